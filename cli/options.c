@@ -1,0 +1,140 @@
+/*
+ * The options that several subcommands share.
+ */
+#include "cli.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+cts_options_t cts_options = {.seed = 1, .timeout = -1, .time_scale = 1};
+
+static char *upper_case(const char *text, size_t length)
+{
+    char *copy = cts_format("%s", text);
+
+    for (size_t i = 0; i < length; ++i) {
+        copy[i] = (char)toupper((unsigned char)copy[i]);
+    }
+    return copy;
+}
+
+static void add_setting(const cts_option_t *option, const char *value)
+{
+    size_t key_length;
+
+    value += (strncasecmp(value, "UCX_", strlen("UCX_")) == 0) ?
+                     strlen("UCX_") :
+                     0;
+    key_length = strcspn(value, "=");
+    if ((key_length == 0) || (value[key_length] == '\0') ||
+        (strchr(value, '\n') != NULL)) {
+        cts_die("--config takes KEY=VALUE on one line, not '%s'", value);
+    }
+    if ((strlen(value) >= CTS_SETTING_MAX) ||
+        (cts_options.settings.count == CTS_SETTINGS_MAX)) {
+        cts_die("--config takes at most %d settings of %d bytes each",
+                CTS_SETTINGS_MAX, CTS_SETTING_MAX - 1);
+    }
+    cts_add_item(option, upper_case(value, key_length));
+}
+
+static void add_rules(const cts_option_t *option, const char *value)
+{
+    char *ids = upper_case(value, strlen(value));
+
+    cts_add_items(option, ids);
+    free(ids);
+}
+
+static void set_tier(const cts_option_t *option, const char *value)
+{
+    if ((strcmp(value, "quick") != 0) && (strcmp(value, "full") != 0)) {
+        cts_die("there is no tier '%s'; the choices are: quick, full", value);
+    }
+    cts_options.full_tier = strcmp(value, "full") == 0;
+}
+
+static void set_seed(const cts_option_t *option, const char *value)
+{
+    cts_options.seed = cts_parse_number(option, value, 0, INT64_MAX);
+}
+
+static void set_time_scale(const cts_option_t *option, const char *value)
+{
+    cts_set_real(option, value);
+    if (cts_options.time_scale == 0) {
+        cts_die("--time-scale must be above 0");
+    }
+}
+
+static void set_cpus(const cts_option_t *option, const char *value)
+{
+    cpu_set_t allowed;
+
+    CTS_FOR_WORDS (range, value) {
+        char *last = range, *first = strsep(&last, "-");
+        size_t from = cts_parse_number(option, first, 0, CPU_SETSIZE - 1);
+        size_t to   = (last == NULL) ? from :
+                                       cts_parse_number(option, last, from,
+                                                        CPU_SETSIZE - 1);
+
+        while (from <= to) {
+            CPU_SET(from++, &cts_options.cpus);
+        }
+    }
+    if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
+        CPU_AND(&cts_options.cpus, &cts_options.cpus, &allowed);
+    }
+    if (CPU_COUNT(&cts_options.cpus) == 0) {
+        cts_die("this process may use none of --cpus %s; `taskset -cp $$` "
+                "lists those it may",
+                value);
+    }
+    cts_options.has_cpus = true;
+}
+
+const cts_option_t cts_plugin_options[] = {
+        {"plugin", "FILE", "load more cases, rules and known defects",
+         cts_add_item, &cts_options.plugins},
+        {0}};
+
+const cts_option_t cts_resource_options[] = {
+        {"tl", "GLOB,...", "these transports, with their connection managers",
+         cts_add_items, &cts_options.transports, 'x'},
+        {"device", "NAME,...",
+         "these devices; needed for one that leaves this host", cts_add_items,
+         &cts_options.devices, 'd'},
+        {"peer-device", "NAME", "the device of the other rank", cts_set_text,
+         &cts_options.peer_device},
+        {"component", "NAME", "only this component", cts_set_text,
+         &cts_options.component},
+        {"mem", "KIND,...", "these kinds of memory (default: all present)",
+         cts_add_items, &cts_options.memories},
+        {"config", "KEY=VALUE", "a UCX setting; repeatable", add_setting,
+         &cts_options.settings},
+        {0}};
+
+const cts_option_t cts_case_options[] = {
+        {"filter", "GLOB", "cases whose whole name matches; repeatable",
+         cts_add_item, &cts_options.filters},
+        {"rule", "ID,...", "cases that check one of these rules", add_rules,
+         &cts_options.rules},
+        {"tier", "quick|full", "how thorough to be (default: quick)", set_tier,
+         NULL},
+        {0}};
+
+const cts_option_t cts_rank_options[] = {
+        {"seed", "N", "of sizes, offsets and patterns (default: 1)", set_seed,
+         NULL},
+        {"timeout", "SECONDS",
+         "for each case; 0 for none (default: 60, full tier 600)", cts_set_real,
+         &cts_options.timeout},
+        {"time-scale", "FACTOR",
+         "stretch the waits, for valgrind and emulators", set_time_scale,
+         &cts_options.time_scale},
+        {"cpus", "LIST", "such as 0,2-5 (default: the device's local CPUs)",
+         set_cpus, NULL},
+        {"verbose", NULL, "show each case and the ranks' output", cts_set_flag,
+         &cts_options.verbose, 'v'},
+        {0}};

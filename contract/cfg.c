@@ -1,0 +1,58 @@
+/* The contract: configuration. */
+#include <uct-cts.h>
+
+CTS_RULES(
+        cfg,
+        {.id      = "CFG-01",
+         .level   = CTS_MUST,
+         .text    = "The MD, iface and CM readers each return an object that "
+                    "`uct_config_release` frees, also while the thing opened from "
+                    "it stays in use.",
+         .applies = "CM part: `COMPONENT_FLAG_CM`",
+         .basis   = "doc: uct_md_config_read, uct_md_iface_config_read, "
+                    "uct_cm_config_read; use: UCP releases right after opening"},
+        {.id    = "CFG-02",
+         .level = CTS_MUST,
+         .text = "Reading the config of a transport the MD does not have is an "
+                 "error.",
+         .applies = "always",
+         .basis   = "doc: uct_md_iface_config_read"},
+        {.id    = "CFG-03",
+         .level = CTS_MUST,
+         .text  = "`uct_config_get` gives a terminated string for a known key, "
+                  "and `NO_ELEM` or `INVALID_PARAM` for an unknown one.",
+         .applies = "always",
+         .basis   = "doc: uct_config_get"},
+        {.id    = "CFG-04",
+         .level = CTS_MUST,
+         .text = "`uct_config_get` touches at most `max` bytes of the caller's "
+                 "buffer.",
+         .applies = "always",
+         .basis   = "doc: uct_config_get"},
+        {.id    = "CFG-05",
+         .level = CTS_MUST,
+         .text  = "A value set with `uct_config_modify` reads back, and other "
+                  "config objects keep theirs.",
+         .applies = "key carries the table prefix from 1.17, none before",
+         .basis   = "doc: uct_config_modify"},
+        {.id      = "CFG-06",
+         .level   = CTS_MUST,
+         .text    = "Modifying an unknown key gives `NO_ELEM`; an unparsable "
+                    "value is an error and keeps the old value.",
+         .applies = "always",
+         .basis = "use: upstream fixtures try each key on every table and skip "
+                  "`NO_ELEM`"},
+        {.id    = "CFG-07",
+         .level = CTS_MUST,
+         .text = "Environment variables override defaults, and a variable with "
+                 "the caller's prefix applies only to readers given that "
+                 "prefix.",
+         .applies = "always",
+         .basis   = "doc: `env_prefix` of the readers (spelling differs, see "
+                    "deviations)"},
+        {.id      = "CFG-08",
+         .level   = CTS_MUST,
+         .text    = "A config file given by name is applied; a missing one is "
+                    "ignored.",
+         .applies = "always",
+         .basis   = "doc: `filename` of the readers"});

@@ -1,0 +1,102 @@
+/* The contract: failures and bad arguments. */
+#include <uct-cts.h>
+
+CTS_RULES(
+        err,
+        {.id    = "ERR-01",
+         .level = CTS_MUST,
+         .text  = "Sending to a dead peer leads to the error handler, with the "
+                  "configured argument, that endpoint and an error status.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
+         .basis   = "doc: uct_error_handler_t"},
+        {.id      = "ERR-02",
+         .level   = CTS_MUST,
+         .text    = "The handler runs once per endpoint, from progress unless "
+                    "`err_handler_flags` allows async, and never for a healthy "
+                    "peer.",
+         .applies = "same",
+         .basis   = "doc: err_handler_flags; use: "
+                    "test_uct_peer_failure_keepalive counts calls"},
+        {.id    = "ERR-03",
+         .level = CTS_MUST,
+         .text = "After the handler, operations on that endpoint fail with the "
+                 "status it was given.",
+         .applies = "same",
+         .basis   = "doc: uct_error_handler_t"},
+        {.id    = "ERR-04",
+         .level = CTS_MUST,
+         .text  = "Operations in flight at the failure each complete once, and "
+                  "an iface flush then settles.",
+         .applies = "same",
+         .basis   = "use: UCP releases requests from completions"},
+        {.id    = "ERR-05",
+         .level = CTS_MUST,
+         .text  = "The pending queue can be purged inside the handler, and the "
+                  "endpoint destroyed afterwards.",
+         .applies = "same, `PENDING`",
+         .basis   = "doc: uct_error_handler_t"},
+        {.id      = "ERR-06",
+         .level   = CTS_MUST,
+         .text    = "A failed endpoint does not disturb others on the iface.",
+         .applies = "same",
+         .basis   = "use: test_uct_peer_failure.two_pairs_send"},
+        {.id    = "ERR-07",
+         .level = CTS_MUST,
+         .text  = "Connecting to a peer that is gone fails at once or through "
+                  "the handler.",
+         .applies = "same",
+         .basis   = "doc: uct_ep_create"},
+        {.id      = "ERR-08",
+         .level   = CTS_MUST,
+         .text    = "`uct_ep_check` on a dead peer reports it by return value, "
+                    "completion or handler.",
+         .applies = "`EP_CHECK`",
+         .basis   = "doc: uct_ep_check"},
+        {.id    = "ERR-09",
+         .level = CTS_MUST,
+         .text = "A broken connection is reported on an idle endpoint, with no "
+                 "send or check, on the scale of `keepalive_interval`.",
+         .applies = "`EP_KEEPALIVE`",
+         .basis   = "doc: UCT_IFACE_FLAG_EP_KEEPALIVE"},
+        {.id    = "ERR-10",
+         .level = CTS_MUST,
+         .text  = "A send with `SEND_FLAG_PEER_CHECK` to a dead peer leads to "
+                  "the handler.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`; 1.13+",
+         .basis   = "doc: UCT_SEND_FLAG_PEER_CHECK"},
+        {.id    = "ERR-11",
+         .level = CTS_MUST,
+         .text = "A bad local buffer is reported as an error, not a crash, and "
+                 "the target is unchanged.",
+         .applies = "`ERRHANDLE_SHORT_BUF`, `ERRHANDLE_BCOPY_BUF`, "
+                    "`ERRHANDLE_ZCOPY_BUF`",
+         .basis   = "doc: those flags"},
+        {.id    = "ERR-12",
+         .level = CTS_MUST,
+         .text  = "A bad remote address, or an AM id the peer cannot serve, is "
+                  "reported as an error, not a crash.",
+         .applies = "`ERRHANDLE_REMOTE_MEM`, `ERRHANDLE_AM_ID`",
+         .basis   = "doc: those flags"},
+        {.id    = "ERR-13",
+         .level = CTS_MUST,
+         .text = "A pack callback that reports more than `max_bcopy` makes the "
+                 "send fail.",
+         .applies = "`ERRHANDLE_BCOPY_LEN`, checked build",
+         .basis   = "doc: that flag"},
+        {.id    = "ERR-14",
+         .level = CTS_MUST,
+         .text  = "A length, header or entry count over its limit, or an AM id "
+                  "out of range, gives `INVALID_PARAM` and sends nothing.",
+         .applies = "checked build",
+         .basis   = "use: uct_p2p_err_test"},
+        {.id      = "ERR-15",
+         .level   = CTS_MUST,
+         .text    = "Correct use logs no warning or error, teardown included.",
+         .applies = "always",
+         .basis   = "use: the upstream base fixture fails on any"},
+        {.id      = "ERR-16",
+         .level   = CTS_MUST,
+         .text    = "Once warm, steady traffic and repeated set-up do not grow "
+                    "the heap, mappings or descriptors.",
+         .applies = "always",
+         .basis   = "use: UCP jobs run for days"});

@@ -1,0 +1,205 @@
+#include "case/transfer.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+/* No transport sends more in one message; a longer one has a corrupt length. */
+#define MESSAGE_MAX (1024 * CTS_MIB)
+
+typedef struct message {
+    TAILQ_ENTRY(message) link;
+    size_t length;
+    uint8_t data[];
+} message_t;
+
+struct cts_inbox {
+    pthread_mutex_t lock;
+    TAILQ_HEAD(, message) messages;
+    size_t count;
+    uint8_t id;
+    bool duplicates; /* AM_DUP: messages may repeat and overtake */
+    void *claimed; /* With duplicates, a tree of the hashes of those claimed */
+    bool ignore_rest;
+};
+
+static ucs_status_t on_message(void *arg, void *data, size_t length,
+                               unsigned flags)
+{
+    cts_inbox_t *inbox = arg;
+    message_t *message;
+
+    cts_check(NULL, length <= MESSAGE_MAX, "a message has the length %zu",
+              length);
+    message         = cts_alloc(sizeof(*message) + length);
+    message->length = length;
+    if (length > 0) {
+        memcpy(message->data, data, length);
+    }
+    pthread_mutex_lock(&inbox->lock);
+    TAILQ_INSERT_TAIL(&inbox->messages, message, link);
+    ++inbox->count;
+    pthread_mutex_unlock(&inbox->lock);
+    return UCS_OK;
+}
+
+static int compare_hashes(const void *left, const void *right)
+{
+    return (left > right) - (left < right);
+}
+
+static void *hash_of(const message_t *message)
+{
+    return (void *)(uintptr_t)cts_hash(message->data, message->length);
+}
+
+static bool is_duplicate(cts_inbox_t *inbox, const message_t *message)
+{
+    return inbox->duplicates &&
+           (tfind(hash_of(message), &inbox->claimed, compare_hashes) != NULL);
+}
+
+static void claim(cts_inbox_t *inbox, message_t *message)
+{
+    if (inbox->duplicates) {
+        tsearch(hash_of(message), &inbox->claimed, compare_hashes);
+    }
+    pthread_mutex_lock(&inbox->lock);
+    TAILQ_REMOVE(&inbox->messages, message, link);
+    --inbox->count;
+    pthread_mutex_unlock(&inbox->lock);
+    free(message);
+}
+
+static void keep_hash(void *hash)
+{
+}
+
+static void close_inbox(void *arg)
+{
+    cts_inbox_t *inbox = arg;
+    size_t left        = cts_inbox_count(inbox);
+
+    cts_expect("AM-13", inbox->ignore_rest || (left == 0),
+               "%zu more message%s arrived for id %u than were sent", left,
+               (left == 1) ? "" : "s", inbox->id);
+    for (message_t *m = TAILQ_FIRST(&inbox->messages), *next; m != NULL;
+         m            = next) {
+        next = TAILQ_NEXT(m, link);
+        free(m);
+    }
+    tdestroy(inbox->claimed, keep_hash);
+    free(inbox);
+}
+
+uint32_t cts_handler_flags(const cts_entity_t *entity)
+{
+    return cts_has(entity, UCT_IFACE_FLAG_CB_SYNC) ? 0 : UCT_CB_FLAG_ASYNC;
+}
+
+cts_inbox_t *cts_inbox_open(cts_entity_t *entity, uint8_t id)
+{
+    cts_inbox_t *inbox = cts_alloc(sizeof(*inbox));
+
+    pthread_mutex_init(&inbox->lock, NULL);
+    TAILQ_INIT(&inbox->messages);
+    inbox->id         = id;
+    inbox->duplicates = cts_has(entity, UCT_IFACE_FLAG_AM_DUP);
+    cts_check_ok("AM-09",
+                 uct_iface_set_am_handler(entity->iface, id, on_message, inbox,
+                                          cts_handler_flags(entity)));
+    cts_entity_defer(entity, close_inbox, inbox);
+    return inbox;
+}
+
+size_t cts_inbox_count(cts_inbox_t *inbox)
+{
+    const message_t *message;
+    size_t count;
+
+    pthread_mutex_lock(&inbox->lock);
+    count = inbox->count;
+    if (inbox->duplicates) {
+        TAILQ_FOREACH (message, &inbox->messages, link) {
+            count -= is_duplicate(inbox, message);
+        }
+    }
+    pthread_mutex_unlock(&inbox->lock);
+    return count;
+}
+
+void cts_inbox_ignore_rest(cts_inbox_t *inbox)
+{
+    inbox->ignore_rest = true;
+}
+
+static bool is_pattern(const message_t *message, size_t length, uint64_t seed)
+{
+    return (message->length == length) &&
+           (cts_pattern_scan(message->data, length, seed, 0) == length);
+}
+
+bool cts_inbox_take(cts_inbox_t *inbox, size_t length, uint64_t seed)
+{
+    message_t *message, *next;
+
+    pthread_mutex_lock(&inbox->lock);
+    for (message = TAILQ_FIRST(&inbox->messages);
+         (message != NULL) && !is_pattern(message, length, seed);
+         message = next) {
+        next = TAILQ_NEXT(message, link);
+        /* A shorter one may equal a message that is yet to be awaited. */
+        if ((message->length >= sizeof(uint64_t)) &&
+            is_duplicate(inbox, message)) {
+            TAILQ_REMOVE(&inbox->messages, message, link);
+            --inbox->count;
+            free(message);
+        }
+    }
+    pthread_mutex_unlock(&inbox->lock);
+    if (message != NULL) {
+        claim(inbox, message);
+    }
+    return message != NULL;
+}
+
+static message_t *oldest(cts_inbox_t *inbox)
+{
+    message_t *message;
+
+    pthread_mutex_lock(&inbox->lock);
+    message = TAILQ_FIRST(&inbox->messages);
+    pthread_mutex_unlock(&inbox->lock);
+    return message;
+}
+
+void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
+                        const char *rule)
+{
+    message_t *message;
+    const char *wrong;
+
+    if (inbox->duplicates) {
+        cts_await(rule, "an active message",
+                  cts_inbox_take(inbox, length, seed));
+        return;
+    }
+
+    cts_await(rule, "an active message", (message = oldest(inbox)) != NULL);
+    wrong = cts_memory_diagnose(&cts_host_memory, message->data,
+                                CTS_MIN(length, message->length), seed, 0);
+    cts_check(rule, message->length == length,
+              "a message of %zu bytes arrived in place of one of %zu%s%s",
+              message->length, length, (wrong != NULL) ? "; " : "",
+              (wrong != NULL) ? wrong : "");
+    cts_check(rule, wrong == NULL, "in a message of %zu bytes, %s", length,
+              wrong);
+    claim(inbox, message);
+}
+
+void cts_inbox_await(cts_inbox_t *inbox, size_t length, uint64_t seed)
+{
+    cts_inbox_await_as(inbox, length, seed, NULL);
+}

@@ -1,0 +1,17 @@
+framework_sources += files(
+    'call.c',
+    'connect.c',
+    'control.c',
+    'defects.c',
+    'effect.c',
+    'inbox.c',
+    'params.c',
+    'probe.c',
+    'process.c',
+    'rank.c',
+    'registry.c',
+    'setup.c',
+    'sizes.c',
+    'transfer.c',
+    'usage.c',
+)

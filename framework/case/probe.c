@@ -1,0 +1,164 @@
+/*
+ * The internal cases through which the runner learns about UCX without opening
+ * it. task.h lists their records.
+ */
+#include "case/rank.h"
+#include "case/registry.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PROBE(_body, _ranks) \
+    CTS_CASE(_body, .area = "probe", .setup = CTS_SETUP_NOTHING, \
+             .flags = CTS_INTERNAL, .ranks = (_ranks))
+
+static void library(cts_t *t)
+{
+    cts_library_t found = {0};
+    const char *mismatch;
+
+    cts_library_identify(&found);
+    mismatch = cts_library_mismatch(&found);
+    if (mismatch != NULL) {
+        cts_broken("%s", mismatch);
+    }
+    cts_emit(t, &found, sizeof(found));
+}
+
+PROBE(library, 1);
+
+static void resources(cts_t *t)
+{
+    cts_resource_t *found;
+    size_t count;
+
+    /* What one device complains of must not hide the others. */
+    cts_log_allow();
+    found = cts_resources_enumerate(&count);
+    for (size_t i = 0; i < count; ++i) {
+        cts_emit(t, &found[i], sizeof(found[i]));
+    }
+    free(found);
+}
+
+PROBE(resources, 1);
+
+static void memory(cts_t *t)
+{
+    for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
+        const char *reason = cts_memory_kinds[i]->absent();
+
+        cts_emit(t, reason, (reason == NULL) ? 0 : strlen(reason));
+    }
+}
+
+PROBE(memory, 1);
+
+static bool reaches_peer(cts_t *t, cts_entity_t *entity)
+{
+    cts_address_t address;
+
+    cts_address_get(entity, NULL, &address);
+    cts_share(t, CTS_TARGET, &address, sizeof(address));
+    return cts_is_reachable(entity, &address);
+}
+
+static void query(cts_t *t)
+{
+    const cts_registry_t *registry = cts_registry();
+    cts_resource_t resource        = *cts_resource(t);
+    uct_cm_attr_t cm_attr = {.field_mask = UCT_CM_ATTR_FIELD_MAX_CONN_PRIV};
+    cts_entity_t *entity;
+
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        const cts_transport_t *transport = registry->transports[i];
+
+        if ((transport->preflight != NULL) &&
+            cts_transport_covers(transport, &resource)) {
+            transport->preflight(t);
+        }
+    }
+
+    /* Each case reports these for itself. */
+    cts_log_allow();
+    entity = cts_entity_open(cts_resource(t), NULL);
+    if (resource.subject == CTS_SUBJECT_CM) {
+        cts_check_ok("CM-01", uct_cm_query(entity->cm, &cm_attr));
+        resource.max_conn_priv = cm_attr.max_conn_priv;
+    } else {
+        /* Shared memory and networks have no excuse for being unreachable. */
+        resource.loopback = (resource.device_type == UCT_DEVICE_TYPE_SELF) ||
+                            ((resource.device_type == UCT_DEVICE_TYPE_ACC) &&
+                             !reaches_peer(t, entity));
+        resource.md_attr = entity->md_attr;
+        resource.attr    = entity->attr;
+    }
+    if (cts_rank(t) == 0) {
+        cts_emit(t, &resource, sizeof(resource));
+    }
+}
+
+PROBE(query, 2);
+
+/* No installed header tells whether UCX checks parameters. Flags that
+ * uct_ep_check does not know are refused if it does, and harmless if not. */
+static void checks(cts_t *t)
+{
+    cts_entity_t *entity = cts_entity_open(cts_resource(t), NULL);
+    cts_address_t address;
+    bool refused;
+
+    cts_log_allow();
+    cts_address_get(entity, NULL, &address);
+    refused = cts_has(entity, UCT_IFACE_FLAG_EP_CHECK) &&
+              (uct_ep_check(cts_ep_open(entity, &address), 1, NULL) ==
+               UCS_ERR_INVALID_PARAM);
+    cts_emit(t, &refused, sizeof(refused));
+}
+
+PROBE(checks, 1);
+
+static void try_settings(cts_t *t, void *config, cts_settings_probe_t *probe,
+                         char **keys)
+{
+    char *lines = cts_format("%s", cts_arguments(t)), *rest = lines;
+
+    cts_config_keys(config, keys);
+    for (size_t i = 0; (i < CTS_SETTINGS_MAX) && (rest[0] != '\0'); ++i) {
+        const char *key   = strsep(&rest, "=");
+        const char *value = strsep(&rest, "\n");
+
+        if (probe->statuses[i] == UCS_ERR_NO_ELEM) {
+            probe->statuses[i] =
+                    cts_config_modify(cts_resource(t), config, key, value);
+        }
+    }
+    free(lines);
+}
+
+/* The arguments are the settings, each a line of KEY=VALUE. */
+static void settings(cts_t *t)
+{
+    cts_entity_params_t params = {.no_iface = true};
+    cts_entity_t *entity       = cts_entity_open(cts_resource(t), &params);
+    cts_settings_probe_t probe = {0};
+    uct_md_config_t *md_config;
+    char *keys = NULL;
+
+    cts_log_allow();
+    for (size_t i = 0; i < CTS_SETTINGS_MAX; ++i) {
+        probe.statuses[i] = UCS_ERR_NO_ELEM;
+    }
+    try_settings(t, cts_entity_private(entity)->config, &probe, &keys);
+    if (entity->md != NULL) {
+        cts_check_ok("CFG-01", uct_md_config_read(entity->component, NULL, NULL,
+                                                  &md_config));
+        try_settings(t, md_config, &probe, &keys);
+        uct_config_release(md_config);
+    }
+    CTS_COPY(probe.keys, (keys != NULL) ? keys : "");
+    cts_emit(t, &probe, sizeof(probe));
+    free(keys);
+}
+
+PROBE(settings, 1);

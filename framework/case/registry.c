@@ -1,0 +1,199 @@
+#include "case/registry.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+static cts_registry_t registry;
+static bool sorted;
+static char *refusal;
+
+bool cts_register_accepts(const char *suite_version, unsigned long uct_api)
+{
+    if ((strcmp(suite_version, CTS_VERSION) == 0) && (uct_api == UCT_API)) {
+        return true;
+    }
+    if (refusal == NULL) {
+        refusal = cts_format("uct-cts %s and UCX %lu.%lu", suite_version,
+                             uct_api >> UCT_MAJOR_BIT,
+                             (uct_api >> UCT_MINOR_BIT) & 0xff);
+    }
+    return false;
+}
+
+static const char *folder_of(const char *file)
+{
+    const char *end = strrchr(file, '/'), *start = end;
+
+    while ((start != NULL) && (start > file) && (start[-1] != '/')) {
+        --start;
+    }
+    return ((end == NULL) || (start[0] == '.')) ?
+                   "plugin" :
+                   cts_format("%.*s", (int)(end - start), start);
+}
+
+void cts_register_case(cts_case_t *test_case)
+{
+    if (test_case->area == NULL) {
+        test_case->area = folder_of(test_case->file);
+    }
+    *CTS_APPEND(registry.cases, registry.case_count) = test_case;
+    sorted                                           = false;
+}
+
+void cts_register_rules(const cts_rule_t (*rules)[])
+{
+    for (const cts_rule_t *rule = *rules; rule->id != NULL; ++rule) {
+        *CTS_APPEND(registry.rules, registry.rule_count) = rule;
+    }
+}
+
+void cts_register_defects(const cts_defect_t (*defects)[])
+{
+    for (const cts_defect_t *defect = *defects; defect->id != NULL; ++defect) {
+        *CTS_APPEND(registry.defects, registry.defect_count) = defect;
+    }
+}
+
+void cts_register_transport(const cts_transport_t *transport)
+{
+    *CTS_APPEND(registry.transports, registry.transport_count) = transport;
+}
+
+static int compare_cases(const void *left, const void *right)
+{
+    const cts_case_t *a = *(cts_case_t *const *)left;
+    const cts_case_t *b = *(cts_case_t *const *)right;
+    int order           = strcmp(a->area, b->area);
+
+    order = (order != 0) ? order : strcmp(a->file, b->file);
+    return (order != 0) ? order : a->line - b->line;
+}
+
+const cts_registry_t *cts_registry(void)
+{
+    if (!sorted && (registry.case_count > 0)) {
+        qsort(registry.cases, registry.case_count, sizeof(cts_case_t *),
+              compare_cases);
+        sorted = true;
+    }
+    return &registry;
+}
+
+void cts_plugin_load(const char *path)
+{
+    char *file = realpath(path, NULL);
+
+    if (file == NULL) {
+        cts_die("cannot load the plugin %s: %m", path);
+    }
+    if (dlopen(file, RTLD_NOW) == NULL) {
+        cts_die("cannot load the plugin %s: %s", path, dlerror());
+    }
+    if (refusal != NULL) {
+        cts_die("the plugin %s was built for %s, but this is uct-cts %s for "
+                "UCX "
+                "%d.%d; build it again",
+                path, refusal, CTS_VERSION, UCT_VERNO_MAJOR, UCT_VERNO_MINOR);
+    }
+    free(file);
+}
+
+const cts_case_t *cts_case_find(const char *area, const char *name)
+{
+    for (size_t i = 0; i < registry.case_count; ++i) {
+        if ((strcmp(registry.cases[i]->name, name) == 0) &&
+            (strcmp(registry.cases[i]->area, area) == 0)) {
+            return registry.cases[i];
+        }
+    }
+    return NULL;
+}
+
+const cts_rule_t *cts_rule_find(const char *id)
+{
+    for (size_t i = 0; i < registry.rule_count; ++i) {
+        if (strcmp(registry.rules[i]->id, id) == 0) {
+            return registry.rules[i];
+        }
+    }
+    return NULL;
+}
+
+bool cts_transport_covers(const cts_transport_t *transport,
+                          const cts_resource_t *resource)
+{
+    return (transport->subject == resource->subject) &&
+           cts_matches(transport->names, resource->tl);
+}
+
+const cts_variant_t *cts_variant_at(const cts_resource_t *resource,
+                                    size_t index)
+{
+    for (size_t i = 0; i < registry.transport_count; ++i) {
+        const cts_transport_t *transport = registry.transports[i];
+
+        if (!cts_transport_covers(transport, resource)) {
+            continue;
+        }
+        for (const cts_variant_t *variant = transport->variants;
+             (variant != NULL) && (variant->name != NULL); ++variant) {
+            if (index-- == 0) {
+                return variant;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void validate_case(const cts_case_t *test_case)
+{
+    if (cts_case_find(test_case->area, test_case->name) != test_case) {
+        cts_die("%s:%d: there is already a case %s/%s", test_case->file,
+                test_case->line, test_case->area, test_case->name);
+    }
+    if (!(test_case->flags & CTS_INTERNAL) &&
+        ((test_case->about == NULL) || (test_case->rules == NULL))) {
+        cts_die("%s:%d: the case %s needs .about and .rules", test_case->file,
+                test_case->line, test_case->name);
+    }
+    CTS_FOR_WORDS (id, test_case->rules) {
+        if (cts_rule_find(id) == NULL) {
+            cts_die("%s:%d: the case %s cites the unknown rule %s",
+                    test_case->file, test_case->line, test_case->name, id);
+        }
+    }
+}
+
+void cts_registry_validate(void)
+{
+    for (size_t i = 0; i < registry.case_count; ++i) {
+        validate_case(registry.cases[i]);
+    }
+    for (size_t i = 0; i < registry.rule_count; ++i) {
+        if (cts_rule_find(registry.rules[i]->id) != registry.rules[i]) {
+            cts_die("the rule %s is defined twice", registry.rules[i]->id);
+        }
+    }
+    for (size_t i = 0; i < registry.defect_count; ++i) {
+        const cts_defect_t *defect = registry.defects[i];
+
+        if ((defect->cases == NULL) || (defect->rule == NULL) ||
+            (defect->message == NULL) || (defect->summary == NULL) ||
+            (defect->evidence == NULL) || (defect->status < CTS_FAIL)) {
+            cts_die("the known defect %s needs .cases, .rule, .status, "
+                    ".message, "
+                    ".summary and .evidence",
+                    defect->id);
+        }
+    }
+}
+
+const char *cts_status_name(cts_status_t status)
+{
+    static const char *const names[] = {"pass", "skip",  "warn",    "known",
+                                        "fail", "crash", "timeout", "broken"};
+
+    return names[status];
+}

@@ -1,0 +1,118 @@
+#include "entity/entity.h"
+
+#include <string.h>
+
+/* Fills the unused part of an address, where a getter must not write. */
+#define ADDRESS_GUARD 0xa7
+
+static void check_address(const char *rule, const char *name,
+                          const uint8_t *address, size_t length)
+{
+    if (length > CTS_ADDRESS_MAX) {
+        cts_broken("the %s address has %zu bytes; the suite's limit is %d",
+                   name, length, CTS_ADDRESS_MAX);
+    }
+    for (size_t i = length; i < CTS_ADDRESS_MAX; ++i) {
+        cts_check(rule, address[i] == ADDRESS_GUARD,
+                  "byte %zu of the %s address was written; its length is %zu",
+                  i, name, length);
+    }
+}
+
+void cts_address_get(cts_entity_t *entity, uct_ep_h ep, cts_address_t *address)
+{
+    const uct_iface_attr_t *attr = &entity->attr;
+
+    memset(address, ADDRESS_GUARD, sizeof(*address));
+    cts_check_ok("IFACE-11", uct_iface_get_device_address(
+                                     entity->iface, (void *)address->device));
+    check_address("IFACE-11", "device", address->device, attr->device_addr_len);
+
+    if (cts_has(entity, UCT_IFACE_FLAG_CONNECT_TO_IFACE) ||
+        (attr->iface_addr_len > 0)) {
+        cts_check_ok("IFACE-11", uct_iface_get_address(entity->iface,
+                                                       (void *)address->iface));
+        check_address("IFACE-11", "iface", address->iface,
+                      attr->iface_addr_len);
+    }
+    if (ep != NULL) {
+        cts_check_ok("EP-03", uct_ep_get_address(ep, (void *)address->ep));
+        check_address("EP-03", "endpoint", address->ep, attr->ep_addr_len);
+    }
+}
+
+bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer)
+{
+    const void *device =
+            (entity->attr.device_addr_len > 0) ? peer->device : NULL;
+    const void *iface = (entity->attr.iface_addr_len > 0) ? peer->iface : NULL;
+
+    return uct_iface_is_reachable(entity->iface, device, iface) != 0;
+}
+
+void cts_ep_adopt(cts_entity_t *entity, uct_ep_h ep)
+{
+    cts_entity_private_t *own = cts_entity_private(entity);
+
+    *CTS_APPEND(own->eps, own->ep_count) = ep;
+}
+
+uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer)
+{
+    uct_ep_params_t params = {.field_mask = UCT_EP_PARAM_FIELD_IFACE,
+                              .iface      = entity->iface};
+    uct_ep_h ep;
+
+    if (peer != NULL) {
+        params.field_mask |=
+                UCT_EP_PARAM_FIELD_DEV_ADDR | UCT_EP_PARAM_FIELD_IFACE_ADDR;
+        params.dev_addr   = (const void *)peer->device;
+        params.iface_addr = (const void *)peer->iface;
+    }
+    cts_check_ok((peer != NULL) ? "EP-01" : "EP-02",
+                 uct_ep_create(&params, &ep));
+    cts_ep_adopt(entity, ep);
+    return ep;
+}
+
+void cts_ep_join(uct_ep_h ep, const cts_address_t *peer)
+{
+    cts_check_ok("EP-02", uct_ep_connect_to_ep(ep, (const void *)peer->device,
+                                               (const void *)peer->ep));
+}
+
+void cts_ep_close(cts_entity_t *entity, uct_ep_h ep)
+{
+    cts_entity_private_t *own = cts_entity_private(entity);
+
+    for (size_t i = own->ep_count; i-- > 0;) {
+        if (own->eps[i] == ep) {
+            own->eps[i] = own->eps[--own->ep_count];
+            break;
+        }
+    }
+    uct_ep_destroy(ep);
+}
+
+static bool is_flushed(const char *rule, const char *call, ucs_status_t status)
+{
+    cts_check(rule,
+              (status == UCS_OK) || (status == UCS_INPROGRESS) ||
+                      (status == UCS_ERR_NO_RESOURCE),
+              "%s gave %s", call, cts_ucs_name(status));
+    return status == UCS_OK;
+}
+
+void cts_ep_flush(uct_ep_h ep)
+{
+    cts_await(
+            "FLUSH-02", "uct_ep_flush to give OK",
+            is_flushed("FLUSH-02", "uct_ep_flush", uct_ep_flush(ep, 0, NULL)));
+}
+
+void cts_iface_flush(cts_entity_t *entity)
+{
+    cts_await("FLUSH-01", "uct_iface_flush to give OK",
+              is_flushed("FLUSH-01", "uct_iface_flush",
+                         uct_iface_flush(entity->iface, 0, NULL)));
+}

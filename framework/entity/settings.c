@@ -1,0 +1,65 @@
+#include "entity/entity.h"
+
+static const cts_setting_t *shared;
+
+void cts_settings_share(const cts_setting_t *settings)
+{
+    shared = settings;
+}
+
+/* The shared settings and then the entity's own, by one index. */
+static const cts_setting_t *setting_at(const cts_setting_t *own, unsigned index)
+{
+    const cts_setting_t *lists[] = {shared, own};
+
+    for (size_t i = 0; i < CTS_COUNT(lists); ++i) {
+        for (const cts_setting_t *setting = lists[i];
+             (setting != NULL) && (setting->key != NULL); ++setting) {
+            if (index-- == 0) {
+                return setting;
+            }
+        }
+    }
+    return NULL;
+}
+
+uint64_t cts_settings_apply(const cts_resource_t *resource, void *config,
+                            const cts_setting_t *own)
+{
+    const cts_setting_t *setting;
+    uint64_t found = 0;
+
+    for (unsigned i = 0; (setting = setting_at(own, i)) != NULL; ++i) {
+        ucs_status_t status = cts_config_modify(resource, config, setting->key,
+                                                setting->value);
+
+        if (i >= 64) {
+            cts_broken("an entity takes at most 64 settings");
+        } else if (status == UCS_OK) {
+            found |= CTS_BIT(i);
+        } else if (status != UCS_ERR_NO_ELEM) {
+            cts_broken("%s refuses the setting %s=%s: %s", resource->tl,
+                       setting->key, setting->value, cts_ucs_name(status));
+        }
+    }
+    return found;
+}
+
+void cts_settings_require(const cts_setting_t *own, uint64_t found)
+{
+    const cts_setting_t *setting;
+
+    for (unsigned i = 0; (setting = setting_at(own, i)) != NULL; ++i) {
+        if (!(found & CTS_BIT(i)) &&
+            (setting->missing != CTS_MISSING_IGNORED)) {
+            cts_end((setting->missing == CTS_MISSING_SKIPS) ? CTS_SKIP :
+                                                              CTS_FAIL,
+                    "CFG-05", "lacks the configuration key %s", setting->key);
+        }
+    }
+}
+
+void cts_config_apply(const cts_resource_t *resource, void *config)
+{
+    cts_settings_apply(resource, config, NULL);
+}

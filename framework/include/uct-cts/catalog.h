@@ -1,0 +1,101 @@
+/*
+ * The data beside the cases: rules, known defects, and what the suite knows of
+ * a transport by name. Each registers itself when its object file is loaded.
+ */
+#ifndef UCT_CTS_CATALOG_H
+#define UCT_CTS_CATALOG_H
+
+typedef enum cts_level {
+    CTS_MUST,
+    CTS_SHOULD
+} cts_level_t;
+
+typedef struct cts_rule {
+    const char *id;
+    cts_level_t level;
+    const char *text;
+    const char *applies;
+    const char *basis;
+    const char *no_case; /* Why no case is possible, if none is */
+} cts_rule_t;
+
+typedef enum cts_scope {
+    CTS_SCOPE_TRANSPORT,
+    CTS_SCOPE_COMMON /* In code that all transports share */
+} cts_scope_t;
+
+/* Entries that share an id are one defect seen in several ways. */
+typedef struct cts_defect {
+    const char *id;
+
+    /* A finding is this defect only if all four match. */
+    const char *cases; /* Globs, separated by spaces */
+    const char *rule;  /* Globs, separated by spaces */
+    cts_status_t status;
+    const char *message; /* One glob, for "context: message" */
+
+    /* The first and last release, such as "1.18"; NULL leaves that end open. */
+    const char *since;
+    const char *until;
+    const char *build_ids; /* Of libuct, if only some builds have it */
+
+    cts_scope_t scope;
+    uint64_t breaks;   /* Operations that mixes leave out on this transport */
+    bool intermittent; /* The cases may also pass */
+    const char *summary;
+    const char *evidence;
+} cts_defect_t;
+
+typedef struct cts_variant {
+    const char *name;
+    uint64_t axes; /* CTS_EACH_..._VARIANT bits of the cases to repeat */
+    const cts_setting_t *config;
+} cts_variant_t;
+
+#define CTS_VARIANTS(...) ((const cts_variant_t[]){__VA_ARGS__, {0}})
+
+typedef struct cts_transport {
+    const char *names; /* Globs */
+    cts_subject_t subject;
+    const cts_variant_t *variants;
+
+    /* Its connection manager, if that is not on its own component. */
+    const char *manager;
+
+    /* Runs in two ranks before a resource is first opened, and calls
+     * cts_broken() with the remedy if this host is not set up for it. */
+    void (*preflight)(cts_t *t);
+} cts_transport_t;
+
+/* Each list ends with a zeroed element. */
+void cts_register_case(cts_case_t *test_case);
+void cts_register_rules(const cts_rule_t (*rules)[]);
+void cts_register_defects(const cts_defect_t (*defects)[]);
+void cts_register_transport(const cts_transport_t *transport);
+
+/* False, and the object is refused, if it was built for another suite or UCX.
+ */
+bool cts_register_accepts(const char *suite_version, unsigned long uct_api);
+
+#define CTS_REGISTER(_function, _object) \
+    __attribute__((constructor)) static void _object##_register(void) \
+    { \
+        if (cts_register_accepts(CTS_VERSION, UCT_API)) { \
+            _function(&(_object)); \
+        } \
+    } \
+    _Static_assert(true, "takes the caller's semicolon")
+
+#define CTS_RULES(_name, ...) \
+    static const cts_rule_t cts_rules_##_name[] = {__VA_ARGS__, {0}}; \
+    CTS_REGISTER(cts_register_rules, cts_rules_##_name)
+
+#define CTS_DEFECTS(_name, ...) \
+    static const cts_defect_t cts_defects_##_name[] = {__VA_ARGS__, {0}}; \
+    CTS_REGISTER(cts_register_defects, cts_defects_##_name)
+
+#define CTS_TRANSPORT(_name, ...) \
+    static const cts_transport_t cts_transport_##_name = {__VA_ARGS__}; \
+    CTS_REGISTER(cts_register_transport, cts_transport_##_name)
+
+#endif

@@ -1,0 +1,104 @@
+/*
+ * An entity is one side of a connection: memory domain, worker, iface and
+ * endpoints. The framework opens one for each rank; a case may open more.
+ */
+#ifndef UCT_CTS_ENTITY_H
+#define UCT_CTS_ENTITY_H
+
+#define CTS_ADDRESS_MAX 512
+
+typedef enum cts_mode {
+    CTS_TO_IFACE,
+    CTS_TO_EP
+} cts_mode_t;
+
+typedef struct cts_entity {
+    const cts_resource_t *resource;
+    uct_component_h component;
+    uct_md_h md;
+    uct_md_attr_t md_attr;
+    ucs_async_context_t *async;
+    uct_worker_h worker;
+    uct_iface_h iface;
+    uct_iface_attr_t attr;
+    uct_cm_h cm; /* In place of md and iface, for a connection manager */
+
+    /* What the default error handler saw. Unless the case sets `expected`, a
+     * call of it breaks ERR-02. */
+    struct {
+        bool expected;
+        _Atomic unsigned count;
+        uct_ep_h ep;
+        ucs_status_t status;
+    } errors;
+} cts_entity_t;
+
+/* All zeros give the usual entity. */
+typedef struct cts_entity_params {
+    cts_entity_t *md_of;     /* Use the memory domain of this entity */
+    cts_entity_t *worker_of; /* Use the worker of this entity */
+    ucs_thread_mode_t thread_mode;
+    const cts_setting_t *config;
+    uct_iface_params_t iface; /* The fields in its mask replace the defaults */
+    bool no_iface;
+    bool progress_disabled; /* Do not call uct_iface_progress_enable() */
+    bool unattended;        /* Waits and barriers do not progress the worker */
+    ucs_status_t *open_status; /* If set, uct_iface_open() may fail */
+} cts_entity_params_t;
+
+typedef struct cts_address {
+    uint8_t device[CTS_ADDRESS_MAX];
+    uint8_t iface[CTS_ADDRESS_MAX];
+    uint8_t ep[CTS_ADDRESS_MAX];
+} cts_address_t;
+
+/* The entity belongs to the calling thread, whose waits progress it. What a
+ * case leaves open is closed for it. Params may be NULL. */
+cts_entity_t *cts_entity_open(const cts_resource_t *resource,
+                              const cts_entity_params_t *params);
+
+/* Closes its endpoints, iface, buffers, worker and memory domain. */
+void cts_entity_close(cts_entity_t *entity);
+
+/* Closes only the endpoints and the iface. */
+void cts_entity_close_iface(cts_entity_t *entity);
+
+/* The value of a key of the iface's or connection manager's configuration, or
+ * NULL. The string lasts until the thread's next call. */
+const char *cts_entity_setting(const cts_entity_t *entity, const char *key);
+
+/* Whether the iface has all of these UCT_IFACE_FLAG_ bits. */
+bool cts_has(const cts_entity_t *entity, uint64_t flags);
+
+/* The entity's addresses, and those of the endpoint unless it is NULL. */
+void cts_address_get(cts_entity_t *entity, uct_ep_h ep, cts_address_t *address);
+bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer);
+
+/* An endpoint connected to the peer's iface or, if peer is NULL, one that
+ * cts_ep_join() connects to another endpoint. */
+uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer);
+void cts_ep_join(uct_ep_h ep, const cts_address_t *peer);
+
+/* Makes an endpoint that the case created the entity's to close. */
+void cts_ep_adopt(cts_entity_t *entity, uct_ep_h ep);
+
+/* uct_ep_destroy(), without a flush. */
+void cts_ep_close(cts_entity_t *entity, uct_ep_h ep);
+
+/* Progress until the flush gives OK. */
+void cts_ep_flush(uct_ep_h ep);
+void cts_iface_flush(cts_entity_t *entity);
+
+#ifndef CTS_FRAMEWORK
+#define cts_entity_open(...)        CTS_AT(cts_entity_open(__VA_ARGS__))
+#define cts_entity_close(...)       CTS_AT(cts_entity_close(__VA_ARGS__))
+#define cts_entity_close_iface(...) CTS_AT(cts_entity_close_iface(__VA_ARGS__))
+#define cts_address_get(...)        CTS_AT(cts_address_get(__VA_ARGS__))
+#define cts_ep_open(...)            CTS_AT(cts_ep_open(__VA_ARGS__))
+#define cts_ep_join(...)            CTS_AT(cts_ep_join(__VA_ARGS__))
+#define cts_ep_close(...)           CTS_AT(cts_ep_close(__VA_ARGS__))
+#define cts_ep_flush(...)           CTS_AT(cts_ep_flush(__VA_ARGS__))
+#define cts_iface_flush(...)        CTS_AT(cts_iface_flush(__VA_ARGS__))
+#endif
+
+#endif

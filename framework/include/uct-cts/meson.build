@@ -1,0 +1,13 @@
+configure_file(input: 'version.h.in', output: 'version.h',
+               configuration: {'VERSION': meson.project_version()},
+               install_dir: get_option('includedir') / 'uct-cts')
+install_headers(
+    'case.h',
+    'catalog.h',
+    'check.h',
+    'entity.h',
+    'memory.h',
+    'resource.h',
+    'transfer.h',
+    'util.h',
+    subdir: 'uct-cts')

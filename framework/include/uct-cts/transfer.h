@@ -1,0 +1,167 @@
+/*
+ * Checked traffic. A transfer is one operation of any form with its guarded
+ * buffers and completion; an inbox collects active messages. The pattern verbs
+ * at the end are the short way to use both.
+ */
+#ifndef UCT_CTS_TRANSFER_H
+#define UCT_CTS_TRANSFER_H
+
+typedef struct cts_transfer cts_transfer_t;
+
+/* Both sides describe a transfer with the same parameters. */
+typedef struct cts_transfer_params {
+    cts_op_t op;          /* Default: cts_op() */
+    cts_entity_t *entity; /* Default: cts_entity() */
+    uct_ep_h ep;          /* Default: cts_ep() */
+    size_t length;        /* With the header; ignored for atomics */
+    uint64_t seed;        /* Of the pattern and of all left to chance */
+
+    uint8_t id;
+    unsigned flags; /* UCT_SEND_FLAG_ bits */
+
+    cts_region_t *region;
+    size_t offset;
+
+    uint64_t initial; /* The word before an atomic operation */
+    uint64_t value;
+    uint64_t compare;
+
+    /* CTS_EXACTLY(n), or 0 to leave it to the seed. */
+    size_t entries;
+    size_t header;
+    size_t alignment;
+
+    /* Pass no completion: the transfer is done after the next cts_flush(). */
+    bool no_completion;
+
+    /* What a get or a fetch brings is not known in advance. */
+    bool unchecked;
+
+    /* Runs when an operation that returned INPROGRESS completes. */
+    void (*on_complete)(cts_transfer_t *transfer);
+    void *arg;
+} cts_transfer_params_t;
+
+struct cts_transfer {
+    cts_transfer_params_t params; /* With the defaults filled in */
+    bool posted;
+    bool in_progress; /* The call returned INPROGRESS */
+    _Atomic bool done;
+    ucs_status_t status; /* Once it is done */
+    uint64_t fetched;    /* By an atomic operation, once it is done */
+};
+
+/* The steps of a transfer. It is checked on the way: the return value, the pack
+ * callback, the completion's count, the guards, the source, and the data of a
+ * get or fetch. Each buffer is overwritten the moment the contract allows. */
+cts_transfer_t *cts_transfer_create(cts_t *t,
+                                    const cts_transfer_params_t *params);
+
+/* One call. OK means accepted, whether or not it is done yet. */
+ucs_status_t cts_transfer_try(cts_transfer_t *transfer);
+
+/* Calls and progresses until the transfer is accepted. */
+void cts_transfer_post(cts_transfer_t *transfer);
+
+/* Waits until it is done with OK, frees it, and gives `fetched`. */
+uint64_t cts_transfer_finish(cts_transfer_t *transfer);
+
+/* For one that was never accepted, or is done with any status. */
+void cts_transfer_free(cts_transfer_t *transfer);
+
+/* Creates and posts a transfer, which the framework finishes. Waits for older
+ * ones when many are in flight. */
+void cts_start(cts_t *t, const cts_transfer_params_t *params);
+
+/* One call of such a transfer: false if it is refused with NO_RESOURCE. */
+bool cts_try_start(cts_t *t, const cts_transfer_params_t *params);
+
+/* Creates, posts and finishes a transfer. */
+uint64_t cts_run(cts_t *t, const cts_transfer_params_t *params);
+
+/* Flushes the rank's iface, and checks that its transfers are done. */
+void cts_flush(cts_t *t);
+
+/* The target's side. cts_prepare() places what a get or an atomic operation
+ * will find. cts_await_effect() waits for the message, bytes or word, checks
+ * them and their neighbours, and resets that part of the region. So transfers
+ * that are in a region together need CTS_GUARD_SIZE bytes between them. */
+void cts_prepare(cts_t *t, const cts_transfer_params_t *params);
+void cts_await_effect(cts_t *t, const cts_transfer_params_t *params);
+
+/* Whether the bytes of a put, or the word of an atomic, are in place. */
+bool cts_has_effect(cts_t *t, const cts_transfer_params_t *params);
+
+/* Collects the messages of one id, and allows for AM_DUP. The rank's entity has
+ * one for id 0. A message left unclaimed at the end breaks AM-13. */
+typedef struct cts_inbox cts_inbox_t;
+
+cts_inbox_t *cts_inbox(const cts_t *t);
+cts_inbox_t *cts_inbox_open(cts_entity_t *entity, uint8_t id);
+
+/* Waits for the next message, which must be this pattern. */
+void cts_inbox_await(cts_inbox_t *inbox, size_t length, uint64_t seed);
+
+/* Claims a message that is this pattern, wherever it is in the queue. */
+bool cts_inbox_take(cts_inbox_t *inbox, size_t length, uint64_t seed);
+
+/* The number of messages that have arrived and are not claimed. */
+size_t cts_inbox_count(cts_inbox_t *inbox);
+
+/* Gives up on what is unclaimed at the end. */
+void cts_inbox_ignore_rest(cts_inbox_t *inbox);
+
+/* The flags to set a handler with: synchronous if the iface can. */
+uint32_t cts_handler_flags(const cts_entity_t *entity);
+
+/* The limits of the instance's operation, with the maximum cut to the tier's:
+ * a little over 1 MiB, or 64 MiB in the full tier. */
+cts_limits_t cts_limits(const cts_t *t);
+
+/* Loops over each boundary of cts_limits(), its neighbours, and seeded lengths
+ * between them, the same on all ranks. */
+#define CTS_FOR_SIZES(_t, _length) \
+    for (size_t _length, _length##_index = 0; \
+         cts_size_at(_t, _length##_index, &(_length)); ++_length##_index)
+
+bool cts_size_at(cts_t *t, size_t index, size_t *length);
+
+/* A region that the target, or rank 0, owns and all can reach; all call it. The
+ * first form has room for any length within cts_limits(). */
+cts_region_t *cts_region(cts_t *t, cts_role_t owner);
+cts_region_t *cts_region_sized(cts_t *t, cts_role_t owner, size_t length);
+
+/* The instance's operation with a pattern; in a region, at the offset that
+ * cts_region_offset() gives. */
+void cts_send_pattern(cts_t *t, size_t length, uint64_t seed);
+void cts_await_message(cts_t *t, size_t length, uint64_t seed);
+void cts_put_pattern(cts_t *t, cts_region_t *region, size_t length,
+                     uint64_t seed);
+void cts_place_pattern(cts_region_t *region, size_t length, uint64_t seed);
+void cts_get_pattern(cts_t *t, cts_region_t *region, size_t length,
+                     uint64_t seed);
+void cts_await_pattern(cts_t *t, cts_region_t *region, size_t length,
+                       uint64_t seed);
+
+#ifndef CTS_FRAMEWORK
+#define cts_transfer_try(...)    CTS_AT(cts_transfer_try(__VA_ARGS__))
+#define cts_transfer_post(...)   CTS_AT(cts_transfer_post(__VA_ARGS__))
+#define cts_transfer_finish(...) CTS_AT(cts_transfer_finish(__VA_ARGS__))
+#define cts_transfer_free(...)   CTS_AT(cts_transfer_free(__VA_ARGS__))
+#define cts_start(...)           CTS_AT(cts_start(__VA_ARGS__))
+#define cts_try_start(...)       CTS_AT(cts_try_start(__VA_ARGS__))
+#define cts_run(...)             CTS_AT(cts_run(__VA_ARGS__))
+#define cts_flush(...)           CTS_AT(cts_flush(__VA_ARGS__))
+#define cts_await_effect(...)    CTS_AT(cts_await_effect(__VA_ARGS__))
+#define cts_inbox_open(...)      CTS_AT(cts_inbox_open(__VA_ARGS__))
+#define cts_inbox_await(...)     CTS_AT(cts_inbox_await(__VA_ARGS__))
+#define cts_region(...)          CTS_AT(cts_region(__VA_ARGS__))
+#define cts_region_sized(...)    CTS_AT(cts_region_sized(__VA_ARGS__))
+#define cts_send_pattern(...)    CTS_AT(cts_send_pattern(__VA_ARGS__))
+#define cts_await_message(...)   CTS_AT(cts_await_message(__VA_ARGS__))
+#define cts_put_pattern(...)     CTS_AT(cts_put_pattern(__VA_ARGS__))
+#define cts_get_pattern(...)     CTS_AT(cts_get_pattern(__VA_ARGS__))
+#define cts_await_pattern(...)   CTS_AT(cts_await_pattern(__VA_ARGS__))
+#endif
+
+#endif

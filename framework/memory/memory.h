@@ -1,0 +1,55 @@
+/*
+ * The framework's side of memory: the table of kinds, and the pool of
+ * registered blocks that an entity's buffers are cut from.
+ */
+#ifndef CTS_MEMORY_H
+#define CTS_MEMORY_H
+
+#include "entity/entity.h"
+
+/* Ends with NULL; host memory is first. */
+extern const cts_memory_t *const cts_memory_kinds[];
+
+/* NULL if there is no kind of this name. */
+const cts_memory_t *cts_memory_find(const char *name);
+
+/* Whether the resource's memory domain can register, allocate or access it. */
+bool cts_memory_applies(const cts_resource_t *resource,
+                        const cts_memory_t *memory);
+
+/* Remembers a pattern, so that its bytes can later be told to be stale. */
+void cts_pattern_remember(uint64_t seed);
+
+/* While it is not in use, all of a block holds its guard byte. */
+typedef struct cts_block {
+    cts_buffer_t buffer; /* The one buffer that it holds at a time */
+    cts_entity_t *entity;
+    uint8_t *base;
+    size_t size;
+    bool remote;
+    unsigned access;
+    bool fenced; /* It lies between inaccessible pages, and can be sealed */
+    bool sealed;
+    bool in_use;
+    uct_allocated_memory_t allocation; /* If the memory domain allocated it */
+    struct cts_block *next_free;
+} cts_block_t;
+
+/* A block with room for the buffer and for guards on both sides. */
+cts_block_t *cts_block_take(cts_entity_t *entity,
+                            const cts_buffer_params_t *params);
+void cts_block_give_back(cts_block_t *block);
+
+/* Whether the bytes near a part of a buffer hold its guard byte. */
+bool cts_range_is_intact(const cts_buffer_t *buffer, size_t offset,
+                         size_t length);
+void cts_range_check(const cts_buffer_t *buffer, size_t offset, size_t length,
+                     const char *rule);
+
+/* cts_buffer_free() for a buffer that has just been checked. */
+void cts_buffer_release(cts_buffer_t *buffer);
+
+/* Releases the keys of all the entity's regions. */
+void cts_regions_close(cts_entity_t *entity);
+
+#endif

@@ -1,0 +1,7 @@
+framework_sources += files(
+    'capability.c',
+    'config.c',
+    'enumerate.c',
+    'library.c',
+    'op.c',
+)

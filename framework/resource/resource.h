@@ -1,0 +1,63 @@
+/*
+ * Finds the resources and the library, and names their capabilities. The calls
+ * that open UCX are for rank processes only.
+ */
+#ifndef CTS_RESOURCE_H
+#define CTS_RESOURCE_H
+
+#include "util/util.h"
+
+#include <limits.h>
+#include <sched.h>
+
+typedef struct cts_library {
+    char path[PATH_MAX];
+    char version[32];
+    char build_id[129];
+    bool checks_parameters;
+} cts_library_t;
+
+/* Describes the libuct that is loaded, all but `checks_parameters`. */
+void cts_library_identify(cts_library_t *library);
+
+/* NULL if the suite was built for this library, else why it was not. */
+char *cts_library_mismatch(const cts_library_t *library);
+
+/* Orders releases by as many parts as `bound` has: 1.18.1 equals "1.18". */
+int cts_version_compare(const char *version, const char *bound);
+
+/* Opens each memory domain, but no iface or connection manager, so the `attr`,
+ * `loopback` and `max_conn_priv` of the resources are left zero. A domain that
+ * does not open is listed as one resource named after it. */
+cts_resource_t *cts_resources_enumerate(size_t *count);
+
+/* Adds the keys of a configuration to a list made by cts_add_word(). */
+void cts_config_keys(void *config, char **keys);
+
+typedef enum cts_flag_set {
+    CTS_FLAGS_IFACE,
+    CTS_FLAGS_EVENT,
+    CTS_FLAGS_MD,
+    CTS_FLAGS_COMPONENT
+} cts_flag_set_t;
+
+typedef struct cts_capability {
+    const char *name;
+    cts_flag_set_t set;
+    uint64_t flag;
+} cts_capability_t;
+
+/* Ends with a NULL name. */
+extern const cts_capability_t cts_capabilities[];
+
+bool cts_resource_has(const cts_resource_t *resource,
+                      const cts_capability_t *capability);
+
+cpu_set_t cts_resource_cpus(const cts_resource_t *resource);
+
+const char *cts_device_type_name(uct_device_type_t type);
+
+/* Whether cases may share the device without disturbing each other. */
+bool cts_resource_is_software(const cts_resource_t *resource);
+
+#endif

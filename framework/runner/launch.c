@@ -1,0 +1,120 @@
+#include "runner/launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define QUICK_TIMEOUT 60.0
+#define FULL_TIMEOUT  600.0
+
+/* One wait may take this share of the case's time, so that a rank can say what
+ * it waited for before the runner ends it. */
+#define PATIENCE_SHARE (1.0 / 6)
+
+cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
+                                    const cts_case_t *test_case,
+                                    const cts_target_t *target)
+{
+    uint64_t flags  = target->resource.attr.cap.flags;
+    bool only_to_ep = (flags & UCT_IFACE_FLAG_CONNECT_TO_EP) &&
+                      !(flags & UCT_IFACE_FLAG_CONNECT_TO_IFACE);
+    cts_instance_t instance = {.resource = &target->resource,
+                               .mode   = only_to_ep ? CTS_TO_EP : CTS_TO_IFACE,
+                               .local  = &cts_host_memory,
+                               .remote = &cts_host_memory,
+                               .full_tier = inventory->options->full_tier,
+                               .checked_build =
+                                       inventory->library.checks_parameters};
+
+    if (target->variant != NULL) {
+        CTS_COPY(instance.variant, target->variant->name);
+    }
+    instance.layout = (cts_layout_t){
+            (test_case->ranks != 0) ? test_case->ranks : 2, 1, false};
+    return instance;
+}
+
+void cts_instance_lay_out(const cts_case_t *test_case, cts_instance_t *instance)
+{
+    cts_layout_t *layout = &instance->layout;
+
+    if (test_case->layout != NULL) {
+        *layout = test_case->layout(instance);
+    }
+    if (instance->resource->loopback &&
+        !(test_case->flags & CTS_KEEP_PROCESSES)) {
+        layout->ranks       = (test_case->layout != NULL) ? layout->ranks : 1;
+        layout->per_process = layout->ranks;
+        layout->threads     = false;
+    }
+    layout->per_process = CTS_MAX(layout->per_process, 1);
+    if ((layout->ranks == 0) || (layout->ranks > CTS_RANKS_MAX)) {
+        cts_die("the case %s asks for %u ranks; the limit is %d",
+                test_case->name, layout->ranks, CTS_RANKS_MAX);
+    }
+}
+
+static double case_timeout(const cts_options_t *options,
+                           const cts_case_t *test_case)
+{
+    double seconds = options->timeout;
+
+    if (seconds < 0) {
+        seconds = options->full_tier ? FULL_TIMEOUT : QUICK_TIMEOUT;
+        seconds *= options->time_scale;
+    }
+    return seconds * CTS_MAX(test_case->slow, 1.0);
+}
+
+cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
+                              const cts_case_t *test_case,
+                              const cts_target_t *target,
+                              const cts_instance_t *instance,
+                              const char *arguments)
+{
+    const cts_options_t *options = inventory->options;
+    size_t resources             = (target->peer != NULL) ? 2 : 1;
+    cts_job_t *job               = cts_job_create(instance->layout.ranks,
+                                                  instance->layout.per_process);
+    cts_task_t *task;
+
+    job->task_size = sizeof(*task) + (resources * sizeof(cts_resource_t)) +
+                     strlen(arguments) + 1;
+    job->task = task = cts_alloc(job->task_size);
+    job->timeout     = case_timeout(options, test_case);
+    job->echo_log    = options->verbose;
+
+    CTS_COPY(task->area, test_case->area);
+    CTS_COPY(task->name, test_case->name);
+    CTS_COPY(task->local_memory, instance->local->name);
+    CTS_COPY(task->remote_memory, instance->remote->name);
+    task->instance   = *instance;
+    task->seed       = options->seed;
+    task->time_scale = options->time_scale;
+    task->patience   = job->timeout * PATIENCE_SHARE;
+    task->verbose    = options->verbose;
+    task->has_cpus   = options->has_cpus;
+    task->cpus       = options->cpus;
+    for (size_t i = 0; i < options->settings.count; ++i) {
+        CTS_COPY(task->settings[i], options->settings.items[i]);
+    }
+
+    task->resource_count = resources;
+    task->resources[0]   = target->resource;
+    if (target->peer != NULL) {
+        task->resources[1] = *target->peer;
+    }
+    memcpy(&task->resources[resources], arguments, strlen(arguments) + 1);
+    return job;
+}
+
+cts_job_t *cts_launch_wait(const cts_inventory_t *inventory)
+{
+    cts_job_t *job = cts_pool_wait(inventory->pool);
+
+    if (job == NULL) {
+        cts_pool_destroy(inventory->pool);
+        cts_pool_resend_signal();
+        cts_die("there is no job to wait for");
+    }
+    return job;
+}

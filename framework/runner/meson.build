@@ -1,0 +1,9 @@
+framework_sources += files(
+    'inventory.c',
+    'launch.c',
+    'needs.c',
+    'plan.c',
+    'run.c',
+    'select.c',
+    'verdict.c',
+)

@@ -1,0 +1,44 @@
+/*
+ * The plan is each selected case on each selected resource with each value of
+ * its axes, named, and marked where the resource lacks what it needs.
+ */
+#ifndef CTS_PLAN_H
+#define CTS_PLAN_H
+
+#include "runner/inventory.h"
+
+typedef struct cts_entry {
+    char *name;
+    const cts_case_t *test_case;
+    const cts_target_t *target;
+    cts_instance_t instance;
+    char *skip; /* The reason, or NULL */
+} cts_entry_t;
+
+typedef struct cts_plan {
+    cts_entry_t *entries;
+    size_t count;
+} cts_plan_t;
+
+/* Dies if the options select nothing. */
+cts_plan_t cts_plan_make(const cts_inventory_t *inventory);
+void cts_plan_free(cts_plan_t *plan);
+
+/* For free(): the case's rules, less those that define its other operations. */
+char *cts_entry_rules(const cts_entry_t *entry);
+
+/* Depends on the run's seed and on the name, but not on the device. */
+uint64_t cts_entry_seed(const cts_entry_t *entry, uint64_t run_seed);
+
+/* For free(): why the resource cannot run the instance, or NULL. */
+char *cts_needs_unmet(const cts_case_t *test_case,
+                      const cts_instance_t *instance);
+
+/* Dies if --require names something unknown. */
+void cts_needs_check_names(const cts_list_t *required);
+
+/* Whether the target has the capability, operation or memory kind. */
+bool cts_needs_has(const cts_inventory_t *inventory, const cts_target_t *target,
+                   const char *name);
+
+#endif

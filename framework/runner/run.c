@@ -1,0 +1,116 @@
+#include "runner/run.h"
+
+#include "case/defects.h"
+#include "runner/launch.h"
+
+#include <stdlib.h>
+
+typedef struct run {
+    const cts_inventory_t *inventory;
+    const cts_plan_t *plan;
+    cts_on_verdict_t on_verdict;
+    void *arg;
+    bool stopped;
+} run_t;
+
+static void deliver(run_t *run, size_t index, json_t *result)
+{
+    run->stopped |= !run->on_verdict(run->arg, index, result);
+    json_decref(result);
+}
+
+static void judge(run_t *run, const cts_entry_t *entry, const cts_job_t *job)
+{
+    deliver(run, entry - run->plan->entries,
+            cts_verdict(run->inventory, entry, job));
+}
+
+/* Collects verdicts until at most this many jobs are running. */
+static void drain_to(run_t *run, size_t running)
+{
+    cts_pool_t *pool = run->inventory->pool;
+
+    run->stopped |= cts_pool_interrupted() != 0;
+    while (!run->stopped && (cts_pool_running(pool) > running)) {
+        cts_job_t *job = cts_pool_wait(pool);
+
+        if (job == NULL) {
+            run->stopped = true;
+        } else {
+            judge(run, job->arg, job);
+            cts_job_free(job);
+        }
+    }
+}
+
+static void start(run_t *run, const cts_entry_t *entry)
+{
+    const cts_inventory_t *inventory = run->inventory;
+    cts_job_t *job   = cts_launch_prepare(inventory, entry->test_case,
+                                          entry->target, &entry->instance, "");
+    cts_task_t *task = job->task;
+    char *rules      = cts_entry_rules(entry);
+
+    CTS_COPY(task->rules, rules);
+    free(rules);
+    task->seed = cts_entry_seed(entry, inventory->options->seed);
+    cts_defects_brief(&inventory->library, entry->name, task);
+    job->wrap         = inventory->options->wrap;
+    job->wrapped_rank = inventory->options->wrapped_rank;
+    job->arg          = (void *)entry;
+    cts_pool_start(inventory->pool, job);
+}
+
+static void run_entries(run_t *run, bool alone, unsigned jobs)
+{
+    for (size_t i = 0; (i < run->plan->count) && !run->stopped; ++i) {
+        const cts_entry_t *entry = &run->plan->entries[i];
+
+        if (((entry->test_case->flags & CTS_ALONE) != 0) != alone) {
+            continue;
+        }
+        if ((entry->skip != NULL) || (entry->target->problem != NULL)) {
+            judge(run, entry, entry->target->problem);
+        } else {
+            start(run, entry);
+            drain_to(run, jobs - 1);
+        }
+    }
+    drain_to(run, 0);
+}
+
+static void check_required(run_t *run)
+{
+    const cts_inventory_t *inventory = run->inventory;
+    const cts_list_t *required       = &inventory->options->required;
+    size_t index                     = run->plan->count;
+
+    for (size_t t = 0; t < inventory->target_count; ++t) {
+        const cts_target_t *target = &inventory->targets[t];
+
+        if ((target->variant != NULL) ||
+            (target->resource.subject != CTS_SUBJECT_IFACE)) {
+            continue;
+        }
+        for (size_t i = 0; i < required->count; ++i) {
+            if (!cts_needs_has(inventory, target, required->items[i])) {
+                deliver(run, index++,
+                        cts_verdict_required(target, required->items[i]));
+            }
+        }
+    }
+}
+
+bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
+                  cts_on_verdict_t on_verdict, void *arg)
+{
+    run_t run = {inventory, plan, on_verdict, arg, false};
+
+    check_required(&run);
+    run_entries(&run, false,
+                (inventory->options->wrap != NULL) ?
+                        1 :
+                        cts_inventory_jobs(inventory));
+    run_entries(&run, true, 1);
+    return !run.stopped;
+}

@@ -1,0 +1,19 @@
+/*
+ * Judges a finished job. A verdict is the JSON object that results.json holds
+ * for the case, so that every report can also be made from that file.
+ */
+#ifndef CTS_VERDICT_H
+#define CTS_VERDICT_H
+
+#include "runner/plan.h"
+
+#include <jansson.h>
+
+/* The job is NULL for an entry that the planner skipped. */
+json_t *cts_verdict(const cts_inventory_t *inventory, const cts_entry_t *entry,
+                    const cts_job_t *job);
+
+/* A failure for something that --require names and the target lacks. */
+json_t *cts_verdict_required(const cts_target_t *target, const char *name);
+
+#endif

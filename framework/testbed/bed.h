@@ -1,0 +1,58 @@
+/*
+ * A rank process's side of the test bed: its place in the job, the control
+ * channel to the other ranks, and its findings. It knows nothing of UCT.
+ */
+#ifndef CTS_BED_H
+#define CTS_BED_H
+
+#include "testbed/frame.h"
+
+/* A file in memory that the spawner shares with the processes of a job. It
+ * holds all that they need, so a process can also be started through exec. */
+typedef struct cts_board {
+    uint32_t ranks;
+    uint32_t per_process;
+    int uplink;
+    int inbox[CTS_RANKS_MAX];  /* By process */
+    int outbox[CTS_RANKS_MAX]; /* The uplink, for one on another host */
+    cts_place_t places[];      /* By rank; the task follows */
+} cts_board_t;
+
+/* Runs a task in a rank process. */
+typedef void (*cts_bed_main_t)(const void *task);
+
+_Noreturn void cts_bed_enter(int board_fd, unsigned process,
+                             cts_bed_main_t run);
+
+const cts_board_t *cts_bed_board(void);
+unsigned cts_bed_process(void);
+
+/* Makes this the rank that the calling thread's findings name. */
+void cts_bed_focus(unsigned rank);
+cts_place_t *cts_bed_place(void);
+
+/* Turns fatal signals into findings, whoever hooked them before. */
+void cts_bed_take_signals(void);
+
+/* Sends to the runner. Safe in a signal handler. */
+void cts_bed_report(cts_frame_type_t type, const void *data, size_t length);
+
+/* Tells the runner that the task ran to its end, and exits. */
+_Noreturn void cts_bed_finish(void);
+
+/* Waits for the spawner to end the process, which it cleans up after. */
+_Noreturn void cts_bed_park(void);
+
+void cts_mail_send(cts_frame_type_t type, unsigned from, unsigned to,
+                   const void *data, size_t length);
+
+/* The oldest such frame, for free(), or NULL. */
+cts_frame_t *cts_mail_take(cts_frame_type_t type, unsigned from, unsigned to);
+
+/* Whether the rank's process has left and been reaped. */
+bool cts_mail_is_gone(unsigned rank);
+
+/* Sleeps until mail comes, or for this long. */
+void cts_mail_pause(double seconds);
+
+#endif

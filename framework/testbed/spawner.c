@@ -1,0 +1,146 @@
+#include "testbed/spawner.h"
+
+#include "testbed/crew.h"
+
+#include <execinfo.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How long to wait for killed ranks before exiting without them. */
+#define EXIT_SECONDS 5.0
+
+typedef struct spawner {
+    cts_link_t link;
+    cts_bed_main_t run;
+    int signals;
+    cts_crew_t **crews;
+    size_t crew_count;
+} spawner_t;
+
+static void handle_frame(spawner_t *spawner, const cts_frame_t *frame)
+{
+    if (frame->type == CTS_FRAME_START) {
+        cts_crew_t *crew = cts_crew_start(frame, &spawner->link, spawner->run);
+
+        *CTS_APPEND(spawner->crews, spawner->crew_count) = crew;
+        return;
+    }
+    for (size_t i = 0; i < spawner->crew_count; ++i) {
+        if (cts_crew_job(spawner->crews[i]) == frame->job) {
+            cts_crew_deliver(spawner->crews[i], frame);
+        }
+    }
+}
+
+static void reap(spawner_t *spawner)
+{
+    int wait_status;
+    pid_t pid;
+
+    while ((pid = waitpid(-1, &wait_status, WNOHANG)) > 0) {
+        for (size_t i = 0; i < spawner->crew_count; ++i) {
+            cts_crew_reaped(spawner->crews[i], pid, wait_status);
+        }
+    }
+    for (size_t i = spawner->crew_count; i-- > 0;) {
+        if (cts_crew_is_over(spawner->crews[i])) {
+            cts_crew_free(spawner->crews[i]);
+            spawner->crews[i] = spawner->crews[--spawner->crew_count];
+        }
+    }
+}
+
+static void serve(spawner_t *spawner)
+{
+    struct pollfd *fds = NULL;
+    size_t count       = 0;
+    struct signalfd_siginfo news;
+    cts_frame_t *frame;
+
+    *CTS_APPEND(fds, count) = (struct pollfd){spawner->signals, POLLIN, 0};
+    *CTS_APPEND(fds, count) = (struct pollfd){
+            spawner->link.fd, cts_link_events(&spawner->link), 0};
+    for (size_t i = 0; i < spawner->crew_count; ++i) {
+        cts_crew_watch(spawner->crews[i], &fds, &count);
+    }
+    poll(fds, count, -1);
+    free(fds);
+
+    for (size_t i = 0; i < spawner->crew_count; ++i) {
+        cts_crew_pump(spawner->crews[i]);
+    }
+    while (read(spawner->signals, &news, sizeof(news)) > 0) {
+        spawner->link.closed |= news.ssi_signo != SIGCHLD;
+        reap(spawner);
+    }
+    cts_link_pump(&spawner->link);
+    while ((frame = cts_link_receive(&spawner->link)) != NULL) {
+        handle_frame(spawner, frame);
+        free(frame);
+    }
+}
+
+static _Noreturn void spawner_main(int fd, cts_bed_main_t run)
+{
+    spawner_t spawner = {.link.fd = fd, .run = run};
+    struct rlimit files;
+    sigset_t watched;
+    double deadline;
+    void *frame;
+
+    /* Outside the runner's group, it survives Ctrl-C and cleans up. */
+    setpgid(0, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+
+    /* The first call loads the unwinder, which a crash handler must not. */
+    backtrace(&frame, 1);
+
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    sigaddset(&watched, SIGINT);
+    sigaddset(&watched, SIGTERM);
+    sigaddset(&watched, SIGHUP);
+    sigprocmask(SIG_BLOCK, &watched, NULL);
+    spawner.signals = signalfd(-1, &watched, SFD_NONBLOCK);
+
+    while (!spawner.link.closed) {
+        serve(&spawner);
+    }
+
+    for (size_t i = 0; i < spawner.crew_count; ++i) {
+        cts_crew_kill(spawner.crews[i], true);
+    }
+    deadline = cts_now() + EXIT_SECONDS;
+    while ((spawner.crew_count > 0) && (cts_now() < deadline)) {
+        usleep(1000);
+        reap(&spawner);
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+int cts_spawner_start(cts_bed_main_t run, pid_t *pid)
+{
+    int ends[2];
+
+    fflush(NULL);
+    /* An inherited SIG_IGN would throw the ranks' exit statuses away. */
+    signal(SIGCHLD, SIG_DFL);
+    if ((socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) ||
+        ((*pid = fork()) < 0)) {
+        cts_die("cannot start the spawner: %m");
+    }
+    if (*pid == 0) {
+        close(ends[0]);
+        spawner_main(ends[1], run);
+    }
+    close(ends[1]);
+    return ends[0];
+}

@@ -1,0 +1,16 @@
+/*
+ * The spawner forks the rank processes of a host. It is single-threaded and has
+ * opened nothing of UCX, so each rank starts clean without the cost of an exec.
+ */
+#ifndef CTS_SPAWNER_H
+#define CTS_SPAWNER_H
+
+#include "testbed/bed.h"
+
+#include <sys/types.h>
+
+/* Forks the spawner and gives the descriptor of the link to it. When that is
+ * closed, the spawner ends its ranks and exits. */
+int cts_spawner_start(cts_bed_main_t run, pid_t *pid);
+
+#endif

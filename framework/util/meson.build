@@ -1,0 +1,5 @@
+framework_sources += files(
+    'random.c',
+    'text.c',
+    'util.c',
+)

@@ -1,0 +1,69 @@
+#include "util/util.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+void cts_die(const char *format, ...)
+{
+    va_list args;
+
+    fflush(stdout);
+    fputs("uct-cts: ", stderr);
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+    fputc('\n', stderr);
+    _exit(CTS_EXIT_USAGE);
+}
+
+static void *present(void *memory)
+{
+    if (memory == NULL) {
+        cts_die("out of memory");
+    }
+    return memory;
+}
+
+void *cts_alloc(size_t size)
+{
+    return present(calloc(1, CTS_MAX(size, 1)));
+}
+
+void *cts_grow(void *array, size_t count, size_t element_size)
+{
+    /* The capacity is the next power of two, so it need not be stored. */
+    if ((count & (count - 1)) == 0) {
+        array = present(
+                reallocarray(array, CTS_MAX(2 * count, 1), element_size));
+    }
+    memset((char *)array + (count * element_size), 0, element_size);
+    return array;
+}
+
+char *cts_format(const char *format, ...)
+{
+    va_list args;
+    char *text;
+    int length;
+
+    va_start(args, format);
+    length = vasprintf(&text, format, args);
+    va_end(args);
+    return present((length < 0) ? NULL : text);
+}
+
+double cts_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
+}
+
+size_t cts_page_size(void)
+{
+    return (size_t)getpagesize();
+}

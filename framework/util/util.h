@@ -1,0 +1,45 @@
+/*
+ * Helpers for the framework's own use: fatal errors, words and printable text.
+ * Those that cases may use too are in the public header.
+ */
+#ifndef CTS_UTIL_H
+#define CTS_UTIL_H
+
+#include <stdio.h>
+#include <uct-cts.h>
+
+enum cts_exit_status {
+    CTS_EXIT_GREEN = 0,
+    CTS_EXIT_RED   = 1,
+    CTS_EXIT_USAGE = 2
+};
+
+/* Prints "uct-cts: ..." and exits with CTS_EXIT_USAGE. */
+_Noreturn void cts_die(const char *format, ...) CTS_PRINTF(1, 2);
+
+/* Copies a string into an array, cutting it if it must. */
+#define CTS_COPY(_array, _text) cts_copy(_array, sizeof(_array), _text)
+void cts_copy(char *destination, size_t size, const char *text);
+
+/* Loops over the words of a list, which spaces or commas separate. */
+#define CTS_WORD_MAX 512
+#define CTS_FOR_WORDS(_word, _list) \
+    for (char _word[CTS_WORD_MAX], *_word##_rest = (char *)(_list); \
+         cts_next_word(&_word##_rest, _word);)
+
+bool cts_next_word(char **rest, char word[CTS_WORD_MAX]);
+bool cts_has_word(const char *list, const char *word);
+
+/* Adds a word to a heap string that starts as NULL, unless it is there. */
+void cts_add_word(char **list, const char *separator, const char *word);
+
+/* A copy for free() in which each byte that is not printable UTF-8, a newline
+ * or a tab is written as \xNN. */
+char *cts_printable(const char *text, size_t length);
+
+/* A copy for free() that a shell reads as one word. */
+char *cts_shell_quote(const char *text);
+
+uint64_t cts_hash(const void *data, size_t length);
+
+#endif

@@ -1,0 +1,58 @@
+project('uct-cts', 'c',
+        version: '0.1.0',
+        license: 'BSD-3-Clause',
+        meson_version: '>=0.61',
+        default_options: ['c_std=gnu11', 'warning_level=2', 'optimization=2',
+                          'debug=false'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE',
+                      # Callbacks take what UCT gives them.
+                      '-Wno-unused-parameter',
+                      # Descriptors leave most fields at their defaults.
+                      '-Wno-missing-field-initializers',
+                      '-Wshadow', '-Wmissing-prototypes',
+                      language: 'c')
+
+# UCX 1.12 has no ucx-uct.pc, and the system's must not stand in for it.
+ucx_package = dependency('ucx', version: '>=1.12', include_type: 'system')
+ucx_libdir = ucx_package.get_variable(pkgconfig: 'libdir')
+ucx_dep = declare_dependency(
+    dependencies: [ucx_package.partial_dependency(compile_args: true, includes: true),
+                   cc.find_library('uct', dirs: ucx_libdir),
+                   cc.find_library('ucs', dirs: ucx_libdir)])
+cmocka_dep = dependency('cmocka')
+jansson_dep = dependency('jansson', version: '>=2.11')
+system_deps = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
+
+# Each folder adds to these.
+framework_sources = []
+framework_deps = []
+suite_sources = []
+suite_deps = []
+
+subdir('framework')
+subdir('contract')
+subdir('transports')
+subdir('tests')
+subdir('cli')
+
+# Cases spend their time in UCX and the framework, so they are built for a
+# quick build. They register themselves, so all of them must be linked.
+suite_library = static_library('suite', suite_sources,
+                               dependencies: [cts_dep, suite_deps],
+                               override_options: ['optimization=0'])
+
+uct_cts = executable(
+    'uct-cts', cli_sources,
+    dependencies: [cts_internal_dep, suite_deps],
+    link_whole: suite_library,
+    link_args: '-Wl,-z,now',
+    build_rpath: ucx_libdir,
+    install_rpath: ':'.join([ucx_libdir, get_option('prefix') / get_option('libdir')]),
+    install: true)
+
+if get_option('selftest')
+    subdir('selftest')
+endif
+subdir('scripts/suites')

@@ -1,0 +1,15 @@
+# Each is a unittest module that drives the built command.
+e2e_tests = [
+]
+
+python = find_program('python3')
+e2e_env = {'UCT_CTS': uct_cts.full_path(),
+           'UCT_CTS_BUILD': meson.project_build_root(),
+           'PYTHONDONTWRITEBYTECODE': '1'}
+e2e_depends = [uct_cts]
+
+foreach name : e2e_tests
+    test(name, python, args: [files('test_' + name + '.py'), '--verbose'],
+         env: e2e_env, depends: e2e_depends, suite: ['selftest', 'e2e'],
+         timeout: 600, is_parallel: false)
+endforeach

@@ -1,0 +1,12 @@
+# Each is a cmocka program; `meson test` builds them, a plain build does not.
+unit_tests = [
+]
+
+foreach name : unit_tests
+    test(name,
+         executable('test_' + name, 'test_' + name + '.c',
+                    dependencies: [cts_internal_dep, cmocka_dep],
+                    build_rpath: ucx_libdir, build_by_default: false),
+         suite: ['selftest', 'unit'], timeout: 120,
+         env: {'UCX_MEM_BISTRO_GRACE_DURATION': '0'})
+endforeach

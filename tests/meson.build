@@ -1,0 +1,3 @@
+subdir('am')
+subdir('atomic')
+subdir('rma')
