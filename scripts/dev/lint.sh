@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Run clang-format, clang-tidy, shellcheck and mypy, on the given files or on all
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/../common.sh"
+
+need_packages clang-format clang-tidy shellcheck mypy git
+build_suite
+
+if [ $# -gt 0 ]; then
+    mapfile -t files < <(realpath --relative-to="$root" "$@")
+else
+    mapfile -t files < <(git -C "$root" ls-files)
+fi
+cd "$root"
+
+# check PATTERN COMMAND...: runs the command on the files that match.
+check() {
+    local matching
+    matching=$(printf '%s\n' "${files[@]}" | grep -E "$1") || return 0
+    xargs -d '\n' "${@:2}" <<<"$matching" || status=1
+}
+
+status=0
+check '\.(c|h|cu)$' clang-format --dry-run --Werror
+check '(\.sh|^dev|^\.ci/run)$' shellcheck -x
+check '^scripts/.*\.py$' mypy --strict --cache-dir "$build/mypy"
+check '\.c$' -P "$(nproc)" -n 4 clang-tidy --quiet -p "$build" \
+    2> >(grep -v 'warnings* generated' >&2)
+exit $status
