@@ -1,12 +1,20 @@
 # Each is a unittest module that drives the built command.
 e2e_tests = [
+    'cleanup',
+    'output',
+    'usage',
+    'verdicts',
 ]
 
 python = find_program('python3')
 e2e_env = {'UCT_CTS': uct_cts.full_path(),
            'UCT_CTS_BUILD': meson.project_build_root(),
            'PYTHONDONTWRITEBYTECODE': '1'}
-e2e_depends = [uct_cts]
+e2e_depends = [
+    uct_cts,
+    shared_module('specimens', 'specimens.c', name_prefix: '',
+                  dependencies: [cts_dep, cmocka_dep], build_by_default: false),
+]
 
 foreach name : e2e_tests
     test(name, python, args: [files('test_' + name + '.py'), '--verbose'],

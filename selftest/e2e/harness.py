@@ -1,0 +1,62 @@
+"""What the end-to-end tests share: a scratch folder and ways to run the command."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("UCT_CTS_BUILD", SOURCE / "build")).resolve()
+COMMAND = os.environ.get("UCT_CTS", str(BUILD / "uct-cts"))
+
+# Cases that crash, hang and leak on purpose, in the area "specimen".
+SPECIMENS = str(BUILD / "selftest/e2e/specimens.so")
+
+# Bounds a test that hangs; nothing is judged by it.
+PATIENCE = 300
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.tmp = Path(scratch.name)
+
+    def cts(self, *args, status=0, env=None, **options):
+        """Runs the command and checks its exit status, unless that is None."""
+        done = subprocess.run(
+            [COMMAND, *map(str, args)],
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+            env={**os.environ, **(env or {})},
+            check=False,
+            **options,
+        )
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.stdout[-3000:] + done.stderr)
+        return done
+
+    def refused(self, *args, saying=(), **options):
+        """Checks for exit status 2 and for these words in the error."""
+        done = self.cts(*args, status=2, **options)
+        for words in saying:
+            self.assertIn(words, done.stderr)
+        return done
+
+    def results(self, folder=None):
+        return json.loads(((folder or self.tmp / "out") / "results.json").read_text())
+
+    def run_cases(self, *args, **options):
+        """Runs `uct-cts run`, and gives its cases by name."""
+        self.cts("run", "--output", self.tmp / "out", *args, **options)
+        return {case["name"]: case for case in self.results()["cases"]}
+
+    def wait_until(self, what, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, f"gave up waiting for {what}")
+            time.sleep(0.01)

@@ -1,0 +1,194 @@
+/*
+ * A plugin of cases that misbehave on purpose, one way each, so that the
+ * runner's verdicts can be tested without a faulty transport.
+ */
+#include <uct-cts.h>
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <ucs/debug/log_def.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+/* The target misbehaves while the initiator waits for it. */
+#define SPECIMEN(_name, _statement) \
+    static void _name(cts_t *t) \
+    { \
+        if (cts_is(t, CTS_TARGET)) { \
+            _statement; \
+        } \
+        cts_barrier(t); \
+    } \
+    CTS_CASE(_name, .area = "specimen", .about = "Misbehaves on purpose.", \
+             .rules = "SPEC-01")
+
+CTS_RULES(specimen, {.id = "SPEC-01", .level = CTS_MUST, .text = "Behave."},
+          {.id = "SPEC-02", .level = CTS_SHOULD, .text = "Be polite."});
+
+#define DEFECT(_id, _cases, ...) \
+    { \
+        .id = _id, .cases = _cases, .rule = "SPEC-01", \
+        .summary = "A specimen.", .evidence = "selftest/e2e/specimens.c", \
+        __VA_ARGS__ \
+    }
+
+CTS_DEFECTS(specimen,
+            DEFECT("listed", "*/specimen/known*", .status = CTS_FAIL,
+                   .message = "as listed"),
+            DEFECT("hang", "*/specimen/known_hang", .status = CTS_TIMEOUT,
+                   .message = "gave up waiting for a miracle"),
+            DEFECT("mended", "*/specimen/passes", .status = CTS_FAIL,
+                   .message = "*"),
+            DEFECT("old", "*/specimen/fails", .status = CTS_FAIL,
+                   .message = "*", .until = "1.11"),
+            DEFECT("other-build", "*/specimen/fails", .status = CTS_FAIL,
+                   .message = "*", .build_ids = "0123abcd"));
+
+static void *fault(void *arg)
+{
+    raise(SIGSEGV);
+    return NULL;
+}
+
+static void *idle(void *arg)
+{
+    pause();
+    return NULL;
+}
+
+static pthread_t start_thread(void *(*function)(void *))
+{
+    pthread_t thread;
+
+    cts_check(NULL, pthread_create(&thread, NULL, function, NULL) == 0,
+              "no thread");
+    return thread;
+}
+
+static void overrun_buffer(cts_t *t)
+{
+    cts_buffer_t *buffer = cts_output(cts_entity(t), 13);
+
+    ((uint8_t *)buffer->data)[13] = 0;
+    cts_buffer_free(buffer);
+}
+
+static void write_freed_buffer(cts_t *t)
+{
+    cts_buffer_t *buffer = cts_output(cts_entity(t), 100000);
+    uint8_t *data        = buffer->data;
+
+    cts_buffer_free(buffer);
+    data[500] = 0;
+}
+
+static void print_much(void)
+{
+    for (unsigned i = 0; i < 100000; ++i) {
+        printf("line %u of a flood\n", i);
+    }
+    cts_fail(NULL, "after a flood");
+}
+
+/* Holds what a transport holds between creating a segment and unlinking it, and
+ * tells the test the ids to look for. */
+static void hold_segments(void)
+{
+    const char *note = getenv("SPECIMEN_NOTE");
+    char *name       = cts_format("/ucx_shm_specimen_%x", getpid());
+    int segment      = shmget(IPC_PRIVATE, 4096, IPC_CREAT | 0600);
+    pid_t child      = fork();
+    FILE *file;
+
+    if (child == 0) {
+        pause();
+        _exit(EXIT_SUCCESS);
+    }
+    cts_check(NULL,
+              (segment >= 0) && (shm_open(name, O_CREAT | O_RDWR, 0600) >= 0),
+              "no segments");
+    file = (note != NULL) ? fopen(note, "w") : NULL;
+    if (file != NULL) {
+        fprintf(file, "%s %d %d %d %d\n", name, segment, getppid(), getpid(),
+                child);
+        fclose(file);
+    }
+    free(name);
+    pause();
+}
+
+SPECIMEN(passes, cts_check_equal(NULL, cts_rank(t), cts_ranks(t) - 1));
+SPECIMEN(skips, cts_skip("lacks a unicorn"));
+SPECIMEN(warns, cts_expect("SPEC-02", false, "rude"));
+SPECIMEN(warns_then_fails,
+         (cts_expect("SPEC-02", false, "rude"), cts_fail(NULL, "worse")));
+SPECIMEN(known, cts_fail(NULL, "as listed"));
+SPECIMEN(known_then_new,
+         (cts_expect(NULL, false, "as listed"), cts_fail(NULL, "new")));
+SPECIMEN(known_other_rule, cts_fail("AM-01", "as listed"));
+SPECIMEN(known_hang, cts_await(NULL, "a miracle", false));
+SPECIMEN(fails, (cts_context("step %d", 3), cts_check_equal(NULL, 1 + 1, 3)));
+SPECIMEN(fails_in_cmocka, assert_int_equal(1 + 1, 3));
+SPECIMEN(fails_with_seed, cts_fail(NULL, "%ju", (uintmax_t)cts_seed(t)));
+SPECIMEN(fails_with_markup, (puts("<b>\xff\x1b[2J"),
+                             cts_fail(NULL, "\"<i>\xfe\x07 # x\nnot ok 9")));
+SPECIMEN(fails_after_flood, print_much());
+SPECIMEN(is_broken, cts_broken("plug it in"));
+SPECIMEN(crashes, fault(NULL));
+SPECIMEN(crashes_in_thread, pthread_join(start_thread(fault), NULL));
+SPECIMEN(aborts, abort());
+SPECIMEN(exits, exit(EXIT_SUCCESS));
+SPECIMEN(is_killed, raise(SIGKILL));
+SPECIMEN(logs_error, ucs_error("an error of UCX"));
+SPECIMEN(overruns, overrun_buffer(t));
+SPECIMEN(writes_late, write_freed_buffer(t));
+SPECIMEN(leaks_descriptor,
+         cts_check(NULL, open("/dev/null", O_RDONLY) >= 0, "no file"));
+SPECIMEN(leaks_thread, start_thread(idle));
+SPECIMEN(leaks_mapping,
+         (void)mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+SPECIMEN(sends_extra,
+         cts_run(t, &(cts_transfer_params_t){.op = CTS_AM_BCOPY, .length = 9}));
+SPECIMEN(hangs, pause());
+SPECIMEN(hangs_in_wait, cts_await(NULL, "a miracle", false));
+SPECIMEN(hangs_with_segments, hold_segments());
+
+static void survives_peer(cts_t *t)
+{
+    cts_barrier_idle(t);
+    if (cts_is(t, CTS_TARGET)) {
+        cts_exit(t);
+    }
+    cts_await_exit(t, cts_peer(t));
+    cts_barrier(t);
+}
+
+CTS_CASE(survives_peer, .area = "specimen", .about = "Goes on without a rank.",
+         .rules = "SPEC-01", .ranks = 3, .flags = CTS_NEEDS_PEER);
+
+static void setting(cts_t *t)
+{
+    cts_fail(NULL, "%s", cts_entity_setting(cts_entity(t), "FIFO_SIZE"));
+}
+
+#define SETTING(_name, ...) \
+    static void _name(cts_t *t) \
+    { \
+        setting(t); \
+    } \
+    CTS_CASE(_name, .area = "specimen", .about = "Tells a setting.", \
+             .rules = "SPEC-01", .setup = CTS_SETUP_IFACE, \
+             .config = CTS_SETTINGS(__VA_ARGS__))
+
+SETTING(setting_set, {"FIFO_SIZE", "32"});
+SETTING(setting_missing_fails, {"UNICORN", "1", CTS_MISSING_FAILS});
+SETTING(setting_missing_skips, {"UNICORN", "1", CTS_MISSING_SKIPS});
+SETTING(setting_missing_ignored, {"UNICORN", "1", CTS_MISSING_IGNORED});
