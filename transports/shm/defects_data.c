@@ -1,0 +1,27 @@
+/* Known defects of posix and sysv in moving data. self shares their atomics. */
+#include <uct-cts.h>
+
+#define DEBIAN_12_FETCH \
+    .id = "debian12-fetch-bitwise", .rule = "AMO-03", .status = CTS_FAIL, \
+    .build_ids = "3a16b6fd784e16e8791113e2c5d3e934eb595370", \
+    .summary   = "In Debian 12's package, fetch-and and fetch-or leave the " \
+                 "word unchanged, and fetch-xor clears it.", \
+    .evidence  = "uct_sm_ep_atomic32_fetch and uct_sm_ep_atomic64_fetch are " \
+                 "miscompiled: each compare-and-swap loop overwrites the " \
+                 "operand's register with the word's former value, as " \
+                 "`objdump --disassemble=uct_sm_ep_atomic64_fetch` shows. The " \
+                 "source is right."
+
+#define ON_SHARED_MEMORY(_case) \
+    "self/*/" _case " posix/*/" _case " sysv/*/" _case " "
+
+CTS_DEFECTS(shm_data,
+            {DEBIAN_12_FETCH,
+             .cases = ON_SHARED_MEMORY("atomic/values/fetch_and??")
+                     ON_SHARED_MEMORY("atomic/values/fetch_or??"),
+             .message = "the word was left unchanged: *",
+             .breaks  = CTS_OPS(CTS_FETCH_AND32, CTS_FETCH_OR64)},
+            {DEBIAN_12_FETCH,
+             .cases   = ON_SHARED_MEMORY("atomic/values/fetch_xor??"),
+             .message = "the word was cleared: *",
+             .breaks  = CTS_OPS(CTS_FETCH_XOR32, CTS_FETCH_XOR64)});
