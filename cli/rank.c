@@ -10,7 +10,7 @@
 static int rank(char **operands)
 {
     cts_bed_enter((int)strtol(operands[0], NULL, 10),
-                  strtoul(operands[1], NULL, 10), cts_task_run);
+                  strtoul(operands[1], NULL, 10), &cts_task_program);
 }
 
 CTS_COMMAND(rank, .operands = "BOARD PROCESS", .min_operands = 2,

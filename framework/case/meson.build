@@ -6,6 +6,7 @@ framework_sources += files(
     'effect.c',
     'inbox.c',
     'params.c',
+    'preload.c',
     'probe.c',
     'process.c',
     'rank.c',

@@ -187,3 +187,5 @@ void cts_task_run(const void *arg)
     cmocka_run_group_tests(tests, NULL, NULL);
     cts_fail(NULL, "a cmocka assertion failed; see the log");
 }
+
+const cts_program_t cts_task_program = {cts_task_preload, cts_task_run};

@@ -6,6 +6,7 @@
 #define CTS_TASK_H
 
 #include "resource/resource.h"
+#include "testbed/bed.h"
 
 #include <sched.h>
 
@@ -35,7 +36,9 @@ typedef struct cts_task {
     cts_resource_t resources[];
 } cts_task_t;
 
-/* The main function of a rank process. */
+/* What rank processes run, and its two functions. */
+extern const cts_program_t cts_task_program;
+void cts_task_preload(void);
 void cts_task_run(const void *task);
 
 /* The records of the internal cases in the area "probe". `library` emits a

@@ -225,7 +225,7 @@ cts_inventory_t *cts_inventory_take(const cts_options_t *options)
     size_t *selected, count;
 
     inventory->options = options;
-    inventory->pool    = cts_pool_create(cts_task_run);
+    inventory->pool    = cts_pool_create(&cts_task_program);
     probe_host(inventory);
     cts_select_check_memory(inventory);
 

@@ -185,7 +185,7 @@ void cts_bed_take_signals(void)
     }
 }
 
-void cts_bed_enter(int board_fd, unsigned process, cts_bed_main_t run)
+void cts_bed_enter(int board_fd, unsigned process, const cts_program_t *program)
 {
     struct stat file;
 
@@ -205,6 +205,6 @@ void cts_bed_enter(int board_fd, unsigned process, cts_bed_main_t run)
     setvbuf(stdout, NULL, _IOLBF, 0);
     cts_bed_take_signals();
 
-    run(&board->places[board->ranks]);
+    program->run(&board->places[board->ranks]);
     cts_bed_finish();
 }

@@ -18,11 +18,17 @@ typedef struct cts_board {
     cts_place_t places[];      /* By rank; the task follows */
 } cts_board_t;
 
-/* Runs a task in a rank process. */
-typedef void (*cts_bed_main_t)(const void *task);
+typedef struct cts_program {
+    /* Runs once in the spawner, to load what each rank would. It must leave the
+     * process with one thread and safe to fork. */
+    void (*preload)(void);
+
+    /* Runs a task in a rank process. */
+    void (*run)(const void *task);
+} cts_program_t;
 
 _Noreturn void cts_bed_enter(int board_fd, unsigned process,
-                             cts_bed_main_t run);
+                             const cts_program_t *program);
 
 const cts_board_t *cts_bed_board(void);
 unsigned cts_bed_process(void);

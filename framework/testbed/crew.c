@@ -120,7 +120,7 @@ static _Noreturn void exec_wrapped(const char *wrap, int board_fd,
 }
 
 static void start_member(cts_crew_t *crew, unsigned process, int board_fd,
-                         int log, cts_bed_main_t run)
+                         int log, const cts_program_t *program)
 {
     member_t *member            = &crew->members[process];
     pid_t spawner               = getpid();
@@ -159,11 +159,11 @@ static void start_member(cts_crew_t *crew, unsigned process, int board_fd,
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     close_all_but(keep, crew->processes + 3);
-    cts_bed_enter(board_fd, process, run);
+    cts_bed_enter(board_fd, process, program);
 }
 
 cts_crew_t *cts_crew_start(const cts_frame_t *frame, cts_link_t *link,
-                           cts_bed_main_t run)
+                           const cts_program_t *program)
 {
     const cts_start_t *start = (const cts_start_t *)frame->data;
     unsigned processes = cts_process_count(start->ranks, start->per_process);
@@ -184,7 +184,7 @@ cts_crew_t *cts_crew_start(const cts_frame_t *frame, cts_link_t *link,
         if (start->is_local[p]) {
             int inbox = crew->board->inbox[p];
 
-            start_member(crew, p, board_fd, log[1], run);
+            start_member(crew, p, board_fd, log[1], program);
             close(inbox);
         }
     }

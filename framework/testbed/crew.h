@@ -14,7 +14,7 @@ typedef struct cts_crew cts_crew_t;
 /* Starts the local processes of a START frame. Frames for the runner go to the
  * link, whose descriptor the processes do not inherit. */
 cts_crew_t *cts_crew_start(const cts_frame_t *start, cts_link_t *link,
-                           cts_bed_main_t run);
+                           const cts_program_t *program);
 
 uint32_t cts_crew_job(const cts_crew_t *crew);
 

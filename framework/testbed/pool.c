@@ -44,12 +44,12 @@ void cts_pool_resend_signal(void)
     }
 }
 
-cts_pool_t *cts_pool_create(cts_bed_main_t run)
+cts_pool_t *cts_pool_create(const cts_program_t *program)
 {
     struct sigaction action = {.sa_handler = on_interrupt,
                                .sa_flags   = SA_RESTART};
     cts_pool_t *pool        = cts_alloc(sizeof(*pool));
-    int fd                  = cts_spawner_start(run, &pool->spawner);
+    int fd                  = cts_spawner_start(program, &pool->spawner);
 
     CTS_APPEND(pool->hosts, pool->host_count)->fd = fd;
     sigaction(SIGINT, &action, NULL);

@@ -16,7 +16,7 @@
 
 typedef struct spawner {
     cts_link_t link;
-    cts_bed_main_t run;
+    const cts_program_t *program;
     int signals;
     cts_crew_t **crews;
     size_t crew_count;
@@ -25,7 +25,8 @@ typedef struct spawner {
 static void handle_frame(spawner_t *spawner, const cts_frame_t *frame)
 {
     if (frame->type == CTS_FRAME_START) {
-        cts_crew_t *crew = cts_crew_start(frame, &spawner->link, spawner->run);
+        cts_crew_t *crew =
+                cts_crew_start(frame, &spawner->link, spawner->program);
 
         *CTS_APPEND(spawner->crews, spawner->crew_count) = crew;
         return;
@@ -85,9 +86,9 @@ static void serve(spawner_t *spawner)
     }
 }
 
-static _Noreturn void spawner_main(int fd, cts_bed_main_t run)
+static _Noreturn void spawner_main(int fd, const cts_program_t *program)
 {
-    spawner_t spawner = {.link.fd = fd, .run = run};
+    spawner_t spawner = {.link.fd = fd, .program = program};
     struct rlimit files;
     sigset_t watched;
     double deadline;
@@ -102,6 +103,8 @@ static _Noreturn void spawner_main(int fd, cts_bed_main_t run)
 
     /* The first call loads the unwinder, which a crash handler must not. */
     backtrace(&frame, 1);
+
+    program->preload();
 
     sigemptyset(&watched);
     sigaddset(&watched, SIGCHLD);
@@ -126,7 +129,7 @@ static _Noreturn void spawner_main(int fd, cts_bed_main_t run)
     _exit(EXIT_SUCCESS);
 }
 
-int cts_spawner_start(cts_bed_main_t run, pid_t *pid)
+int cts_spawner_start(const cts_program_t *program, pid_t *pid)
 {
     int ends[2];
 
@@ -139,7 +142,7 @@ int cts_spawner_start(cts_bed_main_t run, pid_t *pid)
     }
     if (*pid == 0) {
         close(ends[0]);
-        spawner_main(ends[1], run);
+        spawner_main(ends[1], program);
     }
     close(ends[1]);
     return ends[0];

@@ -11,6 +11,6 @@
 
 /* Forks the spawner and gives the descriptor of the link to it. When that is
  * closed, the spawner ends its ranks and exits. */
-int cts_spawner_start(cts_bed_main_t run, pid_t *pid);
+int cts_spawner_start(const cts_program_t *program, pid_t *pid);
 
 #endif
