@@ -190,6 +190,14 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
     cts_await(rule, "an active message", (message = oldest(inbox)) != NULL);
     wrong = cts_memory_diagnose(&cts_host_memory, message->data,
                                 CTS_MIN(length, message->length), seed, 0);
+    if ((wrong == NULL) && (length > UINT16_MAX) &&
+        (message->length == (uint16_t)length)) {
+        /* The messages after it are still in step, so the case can go on. */
+        cts_record(rule,
+                   "a length was cut to 16 bits: %zu bytes of %zu arrived",
+                   message->length, length);
+        length = message->length;
+    }
     cts_check(rule, message->length == length,
               "a message of %zu bytes arrived in place of one of %zu%s%s",
               message->length, length, (wrong != NULL) ? "; " : "",

@@ -22,12 +22,6 @@ static bool has_entries(const cts_op_info_t *info)
     return (info->form == CTS_FORM_ZCOPY) || (info->form == CTS_FORM_SHORT_IOV);
 }
 
-static bool may_be_in_progress(const cts_op_info_t *info)
-{
-    return (info->form == CTS_FORM_ZCOPY) || (info->form == CTS_FORM_FETCH) ||
-           ((info->form == CTS_FORM_BCOPY) && (info->family == CTS_FAMILY_GET));
-}
-
 static size_t choose_header(const cts_transfer_params_t *p,
                             const cts_limits_t *limits, uint64_t *random)
 {
@@ -209,11 +203,12 @@ cts_transfer_t *cts_transfer_create(cts_t *t,
     size_t position         = choose_header(&p, &limits, &random);
     size_t count =
             choose_entry_count(&p, p.length - position, &limits, &random);
+    size_t filled = count - __builtin_popcountll(p.empty);
     transfer_t *x = cts_alloc(sizeof(*x) + (count * sizeof(cts_buffer_t *)));
 
     if ((p.ep == NULL) || !cts_op_supported(&p.entity->attr, p.op) ||
         (position > p.length) ||
-        (has_entries(cts_op_info(p.op)) && (count == 0) &&
+        (has_entries(cts_op_info(p.op)) && (filled == 0) &&
          (position < p.length))) {
         cts_params_describe(&p);
         cts_broken("the case asks for a transfer that cannot be made");
@@ -229,8 +224,10 @@ cts_transfer_t *cts_transfer_create(cts_t *t,
         x->header = create_buffer(x, &cts_host_memory, position, 0, &random);
     }
     for (size_t i = 0; i < count; ++i) {
-        size_t length =
-                choose_entry_length(p.length - position, count - i, &random);
+        size_t length = (p.empty & CTS_BIT(i)) ?
+                                0 :
+                                choose_entry_length(p.length - position,
+                                                    filled--, &random);
 
         x->entries[i] =
                 create_buffer(x, t->instance.local, length, position, &random);
@@ -278,7 +275,8 @@ ucs_status_t cts_transfer_try(cts_transfer_t *transfer)
     transfer->in_progress = status == UCS_INPROGRESS;
     cts_transfer_check(
             x, (x->info->family == CTS_FAMILY_AM) ? "AM-03" : x->info->rule,
-            !transfer->in_progress || may_be_in_progress(x->info),
+            !transfer->in_progress ||
+                    cts_op_takes_completion(transfer->params.op),
             "a call without a completion gave INPROGRESS");
     check_completion(x);
     if (UCS_STATUS_IS_ERR(status)) {

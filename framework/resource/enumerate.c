@@ -40,6 +40,15 @@ uct_component_h cts_component(const char *name)
         }
     }
     uct_release_component_list(components);
+
+    /* Any program lists a component's memory domains before it opens one, and
+     * a component may rely on that: cma then permits peers to trace it. */
+    if (found != NULL) {
+        uct_component_attr_t attr = {
+                .field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
+
+        cts_check_ok("ENUM-04", uct_component_query(found, &attr));
+    }
     return found;
 }
 

@@ -31,6 +31,9 @@ typedef struct cts_transfer_params {
     size_t header;
     size_t alignment;
 
+    /* A bit for each of the entries that is empty and points nowhere. */
+    uint64_t empty;
+
     /* Pass no completion: the transfer is done after the next cts_flush(). */
     bool no_completion;
 
@@ -92,6 +95,42 @@ void cts_await_effect(cts_t *t, const cts_transfer_params_t *params);
 /* Whether the bytes of a put, or the word of an atomic, are in place. */
 bool cts_has_effect(cts_t *t, const cts_transfer_params_t *params);
 
+/* A bare operation of any form, on the caller's own memory and completion.
+ * Nothing is checked, which makes it cheap. */
+typedef struct cts_call {
+    cts_op_t op;
+    uct_ep_h ep;
+
+    /* The source, the destination, or the result of a fetch. It must be host
+     * memory for bcopy, and for a short message that has no `header`. */
+    uct_iov_t local;
+    const uct_iov_t *iov; /* Replaces `local` in the forms that take entries */
+    size_t iov_count;
+
+    uint8_t id;
+    unsigned flags;
+    const void *header;
+    size_t header_length;
+
+    const cts_region_t *region;
+    size_t offset;
+    uint64_t value;
+    uint64_t compare;
+    uct_completion_t *comp;
+} cts_call_t;
+
+/* An entry for a part of a buffer. */
+uct_iov_t cts_iov(const cts_buffer_t *buffer, size_t offset, size_t length);
+
+/* One call. The length that bcopy returns becomes OK. */
+ucs_status_t cts_call(const cts_call_t *call);
+
+/* Calls and progresses until it gives OK or INPROGRESS, and returns which. */
+ucs_status_t cts_call_post(const cts_call_t *call);
+
+/* Whether the operation takes a completion, and so may give INPROGRESS. */
+bool cts_op_takes_completion(cts_op_t op);
+
 /* Collects the messages of one id, and allows for AM_DUP. The rank's entity has
  * one for id 0. A message left unclaimed at the end breaks AM-13. */
 typedef struct cts_inbox cts_inbox_t;
@@ -148,6 +187,7 @@ void cts_await_pattern(cts_t *t, cts_region_t *region, size_t length,
 #define cts_transfer_post(...)   CTS_AT(cts_transfer_post(__VA_ARGS__))
 #define cts_transfer_finish(...) CTS_AT(cts_transfer_finish(__VA_ARGS__))
 #define cts_transfer_free(...)   CTS_AT(cts_transfer_free(__VA_ARGS__))
+#define cts_call_post(...)       CTS_AT(cts_call_post(__VA_ARGS__))
 #define cts_start(...)           CTS_AT(cts_start(__VA_ARGS__))
 #define cts_try_start(...)       CTS_AT(cts_try_start(__VA_ARGS__))
 #define cts_run(...)             CTS_AT(cts_run(__VA_ARGS__))
