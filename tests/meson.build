@@ -1,3 +1,5 @@
 subdir('am')
 subdir('atomic')
+subdir('completion')
+subdir('fence')
 subdir('rma')

@@ -1,1 +1,4 @@
+subdir('cma')
+subdir('self')
 subdir('shm')
+subdir('tcp')

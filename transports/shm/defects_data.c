@@ -24,4 +24,16 @@ CTS_DEFECTS(shm_data,
             {DEBIAN_12_FETCH,
              .cases   = ON_SHARED_MEMORY("atomic/values/fetch_xor??"),
              .message = "the word was cleared: *",
-             .breaks  = CTS_OPS(CTS_FETCH_XOR32, CTS_FETCH_XOR64)});
+             .breaks  = CTS_OPS(CTS_FETCH_XOR32, CTS_FETCH_XOR64)},
+            {.id           = "mm-length-16-bits",
+             .cases        = "posix/*/large_segments sysv/*/large_segments",
+             .rule         = "*",
+             .status       = CTS_FAIL,
+             .message      = "*a length was cut to 16 bits: *",
+             .intermittent = true,
+             .summary      = "With a SEG_SIZE or FIFO_ELEM_SIZE over 64 KiB, a "
+                             "message of the advertised maximum arrives cut to its "
+                             "length modulo 65536.",
+             .evidence = "uct_mm_ep_am_common_send stores the length in the 16 "
+                         "bits of uct_mm_fifo_element_t.length, and "
+                         "uct_mm_iface_query does not cap the limits."});

@@ -1,4 +1,5 @@
 suite_sources += files(
     'defects_data.c',
+    'preflight.c',
     'transport.c',
 )

@@ -1,8 +1,34 @@
 /* The shared-memory transports: posix and sysv. */
 #include <uct-cts.h>
 
+/* The pools are small only because each iface allocates a chunk up front. */
+static const cts_setting_t large_segments[] = {{"SEG_SIZE", "100000"},
+                                               {"FIFO_ELEM_SIZE", "70016"},
+                                               {"FIFO_SIZE", "8"},
+                                               {"RX_BUFS_GROW", "10"},
+                                               {0}};
+
+static const cts_setting_t small_segments[] = {
+        {"SEG_SIZE", "1001"}, {"FIFO_ELEM_SIZE", "64"}, {0}};
+
+/* Each element of the FIFO owns a descriptor, which leaves 11 to hold. */
+static const cts_setting_t short_queues[] = {{"FIFO_SIZE", "4"},
+                                             {"FIFO_MAX_POLL", "1"},
+                                             {"RX_MAX_BUFS", "16"},
+                                             {"RX_BUFS_GROW", "8"},
+                                             {0}};
+
+static const cts_setting_t error_handling[] = {
+        {"ERROR_HANDLING", "y", CTS_MISSING_SKIPS}, {0}};
+
 CTS_TRANSPORT(shm, .names = "posix sysv",
-              .variants = CTS_VARIANTS({"error_handling",
-                                        CTS_EACH_FAILURE_VARIANT,
-                                        CTS_SETTINGS({"ERROR_HANDLING", "y",
-                                                      CTS_MISSING_SKIPS})}));
+              .variants = CTS_VARIANTS(
+                      {"large_segments", CTS_EACH_SIZE_VARIANT, large_segments},
+                      {"small_segments", CTS_EACH_SIZE_VARIANT, small_segments},
+                      {"short_queues", CTS_EACH_QUEUE_VARIANT, short_queues},
+                      {"error_handling", CTS_EACH_FAILURE_VARIANT,
+                       error_handling}));
+
+CTS_TRANSPORT(posix, .names = "posix",
+              .variants = CTS_VARIANTS({"named_files", CTS_EACH_SETUP_VARIANT,
+                                        CTS_SETTINGS({"USE_PROC_LINK", "n"})}));
