@@ -193,7 +193,7 @@ const char *cts_entity_setting(const cts_entity_t *entity, const char *key)
     static __thread char value[4096];
     void *config = ((const cts_entity_private_t *)entity)->config;
 
-    return (uct_config_get(config, key, value, sizeof(value)) == UCS_OK) ?
+    return (cts_config_get(config, key, value, sizeof(value)) == UCS_OK) ?
                    value :
                    NULL;
 }

@@ -73,6 +73,23 @@ ucs_status_t cts_config_modify(const cts_resource_t *resource, void *config,
     return status;
 }
 
+ucs_status_t cts_config_get(void *config, const char *key, char *value,
+                            size_t size)
+{
+    ucs_status_t status = uct_config_get(config, key, value, size);
+    char *prefixes      = (status == UCS_ERR_NO_ELEM) ? all_prefixes() : NULL;
+    char prefixed[KEY_MAX + CTS_WORD_MAX];
+
+    CTS_FOR_WORDS (prefix, prefixes) {
+        if (status == UCS_ERR_NO_ELEM) {
+            snprintf(prefixed, sizeof(prefixed), "%s%s", prefix, key);
+            status = uct_config_get(config, prefixed, value, size);
+        }
+    }
+    free(prefixes);
+    return status;
+}
+
 static void add_keys(void *config, const ucs_config_field_t *fields,
                      const char *prefix, char **keys)
 {

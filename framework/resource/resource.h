@@ -31,6 +31,10 @@ int cts_version_compare(const char *version, const char *bound);
  * does not open is listed as one resource named after it. */
 cts_resource_t *cts_resources_enumerate(size_t *count);
 
+/* uct_config_get(), also for a key of an inner table without its prefix. */
+ucs_status_t cts_config_get(void *config, const char *key, char *value,
+                            size_t size);
+
 /* Adds the keys of a configuration to a list made by cts_add_word(). */
 void cts_config_keys(void *config, char **keys);
 
