@@ -1,4 +1,5 @@
 cli_sources = files(
+    'defects.c',
     'devices.c',
     'environment.c',
     'list.c',
@@ -6,5 +7,6 @@ cli_sources = files(
     'options.c',
     'parse.c',
     'rank.c',
+    'rules.c',
     'run.c',
 )

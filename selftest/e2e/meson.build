@@ -1,5 +1,6 @@
 # Each is a unittest module that drives the built command.
 e2e_tests = [
+    'catalog',
     'cleanup',
     'output',
     'usage',
