@@ -55,4 +55,5 @@ uct_cts = executable(
 if get_option('selftest')
     subdir('selftest')
 endif
+subdir('benchmarks')
 subdir('scripts/suites')

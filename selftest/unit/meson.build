@@ -1,5 +1,10 @@
 # Each is a cmocka program; `meson test` builds them, a plain build does not.
 unit_tests = [
+    'link',
+    'op',
+    'pattern',
+    'sizes',
+    'text',
 ]
 
 foreach name : unit_tests

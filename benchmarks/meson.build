@@ -1,0 +1,4 @@
+# `meson test --benchmark --verbose` runs these.
+benchmark('pattern',
+          executable('pattern', 'pattern.c', dependencies: cts_dep,
+                     build_rpath: ucx_libdir, build_by_default: false))
