@@ -52,6 +52,8 @@ uct_cts = executable(
     install_rpath: ':'.join([ucx_libdir, get_option('prefix') / get_option('libdir')]),
     install: true)
 
+subproject('faults')
+
 if get_option('selftest')
     subdir('selftest')
 endif

@@ -167,6 +167,10 @@ json_t *cts_verdict(const cts_inventory_t *inventory, const cts_entry_t *entry,
     } else {
         status = judge_job(inventory, entry, job, result);
     }
+    if ((job != NULL) && (job == entry->target->problem)) {
+        /* The resource did not open, so the case itself never ran. */
+        json_object_set_new(result, "probe", json_true());
+    }
     cts_json_set_text(result, "status", "%s", cts_status_name(status));
     free(rules);
     return result;

@@ -1,0 +1,234 @@
+"""Runs the suite under each layer of subprojects/faults, and judges the suite.
+
+A fault must be caught by a case that cites the broken rule and passes without
+the fault. Under a legal mode or an emulated feature, nothing may be red.
+"""
+
+from __future__ import annotations
+
+import argparse
+import fnmatch
+import functools
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Dict, Sequence
+
+Case = Dict[str, Any]
+
+RED = ("fail", "crash", "timeout", "broken")
+
+# Values of --timeout. A hang counts only if it lasts through two in a row.
+TIMEOUTS = (3, 12, 48, 192)
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    kind: str
+    rule: str
+    on: str
+    cases: str
+    needs: str
+    about: str
+
+    def filters(self) -> list[str]:
+        return [f"--filter=*/{glob}" for glob in self.cases.split()]
+
+
+@dataclass
+class Verdict:
+    layer: Layer
+    good: bool
+    text: str
+    inside_defect: bool = False
+
+
+class NoResults(Exception):
+    """The suite ended without a verdict on any case."""
+
+
+class Suite:
+    def __init__(self, build: Path) -> None:
+        self.program = build / "uct-cts"
+        self.folder = build / "subprojects" / "faults"
+
+    def layers(self) -> list[Layer]:
+        listing = subprocess.check_output([self.folder / "uct-faults-list"], text=True)
+        layers = [Layer(*line.split("\t")) for line in listing.splitlines()]
+        return sorted(layers, key=lambda layer: (layer.rule, layer.name))
+
+    def run(self, layers: str, transports: str, options: Sequence[str]) -> list[Case]:
+        environment = dict(
+            os.environ,
+            LD_PRELOAD=str(self.folder / "libuct-faults.so"),
+            UCT_FAULT=layers,
+            UCT_FAULT_TL="" if "," in transports else transports,
+        )
+        selection = [f"--tl={transports}"] if transports else []
+        with tempfile.TemporaryDirectory() as output:
+            done = subprocess.run(
+                [str(self.program), "run", f"--output={output}", *selection, *options],
+                env=environment,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                errors="replace",
+                check=False,
+            )
+            if done.returncode not in (0, 1):
+                raise NoResults(done.stderr.strip() or f"exit status {done.returncode}")
+            with open(Path(output, "results.json"), encoding="utf-8") as file:
+                return list(json.load(file)["cases"])
+
+    @functools.lru_cache(maxsize=None)
+    def run_case(self, layers: str, transport: str, name: str, timeout: int) -> Case:
+        options = [f"--filter={name}", f"--timeout={timeout}"]
+        return self.run(layers, transport, options)[0]
+
+
+def complains(case: Case, rule: str) -> bool:
+    """Whether the case holds something against the transport."""
+    if case["status"] == "warn" or case.get("probe"):
+        return case.get("rule") == rule
+    return case["status"] in RED and case["status"] != "broken"
+
+
+def describe(case: Case) -> str:
+    return f"{case['status'].upper()} {case['name']} {case.get('rule', '')}: {case.get('reason')}"
+
+
+def judge_fault(suite: Suite, fault: Layer) -> Verdict:
+    selection = [f"--rule={fault.rule}", "--fail-fast", "--jobs=1", *fault.filters()]
+
+    for timeout, longer in zip(TIMEOUTS, TIMEOUTS[1:]):
+        cases = suite.run(fault.name, fault.on, [*selection, f"--timeout={timeout}"])
+        red = [case for case in cases if case["status"] in RED]
+        for case in (case for case in cases if complains(case, fault.rule)):
+            if case["status"] == "timeout":
+                case = suite.run_case(fault.name, fault.on, case["name"], longer)
+                if not complains(case, fault.rule):
+                    continue
+            control = suite.run_case(fault.needs, fault.on, case["name"], TIMEOUTS[2])
+            if control["status"] in RED:
+                return Verdict(fault, False, f"RED WITHOUT THE FAULT: {describe(control)}")
+            if control["status"] != case["status"] or control.get("rule") != case.get("rule"):
+                known = control["status"] == "known"
+                note = f", despite {control['defects'][0]}" if known else ""
+                return Verdict(fault, True, f"{case['name']} ({case['status']}{note})", known)
+        if not red:
+            ran = sum(case["status"] != "skip" for case in cases)
+            return Verdict(fault, False, f"ESCAPED all {ran} cases that cite the rule")
+        if red[0]["status"] != "timeout":
+            return Verdict(fault, False, f"NOT BY ITS RULE: {describe(red[0])}")
+    return Verdict(fault, False, "UNDECIDED: cases time out, and then pass")
+
+
+def judge_legal(suite: Suite, layer: Layer) -> Verdict:
+    cases = suite.run(layer.name, layer.on, layer.filters())
+    red = [describe(case) for case in cases if case["status"] in RED]
+    ran = sum(case["status"] != "skip" for case in cases)
+    summary = f"{len(red)} of {ran} cases are RED" if red else f"green: {ran} cases"
+    return Verdict(layer, not red, "\n    ".join([summary, *red]))
+
+
+def judge(suite: Suite, layer: Layer) -> Verdict:
+    try:
+        return (judge_fault if layer.kind == "fault" else judge_legal)(suite, layer)
+    except NoResults as problem:
+        return Verdict(layer, False, f"DID NOT RUN: {problem}")
+
+
+def report_rules(layers: Sequence[Layer], contract: Path) -> list[str]:
+    """Prints the rules that have no fault, and gives those that lack a reason too."""
+    rules = {
+        rule
+        for source in contract.glob("*.c")
+        for rule in re.findall(r'\.id\s*=\s*"([A-Z]+-\d+)"', source.read_text(encoding="utf-8"))
+    }
+    reasons = {layer.rule: layer.about for layer in layers if layer.kind == "impossible"}
+    without = sorted(rules - {layer.rule for layer in layers if layer.kind == "fault"})
+    print(f"\n{len(rules) - len(without)} of {len(rules)} rules have a fault.")
+    for rule in without:
+        print(f"{rule:9} {reasons.get(rule, 'NO FAULT, AND NO REASON GIVEN')}")
+    return [rule for rule in without if rule not in reasons]
+
+
+def select(layers: Sequence[Layer], globs: Sequence[str]) -> list[Layer]:
+    def matches(layer: Layer, glob: str) -> bool:
+        words = (layer.name, layer.rule, layer.kind)
+        return any(fnmatch.fnmatchcase(word.lower(), glob.lower()) for word in words)
+
+    runnable = [layer for layer in layers if layer.kind != "impossible"]
+    for glob in globs:
+        if not any(matches(layer, glob) for layer in runnable):
+            print(f"dev: '{glob}' matches no name, rule or kind; try --list", file=sys.stderr)
+            sys.exit(2)
+    return [layer for layer in runnable if any(matches(layer, glob) for glob in globs or "*")]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev faults", description=__doc__)
+    parser.add_argument(
+        "globs", nargs="*", metavar="GLOB", help="a name, a rule, or: fault, mode, feature"
+    )
+    parser.add_argument("--list", action="store_true", help="describe them, and run nothing")
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        default=2 * len(os.sched_getaffinity(0)),
+        help="runs side by side (default: twice the cores, since many faults hang)",
+    )
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    suite = Suite(arguments.build.resolve())
+    layers = suite.layers()
+    selected = select(layers, arguments.globs)
+    width = max(len(layer.name) for layer in selected)
+
+    def show(layer: Layer, text: str) -> None:
+        print(f"{layer.rule or layer.kind:9} {layer.name:{width}}  {text}", flush=True)
+
+    if arguments.list:
+        for layer in selected:
+            show(layer, layer.about)
+        return 0
+
+    start = time.monotonic()
+    verdicts = []
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for verdict in pool.map(functools.partial(judge, suite), selected):
+            show(verdict.layer, verdict.text)
+            verdicts.append(verdict)
+
+    wrong = [verdict.layer.name for verdict in verdicts if not verdict.good]
+    if not arguments.globs:
+        wrong += report_rules(layers, Path(__file__).parent.parent / "contract")
+        if not any(verdict.inside_defect for verdict in verdicts):
+            wrong.append("(no fault was caught inside a case with a known defect)")
+    faults = [verdict.good for verdict in verdicts if verdict.layer.kind == "fault"]
+    legal = [verdict.good for verdict in verdicts if verdict.layer.kind != "fault"]
+    print(
+        f"\n{sum(faults)} of {len(faults)} faults caught, {sum(legal)} of {len(legal)} "
+        f"modes and features green, in {time.monotonic() - start:.0f} s"
+    )
+    if wrong:
+        print("FAILED:", *wrong)
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
