@@ -4,6 +4,8 @@ framework_sources += files(
     'control.c',
     'defects.c',
     'effect.c',
+    'handshake.c',
+    'host.c',
     'inbox.c',
     'params.c',
     'preload.c',
@@ -13,6 +15,7 @@ framework_sources += files(
     'registry.c',
     'setup.c',
     'sizes.c',
+    'steady.c',
     'transfer.c',
     'usage.c',
 )

@@ -210,6 +210,7 @@ void cts_entity_close_iface(cts_entity_t *entity)
         entity->iface = NULL;
     }
     if (entity->cm != NULL) {
+        cts_parties_close(entity);
         uct_cm_close(entity->cm);
         entity->cm = NULL;
     }

@@ -35,6 +35,9 @@ static inline cts_entity_private_t *cts_entity_private(cts_entity_t *entity)
  */
 void cts_entity_defer(cts_entity_t *entity, void (*run)(void *), void *arg);
 
+/* Closes the listeners and connections of a connection manager. */
+void cts_parties_close(cts_entity_t *entity);
+
 /* The calling thread's open entities, oldest first. */
 cts_entity_t **cts_entities(size_t *count);
 

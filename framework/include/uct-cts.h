@@ -27,6 +27,10 @@
 
 #include <uct-cts/transfer.h>
 
+#include <uct-cts/sockaddr.h>
+
+#include <uct-cts/process.h>
+
 #include <uct-cts/catalog.h>
 
 #endif

@@ -151,6 +151,30 @@ static void list_manager(listing_t *listing, cts_resource_t base)
     }
 }
 
+/* Nothing else tells whether the host has the hardware for a manager. */
+static bool manager_has_device(uct_component_h component)
+{
+    ucs_async_context_t *async;
+    uct_cm_config_t *config;
+    uct_worker_h worker;
+    ucs_status_t status;
+    uct_cm_h cm;
+
+    cts_check_ok("PROG-01",
+                 ucs_async_context_create(UCS_ASYNC_MODE_THREAD_MUTEX, &async));
+    cts_check_ok("PROG-01",
+                 uct_worker_create(async, UCS_THREAD_MODE_SINGLE, &worker));
+    cts_check_ok("CFG-01", uct_cm_config_read(component, NULL, NULL, &config));
+    status = uct_cm_open(component, worker, config, &cm);
+    if (status == UCS_OK) {
+        uct_cm_close(cm);
+    }
+    uct_config_release(config);
+    uct_worker_destroy(worker);
+    ucs_async_context_destroy(async);
+    return (status != UCS_ERR_NO_DEVICE) && (status != UCS_ERR_IO_ERROR);
+}
+
 static void list_component(listing_t *listing, uct_component_h component)
 {
     uct_component_attr_t attr = query_component(component);
@@ -158,7 +182,8 @@ static void list_component(listing_t *listing, uct_component_h component)
     unsigned count            = attr.md_resource_count;
 
     cts_copy(base.component, sizeof(attr.name), attr.name);
-    if (attr.flags & UCT_COMPONENT_FLAG_CM) {
+    if ((attr.flags & UCT_COMPONENT_FLAG_CM) &&
+        ((count > 0) || manager_has_device(component))) {
         list_manager(listing, base);
     }
 

@@ -1,3 +1,5 @@
 suite_sources += files(
+    'defects_sockaddr.c',
+    'manager.c',
     'transport.c',
 )

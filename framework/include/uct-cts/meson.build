@@ -7,7 +7,9 @@ install_headers(
     'check.h',
     'entity.h',
     'memory.h',
+    'process.h',
     'resource.h',
+    'sockaddr.h',
     'transfer.h',
     'util.h',
     subdir: 'uct-cts')

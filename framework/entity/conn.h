@@ -1,0 +1,59 @@
+/*
+ * What listeners and connections are inside. UCX knows each by a token and not
+ * by its address, so that a callback after the end, or with a wrong argument,
+ * is a finding and not a crash of ours.
+ */
+#ifndef CTS_CONN_H
+#define CTS_CONN_H
+
+#include "entity/entity.h"
+
+#include <sys/queue.h>
+
+/* The start of both, which puts them on the process's roll. */
+typedef struct cts_party {
+    TAILQ_ENTRY(cts_party) on_roll;
+    void *token;
+    cts_entity_t *entity;
+    void (*close)(struct cts_party *party);
+} cts_party_t;
+
+void cts_party_enrol(cts_party_t *party, cts_entity_t *entity,
+                     void (*close)(cts_party_t *));
+void cts_party_withdraw(cts_party_t *party);
+
+/* NULL if it has been withdrawn. A token that never was breaks the rule. */
+cts_party_t *cts_party_find(void *token, const char *rule);
+
+typedef struct cts_conn_private {
+    cts_conn_t conn;
+    cts_party_t party;
+    cts_conn_params_t params;
+    bool is_client;
+    _Atomic bool entered[CTS_CONN_EVENT_LAST]; /* Its callback has begun */
+    _Atomic bool happened[CTS_CONN_EVENT_LAST];
+    ucs_status_t statuses[CTS_CONN_EVENT_LAST];
+
+    /* While it is a request without an answer. */
+    struct cts_listener_private *listener;
+    uct_conn_request_h request;
+    TAILQ_ENTRY(cts_conn_private) in_listener;
+    bool given;
+} cts_conn_private_t;
+
+cts_conn_private_t *cts_conn_create(cts_entity_t *entity);
+
+/* What the callbacks of both kinds of party have in common. */
+void cts_conn_take_device(cts_conn_t *conn, const char *name);
+void cts_conn_take_data(cts_conn_t *conn, const uct_cm_remote_data_t *remote);
+void cts_conn_finish_event(cts_conn_private_t *own, cts_conn_event_t event,
+                           ucs_status_t status);
+
+/* Adds the callbacks that the connection needs, and their argument. */
+void cts_conn_set_callbacks(const cts_conn_private_t *own,
+                            uct_ep_params_t *params);
+
+/* Takes the request out of its listener, for an answer. */
+uct_conn_request_h cts_conn_claim_request(cts_conn_private_t *own);
+
+#endif

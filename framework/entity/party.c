@@ -1,0 +1,104 @@
+#include "entity/conn.h"
+
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* Tokens are far apart, so that a damaged one is nobody else's. */
+#define TOKEN_STEP ((uintptr_t)1009)
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static TAILQ_HEAD(, cts_party) roll = TAILQ_HEAD_INITIALIZER(roll);
+static uintptr_t last_token;
+
+void cts_party_enrol(cts_party_t *party, cts_entity_t *entity,
+                     void (*close)(cts_party_t *))
+{
+    pthread_mutex_lock(&lock);
+    last_token += TOKEN_STEP;
+    party->token  = (void *)last_token;
+    party->entity = entity;
+    party->close  = close;
+    TAILQ_INSERT_HEAD(&roll, party, on_roll);
+    pthread_mutex_unlock(&lock);
+}
+
+void cts_party_withdraw(cts_party_t *party)
+{
+    pthread_mutex_lock(&lock);
+    TAILQ_REMOVE(&roll, party, on_roll);
+    pthread_mutex_unlock(&lock);
+}
+
+cts_party_t *cts_party_find(void *token, const char *rule)
+{
+    uintptr_t number = (uintptr_t)token;
+    cts_party_t *party;
+    bool was_issued;
+
+    pthread_mutex_lock(&lock);
+    was_issued = (number > 0) && (number <= last_token) &&
+                 (number % TOKEN_STEP == 0);
+    TAILQ_FOREACH (party, &roll, on_roll) {
+        if (party->token == token) {
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    cts_check(rule, was_issued, "a callback got %p, which is not its user_data",
+              token);
+    return party;
+}
+
+static cts_party_t *newest_of(const cts_entity_t *entity)
+{
+    cts_party_t *party;
+
+    pthread_mutex_lock(&lock);
+    TAILQ_FOREACH (party, &roll, on_roll) {
+        if (party->entity == entity) {
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return party;
+}
+
+void cts_parties_close(cts_entity_t *entity)
+{
+    if (newest_of(entity) != NULL) {
+        /* A hook that is answering a request must not lose it half way. */
+        cts_async_drain(entity);
+    }
+    for (cts_party_t *party; (party = newest_of(entity)) != NULL;) {
+        party->close(party);
+    }
+}
+
+static void on_turn(int fd, ucs_event_set_types_t events, void *arg)
+{
+    eventfd_t count;
+
+    if (eventfd_read(fd, &count) == 0) {
+        ++*(_Atomic unsigned *)arg;
+    }
+}
+
+/* The lock that holds the async thread off is not in the installed headers, so
+ * this queues up behind its other work. The second turn comes after all that
+ * was ready together with the first. */
+void cts_async_drain(cts_entity_t *entity)
+{
+    _Atomic unsigned turns = 0;
+    int fd                 = eventfd(2, EFD_SEMAPHORE | EFD_NONBLOCK);
+
+    if ((fd < 0) || (ucs_async_set_event_handler(UCS_ASYNC_MODE_THREAD_MUTEX,
+                                                 fd, UCS_EVENT_SET_EVREAD,
+                                                 on_turn, (void *)&turns,
+                                                 entity->async) != UCS_OK)) {
+        cts_broken("cannot add an async handler; raise `ulimit -n`");
+    }
+    cts_await_idle(NULL, "the async thread to take a turn", turns == 2);
+    ucs_async_remove_handler(fd, 1);
+    close(fd);
+}

@@ -1,0 +1,13 @@
+/* The connection manager of the tcp component. */
+#include <uct-cts.h>
+
+static const cts_setting_t short_data[] = {{"PRIV_DATA_LEN", "1"}, {0}};
+
+/* More than a socket takes at once, so that it goes in parts. */
+static const cts_setting_t long_data[] = {
+        {"PRIV_DATA_LEN", "300000"}, {"SNDBUF", "128k"}, {0}};
+
+CTS_TRANSPORT(tcp_manager, .names = "tcp", .subject = CTS_SUBJECT_CM,
+              .variants = CTS_VARIANTS(
+                      {"short_data", CTS_EACH_SIZE_VARIANT, short_data},
+                      {"long_data", CTS_EACH_SIZE_VARIANT, long_data}));
