@@ -7,6 +7,7 @@ cli_sources = files(
     'options.c',
     'parse.c',
     'rank.c',
+    'report.c',
     'rules.c',
     'run.c',
 )

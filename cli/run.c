@@ -1,43 +1,11 @@
 #include "cli.h"
 
-#include "report/journal.h"
-#include "report/manifest.h"
-#include "report/terminal.h"
-#include "runner/run.h"
+#include "runner/session.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-typedef struct outputs {
-    cts_tally_t tally;
-    cts_terminal_t terminal;
-    cts_journal_t *journal;
-} outputs_t;
-
-static bool on_verdict(void *arg, size_t index, json_t *result)
-{
-    outputs_t *outputs = arg;
-
-    if (outputs->journal != NULL) {
-        cts_journal_add(outputs->journal, index, result);
-    }
-    cts_tally_add(&outputs->tally, result);
-    cts_terminal_show(&outputs->terminal, &outputs->tally, result);
-    return !cts_options.fail_fast ||
-           !cts_status_is_red(cts_result_status(result), cts_options.strict);
-}
-
-static cts_style_t choose_style(void)
-{
-    if (cts_options.tap) {
-        return CTS_STYLE_TAP;
-    }
-    return (isatty(STDOUT_FILENO) && !cts_options.verbose &&
-            (cts_options.wrap == NULL)) ?
-                   CTS_STYLE_BAR :
-                   CTS_STYLE_LINES;
-}
+#define RETRIES_MAX 1000
 
 static int exit_status(const cts_counts_t *total)
 {
@@ -72,43 +40,43 @@ static char *wrap_with_plugins(void)
 
 static int run(char **operands)
 {
-    outputs_t outputs = {.tally.strict = cts_options.strict};
+    cts_session_t session = {0};
     cts_inventory_t *inventory;
-    const char *stop = NULL;
-    json_t *manifest;
     cts_plan_t plan;
 
     cts_needs_check_names(&cts_options.required);
+    if (cts_options.resume && (cts_options.output == NULL)) {
+        cts_die("--resume needs the --output folder of the run");
+    }
     if (cts_options.wrap != NULL) {
         cts_options.wrap = wrap_with_plugins();
     }
-    inventory = cts_inventory_take(&cts_options);
-    plan      = cts_plan_make(inventory);
-    manifest  = cts_manifest(inventory);
-    if (cts_options.output != NULL) {
-        outputs.journal = cts_journal_open(cts_options.output, manifest,
-                                           cts_options.seed);
+    if (cts_options.baseline != NULL) {
+        session.baseline =
+                cts_baseline_load(cts_options.baseline, &cts_options);
     }
-    outputs.terminal = (cts_terminal_t){.style   = choose_style(),
-                                        .planned = plan.count,
-                                        .library = &inventory->library};
-    cts_terminal_begin(&outputs.terminal, manifest, cts_options.seed);
+    inventory         = cts_inventory_take(&cts_options);
+    plan              = cts_plan_make(inventory);
+    session.inventory = inventory;
+    session.plan      = &plan;
 
-    if (!cts_run_plan(inventory, &plan, on_verdict, &outputs)) {
-        stop = (cts_pool_interrupted() != 0) ? "interrupted" :
-                                               "stopped at the first failure";
-    }
+    cts_session_open(&session);
+    cts_session_run(&session);
+    cts_session_finish(&session);
+    cts_session_close(&session);
 
-    if (outputs.journal != NULL) {
-        cts_journal_close(outputs.journal, stop == NULL);
+    if (session.baseline != NULL) {
+        cts_baseline_free(session.baseline);
     }
-    cts_terminal_end(&outputs.terminal, &outputs.tally, stop);
-    cts_tally_free(&outputs.tally);
-    json_decref(manifest);
     cts_plan_free(&plan);
     cts_inventory_free(inventory);
     cts_pool_resend_signal();
-    return exit_status(&outputs.tally.total);
+    return exit_status(&session.tally.total);
+}
+
+static void set_retries(const cts_option_t *option, const char *value)
+{
+    cts_options.retries = cts_parse_number(option, value, 0, RETRIES_MAX);
 }
 
 static void set_jobs(const cts_option_t *option, const char *value)
@@ -131,10 +99,17 @@ static const cts_option_t run_options[] = {
          &cts_options.required},
         {"strict", NULL, "known defects count as failures", cts_set_flag,
          &cts_options.strict},
+        {"baseline", "FILE",
+         "results.json or failures.csv: only what got worse is red",
+         cts_set_text, &cts_options.baseline},
+        {"retries", "N", "rerun failures to tell flaky from steady",
+         set_retries, NULL},
         {"fail-fast", NULL, "stop at the first red case", cts_set_flag,
          &cts_options.fail_fast},
         {"output", "DIR", "write the results there", cts_set_text,
          &cts_options.output, 'o'},
+        {"resume", NULL, "go on with the run that --output holds", cts_set_flag,
+         &cts_options.resume},
         {"tap", NULL, "print the Test Anything Protocol", cts_set_flag,
          &cts_options.tap},
         {"wrap", "COMMAND", "start one rank under it, such as 'gdb --args'",

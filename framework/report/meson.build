@@ -1,9 +1,17 @@
 framework_sources += files(
     'describe.c',
+    'devices.c',
+    'folder.c',
+    'html.c',
     'journal.c',
+    'junit.c',
     'manifest.c',
+    'render.c',
     'result.c',
+    'results.c',
     'table.c',
     'terminal.c',
     'tree.c',
 )
+
+subdir('page')

@@ -224,6 +224,10 @@ void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
     printf("%s\n", prefix);
     cts_print_table(tally, prefix);
     print_defects(terminal, tally);
+    for (size_t i = 0; i < json_array_size(terminal->notes); ++i) {
+        print_lines(prefix, "",
+                    json_string_value(json_array_get(terminal->notes, i)));
+    }
 
     printf("%s\n%s%zu of %zu cases in %.1f s", prefix, prefix,
            CTS_MIN(terminal->shown, terminal->planned), terminal->planned,

@@ -22,6 +22,7 @@ typedef struct cts_terminal {
     double bar_drawn;
     const cts_library_t *library;
     json_t *defect_passes; /* Passed cases by the id of a defect that applied */
+    json_t *notes;         /* Borrowed: sentences for the summary, or NULL */
 } cts_terminal_t;
 
 void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,

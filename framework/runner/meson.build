@@ -1,9 +1,12 @@
 framework_sources += files(
+    'baseline.c',
     'inventory.c',
     'launch.c',
     'needs.c',
     'plan.c',
     'run.c',
+    'scope.c',
     'select.c',
+    'session.c',
     'verdict.c',
 )

@@ -37,6 +37,7 @@ typedef struct cts_options {
     cpu_set_t cpus;
     const char *wrap;
     unsigned wrapped_rank;
+    unsigned retries;
     bool fail_fast;
     bool strict;
     bool verbose;
@@ -44,6 +45,8 @@ typedef struct cts_options {
     /* Where the results go. */
     bool tap;
     const char *output;
+    const char *baseline;
+    bool resume;
     char **command_line;
 } cts_options_t;
 

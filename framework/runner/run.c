@@ -1,6 +1,7 @@
 #include "runner/run.h"
 
 #include "case/defects.h"
+#include "report/result.h"
 #include "runner/launch.h"
 
 #include <stdlib.h>
@@ -8,21 +9,38 @@
 typedef struct run {
     const cts_inventory_t *inventory;
     const cts_plan_t *plan;
-    cts_on_verdict_t on_verdict;
-    void *arg;
+    const cts_observer_t *observer;
+    json_t **retried; /* By entry: its first verdict, while it runs again */
     bool stopped;
 } run_t;
 
+static void start(run_t *run, const cts_entry_t *entry);
+
 static void deliver(run_t *run, size_t index, json_t *result)
 {
-    run->stopped |= !run->on_verdict(run->arg, index, result);
+    run->stopped |=
+            !run->observer->on_verdict(run->observer->arg, index, result);
     json_decref(result);
 }
 
 static void judge(run_t *run, const cts_entry_t *entry, const cts_job_t *job)
 {
-    deliver(run, entry - run->plan->entries,
-            cts_verdict(run->inventory, entry, job));
+    unsigned retries = run->inventory->options->retries;
+    size_t index     = entry - run->plan->entries;
+    json_t *result   = cts_verdict(run->inventory, entry, job);
+    bool again       = (retries > 0) && (job != entry->target->problem) &&
+                 cts_status_is_red(cts_result_status(result), false);
+
+    if (run->retried[index] != NULL) {
+        again  = cts_verdict_add_retry(run->retried[index], result, retries);
+        result = run->retried[index];
+    }
+    run->retried[index] = again ? result : NULL;
+    if (again) {
+        start(run, entry);
+    } else {
+        deliver(run, index, result);
+    }
 }
 
 /* Collects verdicts until at most this many jobs are running. */
@@ -63,15 +81,22 @@ static void start(run_t *run, const cts_entry_t *entry)
 
 static void run_entries(run_t *run, bool alone, unsigned jobs)
 {
+    const cts_observer_t *observer = run->observer;
+
     for (size_t i = 0; (i < run->plan->count) && !run->stopped; ++i) {
         const cts_entry_t *entry = &run->plan->entries[i];
 
-        if (((entry->test_case->flags & CTS_ALONE) != 0) != alone) {
+        if ((((entry->test_case->flags & CTS_ALONE) != 0) != alone) ||
+            ((observer->is_done != NULL) &&
+             observer->is_done(observer->arg, i))) {
             continue;
         }
         if ((entry->skip != NULL) || (entry->target->problem != NULL)) {
             judge(run, entry, entry->target->problem);
         } else {
+            if (observer->on_start != NULL) {
+                observer->on_start(observer->arg, i);
+            }
             start(run, entry);
             drain_to(run, jobs - 1);
         }
@@ -102,9 +127,10 @@ static void check_required(run_t *run)
 }
 
 bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
-                  cts_on_verdict_t on_verdict, void *arg)
+                  const cts_observer_t *observer)
 {
-    run_t run = {inventory, plan, on_verdict, arg, false};
+    run_t run = {inventory, plan, observer,
+                 cts_alloc(plan->count * sizeof(json_t *)), false};
 
     check_required(&run);
     run_entries(&run, false,
@@ -112,5 +138,13 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                         1 :
                         cts_inventory_jobs(inventory));
     run_entries(&run, true, 1);
+
+    /* A failure stands even if the run stopped before its retries were over. */
+    for (size_t i = 0; i < plan->count; ++i) {
+        if (run.retried[i] != NULL) {
+            deliver(&run, i, run.retried[i]);
+        }
+    }
+    free(run.retried);
     return !run.stopped;
 }

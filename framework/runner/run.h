@@ -6,12 +6,19 @@
 
 #include "runner/verdict.h"
 
-/* Borrows a verdict. `index` is the entry's place in the plan, or past its end
- * for a verdict of --require. False stops the run. */
-typedef bool (*cts_on_verdict_t)(void *arg, size_t index, json_t *result);
+typedef struct cts_observer {
+    /* Optional. An entry that is done is passed over. */
+    bool (*is_done)(void *arg, size_t index);
+    void (*on_start)(void *arg, size_t index);
 
-/* False if it stopped early, on a signal or at the callback's wish. */
+    /* Borrows a verdict. `index` is the entry's place in the plan, or past its
+     * end for a verdict of --require. False stops the run. */
+    bool (*on_verdict)(void *arg, size_t index, json_t *result);
+    void *arg;
+} cts_observer_t;
+
+/* False if it stopped early, on a signal or at the observer's wish. */
 bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
-                  cts_on_verdict_t on_verdict, void *arg);
+                  const cts_observer_t *observer);
 
 #endif

@@ -176,6 +176,44 @@ json_t *cts_verdict(const cts_inventory_t *inventory, const cts_entry_t *entry,
     return result;
 }
 
+json_t *cts_verdict_lost(const cts_inventory_t *inventory,
+                         const cts_entry_t *entry)
+{
+    char *rules    = cts_entry_rules(entry);
+    json_t *result = new_result(entry->name, &entry->target->resource,
+                                entry->test_case->area, rules, 0.0);
+
+    cts_json_set_text(result, "status", "%s", cts_status_name(CTS_CRASH));
+    cts_json_set_text(result, "reason",
+                      "was running when the run was killed or the host went "
+                      "down, and may be the cause");
+    json_object_set_new(result, "again",
+                        rerun_command(inventory->options, entry));
+    free(rules);
+    return result;
+}
+
+bool cts_verdict_add_retry(json_t *failure, json_t *retry, unsigned retries)
+{
+    bool flaky = !cts_status_is_red(cts_result_status(retry), false);
+    json_int_t done =
+            json_integer_value(json_object_get(failure, "retries")) + 1;
+
+    json_object_set_new(failure, "retries", json_integer(done));
+    json_object_set_new(failure, "flaky", json_boolean(flaky));
+    if (flaky) {
+        cts_json_set_text(failure, "reason", "%s\nflaky: retry %lld gave `%s`",
+                          cts_json_get_text(failure, "reason"), done,
+                          cts_json_get_text(retry, "status"));
+    } else if (done == retries) {
+        cts_json_set_text(failure, "reason",
+                          "%s\nsteady: it failed all %u times",
+                          cts_json_get_text(failure, "reason"), retries + 1);
+    }
+    json_decref(retry);
+    return !flaky && (done < retries);
+}
+
 json_t *cts_verdict_required(const cts_target_t *target, const char *name)
 {
     const cts_resource_t *resource = &target->resource;

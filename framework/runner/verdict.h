@@ -13,6 +13,14 @@
 json_t *cts_verdict(const cts_inventory_t *inventory, const cts_entry_t *entry,
                     const cts_job_t *job);
 
+/* For an entry that was running when its run was killed. */
+json_t *cts_verdict_lost(const cts_inventory_t *inventory,
+                         const cts_entry_t *entry);
+
+/* Notes in a failure how a retry went, and frees the retry. True if it takes
+ * another to tell flaky from steady. */
+bool cts_verdict_add_retry(json_t *failure, json_t *retry, unsigned retries);
+
 /* A failure for something that --require names and the target lacks. */
 json_t *cts_verdict_required(const cts_target_t *target, const char *name);
 

@@ -1,0 +1,7 @@
+embed = find_program(meson.project_source_root() / 'scripts/embed.py')
+
+# The scripts are joined in this order.
+framework_sources += custom_target(
+    'page', output: 'page.c',
+    input: ['style.css', 'main.js'],
+    command: [embed, 'cts_page_files', '@OUTPUT@', '@INPUT@'])
