@@ -1,6 +1,7 @@
 #include "report/manifest.h"
 
 #include "memory/memory.h"
+#include "report/system.h"
 
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -32,6 +33,7 @@ json_t *cts_manifest(const cts_inventory_t *inventory)
     const char *emulation = getenv("UCT_CTS_EMULATION");
     json_t *command = json_array(), *resources = json_array();
     struct utsname system;
+    json_t *manifest;
 
     for (char **word = inventory->options->command_line; *word != NULL;
          ++word) {
@@ -43,7 +45,7 @@ json_t *cts_manifest(const cts_inventory_t *inventory)
                 cts_describe_resource(inventory, &inventory->resources[i]));
     }
     uname(&system);
-    return json_pack(
+    manifest = json_pack(
             "{ss so ss so so so so so so so}", "suite", CTS_VERSION, "command",
             command, "tier", inventory->options->full_tier ? "full" : "quick",
             "ucx", describe_library(&inventory->library), "host",
@@ -52,4 +54,6 @@ json_t *cts_manifest(const cts_inventory_t *inventory)
             cts_json_text(system.machine), "emulation",
             (emulation != NULL) ? cts_json_text(emulation) : json_null(),
             "memory", describe_memory(inventory), "resources", resources);
+    cts_describe_system(manifest, inventory);
+    return manifest;
 }

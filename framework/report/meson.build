@@ -9,6 +9,7 @@ framework_sources += files(
     'render.c',
     'result.c',
     'results.c',
+    'system.c',
     'table.c',
     'terminal.c',
     'tree.c',
