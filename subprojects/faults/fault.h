@@ -103,7 +103,6 @@ typedef struct fault_calls {
  * each file. A plain call of an exported uct_ function passes by all layers. */
 static fault_calls_t next __attribute__((unused));
 
-/* In the order in which they are stacked, from the program down. */
 typedef enum fault_class {
     FAULT_CLASS_FAULT,
     FAULT_CLASS_FEATURE,
@@ -111,12 +110,23 @@ typedef enum fault_class {
     FAULT_CLASS_IMPOSSIBLE
 } fault_class_t;
 
+/* The order in which layers are stacked, from the program down. */
+typedef enum fault_depth {
+    FAULT_DEPTH_FAULT,
+    FAULT_DEPTH_DUPLICATE,
+    FAULT_DEPTH_PROTOCOL, /* What is built on other operations */
+    FAULT_DEPTH_PENDING,  /* Above all that can refuse an operation */
+    FAULT_DEPTH_QUEUE,
+    FAULT_DEPTH_DEVICE /* What needs the transport's own timing */
+} fault_depth_t;
+
 typedef struct fault_layer {
     const char *rule;  /* The one that a fault breaks */
     const char *about; /* One sentence */
     const char *on;    /* The transport to show it on */
     const char *cases; /* Globs, such as "rma/put_*": show it on these only */
     const char *needs; /* Features and modes that it stands on */
+    fault_depth_t depth;
     fault_calls_t hooks;
 
     /* Set by the macros below. */
@@ -127,6 +137,9 @@ typedef struct fault_layer {
 } fault_layer_t;
 
 void fault_register(fault_layer_t *layer);
+
+/* Whether the layer of this name is in the stack. */
+bool fault_is_active(const char *name);
 
 #define FAULT_LAYER(_class, _name, ...) \
     __attribute__((constructor(101))) static void _name##_register(void) \
@@ -199,7 +212,9 @@ size_t fault_iov_length(const uct_iov_t *iov, size_t iovcnt);
  * the pack callback, if there is one. */
 size_t fault_gather(const fault_op_t *op, void *destination);
 
-/* How much a pack callback may write. */
+/* How much a pack callback may write. Shared memory allows a put of any length,
+ * for which this gives FAULT_PACK_MAX. */
+#define FAULT_PACK_MAX ((size_t)65 << 20)
 size_t fault_pack_room(const fault_op_t *op);
 
 /* What the call returns if it is accepted and done, for dropping it. This too

@@ -26,6 +26,8 @@ sources = files(
     'core/state.c',
 )
 subdir('faults')
+subdir('features')
+subdir('modes')
 
 faults_library = shared_library('uct-faults', sources,
                                 dependencies: deps,

@@ -18,6 +18,7 @@ typedef struct fault_iface_private {
     uct_iface_ops_t ops; /* The transport's own */
     pthread_mutex_t lock;
     fault_task_t *tasks;
+    uct_worker_cb_id_t tasks_id;
     uct_worker_cb_id_t progress_id;
 } fault_iface_private_t;
 

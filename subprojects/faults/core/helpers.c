@@ -84,13 +84,11 @@ size_t fault_gather(const fault_op_t *op, void *destination)
 
 size_t fault_pack_room(const fault_op_t *op)
 {
-    /* Shared memory allows a put of any length. */
-    const size_t ample           = (size_t)65 << 20;
     const uct_iface_attr_t *attr = &fault_iface(op->ep->iface)->attr;
     size_t limit = (op->kind & FAULT_AM) ? attr->cap.am.max_bcopy :
                                            attr->cap.put.max_bcopy;
 
-    return (limit < ample) ? limit : ample;
+    return (limit < FAULT_PACK_MAX) ? limit : FAULT_PACK_MAX;
 }
 
 ssize_t fault_pretend(const fault_op_t *op)
@@ -242,7 +240,7 @@ static void add_task(uct_iface_h iface, const fault_task_t *task)
     *place = fault_copy(task, sizeof(*task));
     pthread_mutex_unlock(&own->lock);
     uct_worker_progress_register_safe(own->public.worker, run_tasks, own, 0,
-                                      &own->progress_id);
+                                      &own->tasks_id);
 }
 
 void fault_later(uct_iface_h iface, unsigned rounds, void (*run)(void *arg),
@@ -260,7 +258,7 @@ void fault_complete_later(uct_iface_h iface, unsigned rounds,
 
 void fault_drop_tasks(fault_iface_private_t *own)
 {
-    uct_worker_progress_unregister_safe(own->public.worker, &own->progress_id);
+    uct_worker_progress_unregister_safe(own->public.worker, &own->tasks_id);
     while (own->tasks != NULL) {
         fault_task_t *task = own->tasks;
 

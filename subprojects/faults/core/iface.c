@@ -109,6 +109,23 @@ static uct_iface_params_t keep_params(const uct_iface_params_t *params)
     return kept;
 }
 
+static unsigned progress(void *iface)
+{
+    return fault_top.iface_progress(iface);
+}
+
+/* A transport that ignores enabling and disabling is not polled while it is
+ * idle, but a layer may have work even then. */
+static void ensure_progress(fault_iface_private_t *own)
+{
+    if ((fault_top.iface_progress != fault_bottom.iface_progress) &&
+        (own->ops.iface_progress_enable == own->ops.iface_progress_disable)) {
+        uct_worker_progress_register_safe(own->public.worker, progress,
+                                          own->public.iface, 0,
+                                          &own->progress_id);
+    }
+}
+
 static ucs_status_t iface_open(uct_md_h md, uct_worker_h worker,
                                const uct_iface_params_t *params,
                                const uct_iface_config_t *config,
@@ -136,12 +153,14 @@ static ucs_status_t iface_open(uct_md_h md, uct_worker_h worker,
     record->worker = worker;
     uct_iface_query(*iface, &record->attr);
     own->ops         = (*iface)->ops;
+    own->tasks_id    = UCS_CALLBACKQ_ID_NULL;
     own->progress_id = UCS_CALLBACKQ_ID_NULL;
     pthread_mutex_init(&own->lock, NULL);
 
     attach(*iface, own);
     fault_ops_patch(&(*iface)->ops);
     fault_choose(*iface);
+    ensure_progress(own);
     return UCS_OK;
 }
 
@@ -152,6 +171,7 @@ static void iface_close(uct_iface_h iface)
     /* The transport may go through its table while it closes. */
     iface->ops = own->ops;
     attach(iface, own);
+    uct_worker_progress_unregister_safe(own->public.worker, &own->progress_id);
     fault_drop_tasks(own);
     fault_forget(iface);
     fault_real.iface_close(iface);

@@ -53,6 +53,16 @@ bool fault_is_chosen_name(const char *name)
     return (transports == NULL) || (fnmatch(transports, name, 0) == 0);
 }
 
+bool fault_is_active(const char *name)
+{
+    for (size_t i = 0; i < chosen_count; ++i) {
+        if (strcmp(chosen[i]->name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void choose_all(const char *names);
 
 static void choose(const char *name)
@@ -64,10 +74,10 @@ static void choose(const char *name)
                   "feature; uct-faults-list shows them",
                   name);
     }
+    if (fault_is_active(layer->name)) {
+        return;
+    }
     for (size_t i = 0; i < chosen_count; ++i) {
-        if (chosen[i] == layer) {
-            return;
-        }
         if (chosen[i]->next == layer->next) {
             fault_die("%s and %s cannot be combined", chosen[i]->name, name);
         }
@@ -89,14 +99,14 @@ static void choose_all(const char *names)
     }
 }
 
-/* By class, and within a class as they were named. */
+/* By depth, and at one depth as they were named. */
 static void sort_chosen(void)
 {
     for (size_t i = 1; i < chosen_count; ++i) {
         const fault_layer_t *layer = chosen[i];
         size_t place               = i;
 
-        for (; (place > 0) && (chosen[place - 1]->class > layer->class);
+        for (; (place > 0) && (chosen[place - 1]->depth > layer->depth);
              --place) {
             chosen[place] = chosen[place - 1];
         }

@@ -1,0 +1,4 @@
+sources += files(
+    'async.c',
+    'get_short.c',
+)
