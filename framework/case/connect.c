@@ -109,17 +109,18 @@ void cts_connect_all(cts_t *t)
     cts_barrier(t);
 }
 
-cts_region_t *cts_region_sized(cts_t *t, cts_role_t owner, size_t length)
+cts_region_t *cts_region_with(cts_t *t, cts_role_t owner,
+                              const cts_buffer_params_t *wanted)
 {
-    cts_buffer_params_t params = {.length    = length,
-                                  .memory    = t->instance.remote,
-                                  .remote    = true,
-                                  .alignment = CTS_EXACTLY(0)};
+    cts_buffer_params_t params = *wanted;
     bool owns = t->rank == ((owner == CTS_TARGET) ? cts_ranks(t) - 1 : 0);
     cts_buffer_t *buffer = NULL;
     cts_region_t *region;
     cts_key_t key;
 
+    params.memory =
+            (params.memory != NULL) ? params.memory : t->instance.remote;
+    params.remote = true;
     if (owns) {
         buffer = cts_buffer_create(t->entity, &params);
         cts_key_pack(t->entity, buffer, &key);
@@ -129,6 +130,14 @@ cts_region_t *cts_region_sized(cts_t *t, cts_role_t owner, size_t length)
                              (owns && (cts_ranks(t) > 1)) ? NULL : &key);
     explicit_bzero(&key, sizeof(key));
     return region;
+}
+
+cts_region_t *cts_region_sized(cts_t *t, cts_role_t owner, size_t length)
+{
+    cts_buffer_params_t params = {.length    = length,
+                                  .alignment = CTS_EXACTLY(0)};
+
+    return cts_region_with(t, owner, &params);
 }
 
 cts_region_t *cts_region(cts_t *t, cts_role_t owner)

@@ -30,6 +30,11 @@ static size_t choose_offset(const cts_block_t *block,
     uint64_t dice         = cts_mix(params->seed, params->length);
     placement_t placement = dice % PLACEMENT_COUNT;
 
+    if (params->alignment >= CTS_AT_START) {
+        return (params->alignment == CTS_AT_END) ?
+                       block->size - params->length :
+                       0;
+    }
     if (params->alignment != 0) {
         return CTS_GUARD_SIZE + ((params->alignment - 1) % CACHE_LINE);
     }

@@ -10,6 +10,9 @@
 #define STRETCH ((size_t)4096)
 #define STEP    UINT64_C(0x9e3779b97f4a7c15)
 
+/* The upper 48 bits of the seeds of cts_seed_of_runs(). */
+#define RUNS_MARK UINT64_C(0xf1a7b17e5eed)
+
 typedef uint64_t words_t __attribute__((vector_size(16)));
 typedef uint8_t bytes_t __attribute__((vector_size(16)));
 
@@ -43,6 +46,29 @@ static size_t piece_length(size_t position, size_t left)
     return CTS_MIN(left - (left % UNIT), STRETCH - (position % STRETCH));
 }
 
+uint64_t cts_seed_of_runs(uint8_t byte, unsigned order)
+{
+    return (RUNS_MARK << 16) | ((order % 64) << 8) | byte;
+}
+
+static bool has_runs(uint64_t seed)
+{
+    return (seed >> 16) == RUNS_MARK;
+}
+
+static void fill_runs(uint8_t *data, size_t length, uint64_t seed,
+                      size_t position)
+{
+    uint64_t run = CTS_BIT((seed >> 8) % 64);
+
+    for (size_t done = 0, piece; done < length; done += piece) {
+        piece = CTS_MIN(length - done, run - ((position + done) % run));
+        if (((position + done) & run) == 0) {
+            memset(data + done, (uint8_t)seed, piece);
+        }
+    }
+}
+
 void cts_pattern_fill(void *data, size_t length, uint64_t seed, size_t position)
 {
     for (size_t done = 0, piece; done < length; done += piece) {
@@ -60,6 +86,9 @@ void cts_pattern_fill(void *data, size_t length, uint64_t seed, size_t position)
             value = next_unit(&unit);
             memcpy(out + i, &value, UNIT);
         }
+    }
+    if (has_runs(seed)) {
+        fill_runs(data, length, seed, position);
     }
 }
 
@@ -86,7 +115,7 @@ size_t cts_pattern_scan(const void *data, size_t length, uint64_t seed,
         const uint8_t *in = (const uint8_t *)data + done;
 
         piece = piece_length(position + done, length - done);
-        if ((piece >= UNIT) &&
+        if ((piece >= UNIT) && !has_runs(seed) &&
             units_match(in, piece, first_unit(seed, position + done))) {
             continue;
         }

@@ -63,6 +63,14 @@ double cts_now(void)
     return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
 }
 
+double cts_cpu_time(void)
+{
+    struct timespec used;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + ((double)used.tv_nsec / 1e9);
+}
+
 size_t cts_page_size(void)
 {
     return (size_t)getpagesize();

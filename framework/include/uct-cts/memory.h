@@ -19,6 +19,15 @@
 /* For parameters whose zero means "chosen by the seed". */
 #define CTS_EXACTLY(_number) ((_number) + 1)
 
+/* Alignments that put a buffer at either end of its allocation, and so against
+ * an inaccessible page wherever the allocation is the suite's own. */
+#define CTS_AT_START (SIZE_MAX - 1)
+#define CTS_AT_END   SIZE_MAX
+
+/* A seed whose pattern starts with 2^order times this byte, and goes on with
+ * such runs and ordinary bytes in turn. It may hold guard bytes. */
+uint64_t cts_seed_of_runs(uint8_t byte, unsigned order);
+
 /* Writes to host memory the bytes of a seed's pattern from a position on. */
 void cts_pattern_fill(void *data, size_t length, uint64_t seed,
                       size_t position);

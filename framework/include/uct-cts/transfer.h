@@ -165,10 +165,58 @@ cts_limits_t cts_limits(const cts_t *t);
 
 bool cts_size_at(cts_t *t, size_t index, size_t *length);
 
+/* Loops over the operations of a mask that cts_usable_ops() leaves. */
+#define CTS_FOR_OPS(_t, _op, _mask) \
+    for (cts_op_t _op = CTS_OP_NONE; cts_op_next(_t, _mask, &(_op));)
+
+bool cts_op_next(const cts_t *t, uint64_t mask, cts_op_t *op);
+
+/* One of those operations, at random. There must be one. */
+cts_op_t cts_op_draw(const cts_t *t, uint64_t mask, uint64_t *random);
+
+/* The nearest length that the rank's iface takes for the operation. */
+size_t cts_fit(const cts_t *t, cts_op_t op, size_t length);
+
 /* A region that the target, or rank 0, owns and all can reach; all call it. The
  * first form has room for any length within cts_limits(). */
 cts_region_t *cts_region(cts_t *t, cts_role_t owner);
 cts_region_t *cts_region_sized(cts_t *t, cts_role_t owner, size_t length);
+cts_region_t *cts_region_with(cts_t *t, cts_role_t owner,
+                              const cts_buffer_params_t *params);
+
+/* Many checked transfers from one initiator, in flight together. Both ranks add
+ * the same ones; the series finds room for them, and plays both parts whenever
+ * a batch is full. A seed of 0 becomes a fresh one. `region` is not read, and
+ * `offset` is CTS_EXACTLY(bytes past a 64-byte boundary), or 0. */
+typedef struct cts_series cts_series_t;
+
+cts_series_t *cts_series_open(cts_t *t);
+void cts_series_add(cts_series_t *series, const cts_transfer_params_t *params);
+
+/* Ends the batch, so that the next one takes the same places again. */
+void cts_series_drain(cts_series_t *series);
+void cts_series_close(cts_series_t *series);
+
+#define CTS_SERIES_ADD(_series, ...) \
+    cts_series_add(_series, &(cts_transfer_params_t){__VA_ARGS__})
+
+/* How many operations make a long stream: past 2^16, and past 2^18 where the
+ * iface says that a call is cheap. */
+size_t cts_long_count(const cts_t *t);
+
+/* Two parties that must act on the same memory at the same moment. Each enters
+ * by its index, which gives the calling thread a CPU of its own if there is
+ * one. The first counts the times that it saw the other intervene, and asks
+ * after each step whether that is enough or has taken too long. */
+typedef struct cts_race {
+    size_t clashes;
+    size_t steps;
+    double start;
+    double cpu_start;
+} cts_race_t;
+
+void cts_race_enter(unsigned index);
+bool cts_race_is_over(cts_race_t *race);
 
 /* The instance's operation with a pattern; in a region, at the offset that
  * cts_region_offset() gives. */
@@ -197,6 +245,10 @@ void cts_await_pattern(cts_t *t, cts_region_t *region, size_t length,
 #define cts_inbox_await(...)     CTS_AT(cts_inbox_await(__VA_ARGS__))
 #define cts_region(...)          CTS_AT(cts_region(__VA_ARGS__))
 #define cts_region_sized(...)    CTS_AT(cts_region_sized(__VA_ARGS__))
+#define cts_region_with(...)     CTS_AT(cts_region_with(__VA_ARGS__))
+#define cts_series_add(...)      CTS_AT(cts_series_add(__VA_ARGS__))
+#define cts_series_drain(...)    CTS_AT(cts_series_drain(__VA_ARGS__))
+#define cts_series_close(...)    CTS_AT(cts_series_close(__VA_ARGS__))
 #define cts_send_pattern(...)    CTS_AT(cts_send_pattern(__VA_ARGS__))
 #define cts_await_message(...)   CTS_AT(cts_await_message(__VA_ARGS__))
 #define cts_put_pattern(...)     CTS_AT(cts_put_pattern(__VA_ARGS__))

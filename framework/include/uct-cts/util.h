@@ -32,6 +32,9 @@ bool cts_matches(const char *globs, const char *text);
 
 /* Monotonic seconds. */
 double cts_now(void);
+
+/* The seconds of CPU time that the calling thread has used. */
+double cts_cpu_time(void);
 size_t cts_page_size(void);
 
 /* Derives an unrelated seed from a seed and a number. */

@@ -1,0 +1,48 @@
+#include "case/rank.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#define CLASHES 4096
+
+/* On one core, or a busy host, the parties meet only when one is preempted. */
+#define CPU_SECONDS  0.02
+#define WALL_SECONDS 0.5
+#define CLOCK_STEPS  256
+
+void cts_race_enter(unsigned index)
+{
+    static __thread bool entered;
+    cpu_set_t allowed, own;
+
+    /* The scheduler would leave two short-lived parties on one core. A thread
+     * may inherit a narrowed set, so the choice is among the parent process's.
+     */
+    if (entered ||
+        (sched_getaffinity(getppid(), sizeof(allowed), &allowed) != 0)) {
+        return;
+    }
+    entered = true;
+    index %= CPU_COUNT(&allowed);
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+        if (CPU_ISSET(cpu, &allowed) && (index-- == 0)) {
+            CPU_ZERO(&own);
+            CPU_SET(cpu, &own);
+            sched_setaffinity(0, sizeof(own), &own);
+            return;
+        }
+    }
+}
+
+bool cts_race_is_over(cts_race_t *race)
+{
+    if (race->steps++ == 0) {
+        race->start     = cts_now();
+        race->cpu_start = cts_cpu_time();
+    }
+    return (race->clashes >= CLASHES) ||
+           ((race->steps % CLOCK_STEPS == 0) &&
+            ((cts_cpu_time() >
+              race->cpu_start + (CPU_SECONDS * cts_time_scale())) ||
+             (cts_now() > race->start + (WALL_SECONDS * cts_time_scale()))));
+}
