@@ -3,5 +3,6 @@ embed = find_program(meson.project_source_root() / 'scripts/embed.py')
 # The scripts are joined in this order.
 framework_sources += custom_target(
     'page', output: 'page.c',
-    input: ['style.css', 'main.js'],
+    input: ['style.css', 'common.js', 'system.js', 'findings.js', 'coverage.js',
+            'cases.js', 'plots.js', 'main.js'],
     command: [embed, 'cts_page_files', '@OUTPUT@', '@INPUT@'])
