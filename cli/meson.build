@@ -1,4 +1,5 @@
 cli_sources = files(
+    'compare.c',
     'defects.c',
     'devices.c',
     'environment.c',

@@ -81,14 +81,45 @@ const cts_registry_t *cts_registry(void)
     return &registry;
 }
 
+static size_t count_registered(void)
+{
+    return registry.case_count + registry.rule_count + registry.defect_count +
+           registry.transport_count;
+}
+
+/* A later release may give any number under its own prefixes to a new rule. */
+static void require_own_prefix(const char *path, const char *id,
+                               size_t suite_rules)
+{
+    size_t length = strcspn(id, "-");
+
+    if ((length == 0) || (id[length] != '-') ||
+        (id[strspn(id, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")] != '\0')) {
+        cts_die("the plugin %s has a rule '%s'; an id is in capitals, as "
+                "ACME-01 is",
+                path, id);
+    }
+    for (size_t i = 0; i < suite_rules; ++i) {
+        if (strncmp(registry.rules[i]->id, id, length + 1) == 0) {
+            cts_die("the plugin %s has a rule %s, but the prefix %.*s is the "
+                    "suite's; use the vendor's name, as in ACME-01",
+                    path, id, (int)length, id);
+        }
+    }
+}
+
 void cts_plugin_load(const char *path)
 {
+    static size_t suite_rules = SIZE_MAX;
+    size_t registered = count_registered(), rules = registry.rule_count;
     char *file = realpath(path, NULL);
 
     if (file == NULL) {
         cts_die("cannot load the plugin %s: %m", path);
     }
-    if (dlopen(file, RTLD_NOW) == NULL) {
+    if (dlopen(file, RTLD_NOW | RTLD_NOLOAD) != NULL) {
+        registered = SIZE_MAX; /* It was named twice */
+    } else if (dlopen(file, RTLD_NOW) == NULL) {
         cts_die("cannot load the plugin %s: %s", path, dlerror());
     }
     if (refusal != NULL) {
@@ -96,6 +127,13 @@ void cts_plugin_load(const char *path)
                 "UCX "
                 "%d.%d; build it again",
                 path, refusal, CTS_VERSION, UCT_VERNO_MAJOR, UCT_VERNO_MINOR);
+    }
+    if (count_registered() == registered) {
+        cts_die("%s is no plugin: it has no case, rule or known defect", path);
+    }
+    suite_rules = CTS_MIN(suite_rules, rules);
+    for (size_t i = rules; i < registry.rule_count; ++i) {
+        require_own_prefix(path, registry.rules[i]->id, suite_rules);
     }
     free(file);
 }

@@ -1,6 +1,8 @@
 framework_sources += files(
+    'compare.c',
     'describe.c',
     'devices.c',
+    'differ.c',
     'folder.c',
     'html.c',
     'journal.c',

@@ -291,8 +291,8 @@ static void read_member(parser_t *parser, json_t *head,
     json_decref(name);
 }
 
-json_t *cts_results_read(cts_input_t *input, cts_on_result_t on_result,
-                         void *arg)
+json_t *cts_results_read_any(cts_input_t *input, cts_on_result_t on_result,
+                             void *arg)
 {
     parser_t parser = {.input = input};
     json_t *head    = json_object();
@@ -311,8 +311,20 @@ json_t *cts_results_read(cts_input_t *input, cts_on_result_t on_result,
     if (parser.flaw != NULL) {
         cts_input_refuse(input->path, parser.flaw_line, "%s", parser.flaw);
     }
-    if ((on_result != NULL) && (json_object_del(head, "cases") != 0)) {
+    if ((on_result != NULL) && (json_object_get(head, "cases") == NULL) &&
+        (json_object_get(head, "rows") == NULL)) {
         cts_die("%s is not a results file: it has no \"cases\"", input->path);
+    }
+    return head;
+}
+
+json_t *cts_results_read(cts_input_t *input, cts_on_result_t on_result,
+                         void *arg)
+{
+    json_t *head = cts_results_read_any(input, on_result, arg);
+
+    if ((on_result != NULL) && (json_object_del(head, "cases") != 0)) {
+        cts_die("%s holds the figures of `perf`, and no cases", input->path);
     }
     return head;
 }

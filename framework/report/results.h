@@ -23,6 +23,10 @@ typedef void (*cts_on_result_t)(void *arg, json_t *result);
 json_t *cts_results_read(cts_input_t *input, cts_on_result_t on_result,
                          void *arg);
 
+/* The same, but a perf.json will do too. */
+json_t *cts_results_read_any(cts_input_t *input, cts_on_result_t on_result,
+                             void *arg);
+
 /* The same for the results.json of a folder. */
 json_t *cts_results_read_folder(const char *folder, cts_on_result_t on_result,
                                 void *arg);

@@ -1,0 +1,45 @@
+/*
+ * A plugin for an imaginary vendor, whose data sheet promises more than the UCT
+ * API does. It has a rule, a case and a known defect.
+ */
+#include <uct-cts.h>
+
+#define ACME_SHORT_SIZE 128
+
+CTS_RULES(acme,
+          {.id      = "ACME-01",
+           .level   = CTS_MUST,
+           .text    = "A short message can carry 128 bytes, header included.",
+           .applies = "`AM_SHORT`",
+           .basis   = "the data sheet"});
+
+static void short_capacity(cts_t *t)
+{
+    size_t limit = cts_entity(t)->attr.cap.am.max_short;
+
+    cts_check("ACME-01", limit >= ACME_SHORT_SIZE, "am.max_short is only %zu",
+              limit);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_send_pattern(t, ACME_SHORT_SIZE, cts_seed(t));
+    }
+    if (cts_is(t, CTS_TARGET)) {
+        cts_await_message(t, ACME_SHORT_SIZE, cts_seed(t));
+    }
+}
+
+CTS_CASE(short_capacity, .area = "acme",
+         .about = "A short message of 128 bytes is offered, and arrives.",
+         .rules = "ACME-01 AM-01", .each = CTS_BIT(CTS_AM_SHORT));
+
+CTS_DEFECTS(acme,
+            {.id       = "acme-small-fifo",
+             .cases    = "posix/*/acme/short_capacity/* "
+                         "sysv/*/acme/short_capacity/*",
+             .rule     = "ACME-01",
+             .status   = CTS_FAIL,
+             .message  = "am.max_short is only *",
+             .scope    = CTS_SCOPE_TRANSPORT,
+             .summary  = "The default FIFO element is too small for the data "
+                         "sheet.",
+             .evidence = "uct_mm_iface_query subtracts the element's header "
+                         "from FIFO_ELEM_SIZE, which is 128"});
