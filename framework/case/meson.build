@@ -18,6 +18,7 @@ framework_sources += files(
     'setup.c',
     'sizes.c',
     'steady.c',
+    'sweep.c',
     'transfer.c',
     'usage.c',
 )

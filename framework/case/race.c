@@ -1,7 +1,6 @@
 #include "case/rank.h"
 
 #include <sched.h>
-#include <unistd.h>
 
 #define CLASHES 4096
 
@@ -10,19 +9,17 @@
 #define WALL_SECONDS 0.5
 #define CLOCK_STEPS  256
 
+/* The scheduler would leave two short-lived parties on one core. */
 void cts_race_enter(unsigned index)
 {
-    static __thread bool entered;
-    cpu_set_t allowed, own;
+    static cpu_set_t allowed;
+    cpu_set_t own;
 
-    /* The scheduler would leave two short-lived parties on one core. A thread
-     * may inherit a narrowed set, so the choice is among the parent process's.
-     */
-    if (entered ||
-        (sched_getaffinity(getppid(), sizeof(allowed), &allowed) != 0)) {
+    /* Kept, because a later thread inherits the narrowed set. */
+    if ((CPU_COUNT(&allowed) == 0) &&
+        (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)) {
         return;
     }
-    entered = true;
     index %= CPU_COUNT(&allowed);
     for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
         if (CPU_ISSET(cpu, &allowed) && (index-- == 0)) {

@@ -120,5 +120,5 @@ size_t cts_long_count(const cts_t *t)
 {
     bool cheap = cts_resource(t)->attr.overhead < CHEAP_CALL;
 
-    return CTS_BIT(cheap ? 18 : 16) + 4096;
+    return cheap ? CTS_LONG_COUNT_MAX : CTS_BIT(16) + 4096;
 }

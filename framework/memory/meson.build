@@ -1,4 +1,5 @@
 framework_sources += files(
+    'available.c',
     'block.c',
     'buffer.c',
     'diagnose.c',

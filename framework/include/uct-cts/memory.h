@@ -54,6 +54,9 @@ typedef struct cts_memory {
 
 extern const cts_memory_t cts_host_memory;
 
+/* The bytes of host memory that are free, within the container's limit. */
+size_t cts_memory_available(void);
+
 void cts_memory_set(const cts_memory_t *memory, void *data, size_t length,
                     uint8_t byte);
 void cts_memory_fill(const cts_memory_t *memory, void *data, size_t length,

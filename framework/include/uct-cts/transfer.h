@@ -200,8 +200,17 @@ void cts_series_close(cts_series_t *series);
 #define CTS_SERIES_ADD(_series, ...) \
     cts_series_add(_series, &(cts_transfer_params_t){__VA_ARGS__})
 
+/* Whole series of the instance's operation: every length up to 9 KiB (66 KiB in
+ * the full tier), contents that a pattern lacks, each number of entries, and
+ * empty entries in each slot. */
+void cts_sweep_lengths(cts_t *t);
+void cts_sweep_contents(cts_t *t);
+void cts_sweep_entries(cts_t *t);
+void cts_sweep_empty_entries(cts_t *t);
+
 /* How many operations make a long stream: past 2^16, and past 2^18 where the
  * iface says that a call is cheap. */
+#define CTS_LONG_COUNT_MAX (CTS_BIT(18) + 4096)
 size_t cts_long_count(const cts_t *t);
 
 /* Two parties that must act on the same memory at the same moment. Each enters
@@ -249,11 +258,16 @@ void cts_await_pattern(cts_t *t, cts_region_t *region, size_t length,
 #define cts_series_add(...)      CTS_AT(cts_series_add(__VA_ARGS__))
 #define cts_series_drain(...)    CTS_AT(cts_series_drain(__VA_ARGS__))
 #define cts_series_close(...)    CTS_AT(cts_series_close(__VA_ARGS__))
-#define cts_send_pattern(...)    CTS_AT(cts_send_pattern(__VA_ARGS__))
-#define cts_await_message(...)   CTS_AT(cts_await_message(__VA_ARGS__))
-#define cts_put_pattern(...)     CTS_AT(cts_put_pattern(__VA_ARGS__))
-#define cts_get_pattern(...)     CTS_AT(cts_get_pattern(__VA_ARGS__))
-#define cts_await_pattern(...)   CTS_AT(cts_await_pattern(__VA_ARGS__))
+#define cts_sweep_lengths(...)   CTS_AT(cts_sweep_lengths(__VA_ARGS__))
+#define cts_sweep_contents(...)  CTS_AT(cts_sweep_contents(__VA_ARGS__))
+#define cts_sweep_entries(...)   CTS_AT(cts_sweep_entries(__VA_ARGS__))
+#define cts_sweep_empty_entries(...) \
+    CTS_AT(cts_sweep_empty_entries(__VA_ARGS__))
+#define cts_send_pattern(...)  CTS_AT(cts_send_pattern(__VA_ARGS__))
+#define cts_await_message(...) CTS_AT(cts_await_message(__VA_ARGS__))
+#define cts_put_pattern(...)   CTS_AT(cts_put_pattern(__VA_ARGS__))
+#define cts_get_pattern(...)   CTS_AT(cts_get_pattern(__VA_ARGS__))
+#define cts_await_pattern(...) CTS_AT(cts_await_pattern(__VA_ARGS__))
 #endif
 
 #endif
