@@ -24,6 +24,12 @@ ucx_dep = declare_dependency(
 cmocka_dep = dependency('cmocka')
 jansson_dep = dependency('jansson', version: '>=2.11')
 system_deps = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
+verbs_dep = dependency('libibverbs', version: '>=1.11', required: get_option('verbs'))
+pmix_dep = dependency('pmix', version: '>=3', required: get_option('pmix'),
+                      include_type: 'system')
+
+# What `uct-cts devices` lists as built in, or as left out.
+optional_parts = {'libibverbs': verbs_dep.found(), 'pmix': pmix_dep.found()}
 
 # Each folder adds to these.
 framework_sources = []

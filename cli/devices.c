@@ -22,6 +22,11 @@ static void print_library(const json_t *manifest)
         printf("%22s: %s\n", "EMULATED",
                cts_json_get_text(manifest, "emulation"));
     }
+    puts("\nOptional parts of uct-cts");
+    json_object_foreach (json_object_get(manifest, "built_with"), kind, state) {
+        printf("%22s: %s\n", kind,
+               json_is_true(state) ? "built in" : "left out");
+    }
     puts("\nMemory kinds");
     json_object_foreach (json_object_get(manifest, "memory"), kind, state) {
         printf("%22s: %s\n", kind, json_string_value(state));

@@ -9,10 +9,16 @@ subdir('case')
 subdir('runner')
 subdir('report')
 
+parts = []
+foreach name, found : optional_parts
+    parts += '{"@0@", @1@}'.format(name, found.to_string())
+endforeach
+
 framework_include = include_directories('.')
 cts_library = shared_library(
     'uct-cts', framework_sources,
-    c_args: ['-DCTS_FRAMEWORK', '-ftls-model=initial-exec'],
+    c_args: ['-DCTS_FRAMEWORK', '-ftls-model=initial-exec',
+             '-DCTS_OPTIONAL_PARTS=' + ', '.join(parts)],
     # Bound once, rather than again in each forked rank.
     link_args: ['-Wl,-z,now', '-Wl,-Bsymbolic-functions'],
     include_directories: [public_include, framework_include],

@@ -95,3 +95,17 @@ build_suite() {
     need_build_tools
     build_in "$build"
 }
+
+# need_part MESON_FEATURE PKG_CONFIG_NAME DEBIAN_PACKAGE: installs an optional
+# dependency, and has the builds that were configured without it look again.
+need_part() {
+    local folder
+
+    need_build_tools
+    pkg-config --exists "$2" || need_packages "$3"
+    for folder in "$build" "$build"-*; do
+        if [ -f "$folder/build.ninja" ] && ! grep -qF "\"$2\",\$ true" "$folder/build.ninja"; then
+            meson configure "$folder" "-D$1=enabled" >/dev/null
+        fi
+    done
+}

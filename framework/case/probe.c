@@ -29,12 +29,18 @@ PROBE(library, 1);
 
 static void resources(cts_t *t)
 {
+    const cts_registry_t *registry = cts_registry();
     cts_resource_t *found;
     size_t count;
 
     /* What one device complains of must not hide the others. */
     cts_log_allow();
     found = cts_resources_enumerate(&count);
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        if (registry->transports[i]->survey != NULL) {
+            registry->transports[i]->survey(&found, &count);
+        }
+    }
     for (size_t i = 0; i < count; ++i) {
         cts_emit(t, &found[i], sizeof(found[i]));
     }
@@ -92,6 +98,12 @@ static void query(cts_t *t)
                              !reaches_peer(t, entity));
         resource.md_attr = entity->md_attr;
         resource.attr    = entity->attr;
+#ifdef UCT_IFACE_FLAG_INTER_NODE
+        /* Some accelerators have a fabric of their own. */
+        resource.crosses_hosts |=
+                (resource.device_type == UCT_DEVICE_TYPE_ACC) &&
+                cts_has(entity, UCT_IFACE_FLAG_INTER_NODE);
+#endif
     }
     if (cts_rank(t) == 0) {
         cts_emit(t, &resource, sizeof(resource));

@@ -141,6 +141,26 @@ static json_t *describe_addresses(const cts_resource_t *resource)
     return addresses;
 }
 
+static json_t *describe_details(const cts_resource_t *resource)
+{
+    json_t *details = json_object();
+    char *lines     = cts_format("%.*s", (int)sizeof(resource->details),
+                                 resource->details);
+
+    for (char *rest = lines; (rest != NULL) && (*rest != '\0');) {
+        char *value = strsep(&rest, "\n"), *key = strsep(&value, "=");
+
+        if (value != NULL) {
+            json_object_set_new(details, key, cts_json_text(value));
+        }
+    }
+    if (resource->port[0] != '\0') {
+        json_object_set_new(details, "port", cts_json_text(resource->port));
+    }
+    free(lines);
+    return details;
+}
+
 static const cts_target_t *target_of(const cts_inventory_t *inventory,
                                      const cts_resource_t *resource)
 {
@@ -176,6 +196,7 @@ json_t *cts_describe_resource(const cts_inventory_t *inventory,
                        target != NULL, "variants", variants, "memory_domain",
                        is_cm ? NULL : describe_domain(resource), "addresses",
                        is_cm ? describe_addresses(resource) : NULL);
+    json_object_set_new(object, "details", describe_details(resource));
 
     if (target == NULL) {
         cts_json_set_text(object, "not_opened", "%s",

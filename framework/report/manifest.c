@@ -28,6 +28,21 @@ static json_t *describe_memory(const cts_inventory_t *inventory)
     return kinds;
 }
 
+static json_t *describe_parts(void)
+{
+    static const struct {
+        const char *name;
+        bool built_in;
+    } parts[]     = {CTS_OPTIONAL_PARTS};
+    json_t *names = json_object();
+
+    for (size_t i = 0; i < CTS_COUNT(parts); ++i) {
+        json_object_set_new(names, parts[i].name,
+                            json_boolean(parts[i].built_in));
+    }
+    return names;
+}
+
 json_t *cts_manifest(const cts_inventory_t *inventory)
 {
     const char *emulation = getenv("UCT_CTS_EMULATION");
@@ -45,15 +60,17 @@ json_t *cts_manifest(const cts_inventory_t *inventory)
                 cts_describe_resource(inventory, &inventory->resources[i]));
     }
     uname(&system);
-    manifest = json_pack(
-            "{ss so ss so so so so so so so}", "suite", CTS_VERSION, "command",
-            command, "tier", inventory->options->full_tier ? "full" : "quick",
-            "ucx", describe_library(&inventory->library), "host",
-            cts_json_text(system.nodename), "kernel",
-            cts_json_text(system.release), "machine",
-            cts_json_text(system.machine), "emulation",
-            (emulation != NULL) ? cts_json_text(emulation) : json_null(),
-            "memory", describe_memory(inventory), "resources", resources);
+    manifest = json_pack("{ss so ss so so so so so so so so}", "suite",
+                         CTS_VERSION, "command", command, "tier",
+                         inventory->options->full_tier ? "full" : "quick",
+                         "ucx", describe_library(&inventory->library), "host",
+                         cts_json_text(system.nodename), "kernel",
+                         cts_json_text(system.release), "machine",
+                         cts_json_text(system.machine), "emulation",
+                         (emulation != NULL) ? cts_json_text(emulation) :
+                                               json_null(),
+                         "built_with", describe_parts(), "memory",
+                         describe_memory(inventory), "resources", resources);
     cts_describe_system(manifest, inventory);
     return manifest;
 }

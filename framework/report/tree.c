@@ -140,6 +140,16 @@ static void print_iface(const json_t *resource)
     print_member(resource, "capabilities", "capabilities", "");
 }
 
+static void print_details(json_t *details)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (details, key, value) {
+        printf(LABEL "%s\n", key, json_string_value(value));
+    }
+}
+
 void cts_print_resources(const json_t *resources)
 {
     const json_t *last_domain = NULL;
@@ -162,6 +172,7 @@ void cts_print_resources(const json_t *resources)
             print_iface(resource);
         }
         last_domain = domain;
+        print_details(json_object_get(resource, "details"));
         print_member(resource, "variants", "variants", "");
         print_member(resource, "not_opened", "not opened", "");
     }

@@ -52,25 +52,32 @@ uct_component_h cts_component(const char *name)
     return found;
 }
 
-static bool leaves_host(const listing_t *listing, const char *device)
+/* NULL if the device is not an IP interface. */
+static const struct ifaddrs *find_interface(const listing_t *listing,
+                                            const char *device)
 {
     for (struct ifaddrs *i = listing->interfaces; i != NULL; i = i->ifa_next) {
         if (strcmp(i->ifa_name, device) == 0) {
-            return (i->ifa_flags & IFF_LOOPBACK) == 0;
+            return i;
         }
     }
-    return false;
+    return NULL;
 }
 
 static cts_resource_t *add(listing_t *listing, const cts_resource_t *base,
                            const char *tl, const char *device)
 {
     cts_resource_t *resource = CTS_APPEND(listing->resources, listing->count);
+    const struct ifaddrs *interface = find_interface(listing, device);
+    bool is_loopback =
+            (interface != NULL) && (interface->ifa_flags & IFF_LOOPBACK);
 
     *resource = *base;
     CTS_COPY(resource->tl, tl);
     CTS_COPY(resource->device, device);
-    resource->leaves_host = leaves_host(listing, device);
+    resource->leaves_host = (interface != NULL) && !is_loopback;
+    resource->crosses_hosts =
+            (base->device_type == UCT_DEVICE_TYPE_NET) && !is_loopback;
     return resource;
 }
 

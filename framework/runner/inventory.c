@@ -125,7 +125,8 @@ static void add_targets(cts_inventory_t *inventory,
             target->peer  = cts_alloc(sizeof(*peer));
             *target->peer = *peer;
         }
-    } while ((variant = cts_variant_at(resource, next++)) != NULL);
+    } while (!resource->unlisted &&
+             ((variant = cts_variant_at(resource, next++)) != NULL));
 }
 
 static void probe_settings(const cts_inventory_t *inventory,

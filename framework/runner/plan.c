@@ -122,6 +122,15 @@ static bool passes_filters(planner_t *planner)
     return named && cites;
 }
 
+/* One verdict says all there is to say of a resource that UCX lacks. */
+static bool has_said_enough(const planner_t *planner)
+{
+    const cts_plan_t *plan = &planner->plan;
+
+    return planner->entry.target->resource.unlisted && (plan->count > 0) &&
+           (plan->entries[plan->count - 1].target == planner->entry.target);
+}
+
 static void add_entry(planner_t *planner)
 {
     cts_entry_t *entry       = &planner->entry;
@@ -139,7 +148,8 @@ static void add_entry(planner_t *planner)
                           cts_needs_unmet(entry->test_case, instance);
 
     /* A skip is reported once, not again for each way to repeat the case. */
-    if (((entry->skip != NULL) && is_repeat) || !passes_filters(planner)) {
+    if (((entry->skip != NULL) && is_repeat) || !passes_filters(planner) ||
+        has_said_enough(planner)) {
         free(entry->name);
         free(entry->skip);
     } else {

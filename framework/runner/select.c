@@ -65,9 +65,12 @@ static bool has_transport(const cts_inventory_t *inventory,
 static bool has_device(const cts_options_t *options,
                        const cts_resource_t *resource)
 {
-    return (options->devices.count == 0) ?
-                   !resource->leaves_host :
-                   list_matches(&options->devices, resource->device);
+    if (options->devices.count == 0) {
+        return !resource->leaves_host;
+    }
+    return list_matches(&options->devices, resource->device) ||
+           ((resource->port[0] != '\0') &&
+            list_matches(&options->devices, resource->port));
 }
 
 /* Dies unless the glob matches the field of some resource. */

@@ -65,6 +65,15 @@ typedef struct cts_transport {
     /* Runs in two ranks before a resource is first opened, and calls
      * cts_broken() with the remedy if this host is not set up for it. */
     void (*preflight)(cts_t *t);
+
+    /* Runs once on the heap array of all that UCX lists on this host. It may
+     * add details, remove resources, and append unlisted ones, which the
+     * preflight must then explain. */
+    void (*survey)(cts_resource_t **resources, size_t *count);
+
+    /* Runs in two fresh ranks when the transport has passed no traffic between
+     * them. It ends the case: as broken if the fault is not UCX's. */
+    void (*diagnose)(cts_t *t);
 } cts_transport_t;
 
 /* Each list ends with a zeroed element. */

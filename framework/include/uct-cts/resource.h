@@ -24,8 +24,10 @@ typedef struct cts_resource {
     uint64_t component_flags;
     uct_device_type_t device_type;
     ucs_sys_device_t sys_device;
-    bool leaves_host; /* An IP interface other than loopback */
-    bool loopback;    /* Unreachable from a second process */
+    bool leaves_host;   /* An IP interface other than loopback */
+    bool loopback;      /* Unreachable from a second process */
+    bool crosses_hosts; /* It can reach another host */
+    bool unlisted;      /* The host has it, but UCX does not list it */
     uct_md_attr_t md_attr;
     uct_iface_attr_t attr;
 
@@ -34,6 +36,11 @@ typedef struct cts_resource {
     struct sockaddr_storage ipv4;
     struct sockaddr_storage ipv6;
     size_t max_conn_priv;
+    char port[CTS_NAME_MAX]; /* The device under the interface, if another */
+
+    /* Facts about the device for the manifest, as lines of KEY=VALUE. Hosts
+     * are compared by the key `firmware`. */
+    char details[768];
 } cts_resource_t;
 
 typedef enum cts_op {

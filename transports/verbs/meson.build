@@ -1,0 +1,17 @@
+suite_sources += files(
+    'rdmacm.c',
+    'rules.c',
+    'transport.c',
+)
+
+if verbs_dep.found()
+    suite_deps += verbs_dep
+    suite_sources += files(
+        'exchange.c',
+        'hardware.c',
+        'limits.c',
+        'port.c',
+        'ports.c',
+        'survey.c',
+    )
+endif

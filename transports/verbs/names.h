@@ -1,0 +1,10 @@
+/* The transports that UCX runs on RDMA ports. */
+#ifndef VERBS_NAMES_H
+#define VERBS_NAMES_H
+
+#define VERBS_TRANSPORTS "rc_verbs ud_verbs rc_mlx5 ud_mlx5 dc_mlx5"
+
+/* Those that post through libibverbs, and so work on any device. */
+#define VERBS_GENERIC_TRANSPORTS "rc_verbs ud_verbs"
+
+#endif
