@@ -7,17 +7,6 @@
 
 #define RETRIES_MAX 1000
 
-static int exit_status(const cts_counts_t *total)
-{
-    if (cts_counts_failed(total, cts_options.strict) > 0) {
-        return CTS_EXIT_RED;
-    }
-    if (cts_counts_passed(total) + total->of[CTS_KNOWN] == 0) {
-        cts_die("no case could run: all that were selected are skipped");
-    }
-    return CTS_EXIT_GREEN;
-}
-
 /* A wrapped rank starts through exec, so it must load the plugins again. */
 static char *wrap_with_plugins(void)
 {
@@ -71,7 +60,7 @@ static int run(char **operands)
     cts_plan_free(&plan);
     cts_inventory_free(inventory);
     cts_pool_resend_signal();
-    return exit_status(&session.tally.total);
+    return cts_session_status(&session);
 }
 
 static void set_retries(const cts_option_t *option, const char *value)

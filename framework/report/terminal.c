@@ -72,9 +72,12 @@ void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
 
     terminal->started       = cts_now();
     terminal->defect_passes = json_object();
-    printf("%sUCX %s (%s), %zu cases, seed %ju\n", prefix_of(terminal),
-           cts_json_get_text(ucx, "version"), cts_json_get_text(ucx, "path"),
-           terminal->planned, (uintmax_t)seed);
+    printf("%sUCX %s (%s), ", prefix_of(terminal),
+           cts_json_get_text(ucx, "version"), cts_json_get_text(ucx, "path"));
+    if (terminal->planned > 0) {
+        printf("%zu cases, ", terminal->planned);
+    }
+    printf("seed %ju\n", (uintmax_t)seed);
     if (emulation[0] != '\0') {
         printf("%sEMULATED (%s): these results say nothing about hardware\n",
                prefix_of(terminal), emulation);

@@ -294,3 +294,16 @@ void cts_session_close(cts_session_t *session)
     free(session->statuses);
     free(session->interrupted);
 }
+
+int cts_session_status(const cts_session_t *session)
+{
+    const cts_counts_t *total = &session->tally.total;
+
+    if (cts_counts_failed(total, session->tally.strict) > 0) {
+        return CTS_EXIT_RED;
+    }
+    if (cts_counts_passed(total) + total->of[CTS_KNOWN] == 0) {
+        cts_die("no case could run: all that were selected are skipped");
+    }
+    return CTS_EXIT_GREEN;
+}

@@ -42,4 +42,7 @@ void cts_session_finish(cts_session_t *session);
 /* Renders the folder and prints the summary. `tally.total` stays valid. */
 void cts_session_close(cts_session_t *session);
 
+/* The exit status. Dies if no case could run. */
+int cts_session_status(const cts_session_t *session);
+
 #endif
