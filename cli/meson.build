@@ -3,6 +3,7 @@ cli_sources = files(
     'defects.c',
     'devices.c',
     'environment.c',
+    'explore.c',
     'list.c',
     'main.c',
     'options.c',

@@ -16,5 +16,6 @@ suite_sources += files(
     'pend.c',
     'prog.c',
     'rma.c',
+    'seq.c',
     'tag.c',
 )
