@@ -60,6 +60,7 @@ uct_cts = executable(
 
 subproject('faults')
 
+subdir('kit')
 if get_option('selftest')
     subdir('selftest')
 endif

@@ -45,6 +45,13 @@ bool cts_json_has_string(const json_t *array, const char *text)
     return false;
 }
 
+void cts_json_count(json_t *object, const char *key)
+{
+    json_int_t count = json_integer_value(json_object_get(object, key));
+
+    json_object_set_new(object, key, json_integer(count + 1));
+}
+
 const char *cts_json_get_text(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
@@ -103,11 +110,7 @@ void cts_tally_add(cts_tally_t *tally, const json_t *result)
         tally->defect_hits = json_object();
     }
     json_array_foreach (json_object_get(result, "defects"), i, id) {
-        const char *key = json_string_value(id);
-        json_int_t hits =
-                json_integer_value(json_object_get(tally->defect_hits, key));
-
-        json_object_set_new(tally->defect_hits, key, json_integer(hits + 1));
+        cts_json_count(tally->defect_hits, json_string_value(id));
     }
 }
 

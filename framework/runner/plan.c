@@ -32,22 +32,26 @@ static const char *op_word(const cts_case_t *test_case, cts_op_t op)
     return name;
 }
 
+char *cts_case_stem(const cts_case_t *test_case, cts_op_t op, const char *param)
+{
+    return cts_format("%s/%s%s%s%s%s", test_case->area, test_case->name,
+                      (op != CTS_OP_NONE) ? "/" : "",
+                      (op != CTS_OP_NONE) ? op_word(test_case, op) : "",
+                      (param[0] != '\0') ? "/" : "", param);
+}
+
 static char *make_name(const planner_t *planner)
 {
     const cts_instance_t *instance = &planner->entry.instance;
-    const cts_case_t *test_case    = planner->entry.test_case;
+    char *stem = cts_case_stem(planner->entry.test_case, instance->op,
+                               instance->param);
     char *name;
     size_t size;
     FILE *text = open_memstream(&name, &size);
 
-    fprintf(text, "%s/%s/%s/%s", instance->resource->tl,
-            instance->resource->device, test_case->area, test_case->name);
-    if (instance->op != CTS_OP_NONE) {
-        fprintf(text, "/%s", op_word(test_case, instance->op));
-    }
-    if (instance->param[0] != '\0') {
-        fprintf(text, "/%s", instance->param);
-    }
+    fprintf(text, "%s/%s/%s", instance->resource->tl,
+            instance->resource->device, stem);
+    free(stem);
     if (instance->mode != planner->default_mode) {
         fputs("/to_ep", text);
     }

@@ -24,6 +24,11 @@ typedef struct cts_plan {
 cts_plan_t cts_plan_make(const cts_inventory_t *inventory);
 void cts_plan_free(cts_plan_t *plan);
 
+/* For free(): "area/case[/operation][/param]", the part of a name that is the
+ * same on every resource. */
+char *cts_case_stem(const cts_case_t *test_case, cts_op_t op,
+                    const char *param);
+
 /* For free(): the case's rules, less those that define its other operations. */
 char *cts_entry_rules(const cts_entry_t *entry);
 
