@@ -5,46 +5,48 @@ CTS_RULES(
         err,
         {.id    = "ERR-01",
          .level = CTS_MUST,
-         .text  = "Sending to a dead peer leads to the error handler, with the "
-                  "configured argument, that endpoint and an error status.",
+         .text = "Sending to a dead peer, and checking the endpoint where that "
+                 "is possible, leads to the error handler, with the configured "
+                 "argument, that endpoint and an error status.",
          .applies = "`ERRHANDLE_PEER_FAILURE`",
-         .basis   = "doc: uct_error_handler_t"},
+         .basis = "doc: uct_error_handler_t, UCT_SEND_FLAG_PEER_CHECK (a plain "
+                  "send alone need not notice)"},
         {.id      = "ERR-02",
          .level   = CTS_MUST,
-         .text    = "The handler runs once per endpoint, from progress unless "
-                    "`err_handler_flags` allows async, and never for a healthy "
-                    "peer.",
-         .applies = "same",
+         .text    = "The handler runs once per endpoint, on the thread of the "
+                    "worker unless `err_handler_flags` allows async, and never "
+                    "for a healthy peer.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "doc: err_handler_flags; use: "
                     "test_uct_peer_failure_keepalive counts calls"},
         {.id    = "ERR-03",
          .level = CTS_MUST,
          .text = "After the handler, operations on that endpoint fail with the "
                  "status it was given.",
-         .applies = "same",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "doc: uct_error_handler_t"},
         {.id    = "ERR-04",
          .level = CTS_MUST,
          .text  = "Operations in flight at the failure each complete once, and "
                   "an iface flush then settles.",
-         .applies = "same",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "use: UCP releases requests from completions"},
         {.id    = "ERR-05",
          .level = CTS_MUST,
          .text  = "The pending queue can be purged inside the handler, and the "
                   "endpoint destroyed afterwards.",
-         .applies = "same, `PENDING`",
+         .applies = "`ERRHANDLE_PEER_FAILURE`, `PENDING`",
          .basis   = "doc: uct_error_handler_t"},
         {.id      = "ERR-06",
          .level   = CTS_MUST,
          .text    = "A failed endpoint does not disturb others on the iface.",
-         .applies = "same",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "use: test_uct_peer_failure.two_pairs_send"},
         {.id    = "ERR-07",
          .level = CTS_MUST,
          .text  = "Connecting to a peer that is gone fails at once or through "
                   "the handler.",
-         .applies = "same",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "doc: uct_ep_create"},
         {.id      = "ERR-08",
          .level   = CTS_MUST,
@@ -99,4 +101,18 @@ CTS_RULES(
          .text    = "Once warm, steady traffic and repeated set-up do not grow "
                     "the heap, mappings or descriptors.",
          .applies = "always",
-         .basis   = "use: UCP jobs run for days"});
+         .basis   = "use: UCP jobs run for days"},
+        {.id      = "ERR-17",
+         .level   = CTS_SHOULD,
+         .text    = "The error handler runs from progress, not inside the call "
+                    "that meets the failure.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
+         .basis = "doc: UCT_CB_FLAG_ASYNC (it speaks of the context that calls "
+                  "progress)"},
+        {.id      = "ERR-18",
+         .level   = CTS_SHOULD,
+         .text    = "The call that meets a failure gives the status that the "
+                    "error handler gets.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
+         .basis   = "use: UCP reports both to the user (the header speaks only "
+                    "of later calls)"});

@@ -33,7 +33,7 @@ CTS_RULES(
          .level = CTS_MUST,
          .text = "A signaled send wakes a receiver armed for `EVENT_RECV_SIG`; "
                  "where unsupported, the flag changes nothing.",
-         .applies = "`EVENT_RECV_SIG`",
+         .applies = "`EVENT_RECV_SIG`; second clause: `EVENT_RECV`",
          .basis   = "doc: UCT_SEND_FLAG_SIGNALED"},
         {.id    = "EVENT-06",
          .level = CTS_MUST,

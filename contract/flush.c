@@ -37,15 +37,16 @@ CTS_RULES(
          .basis   = "doc: uct_iface_flush"},
         {.id      = "FLUSH-06",
          .level   = CTS_MUST,
-         .text    = "AMs flushed before the endpoint is destroyed are still "
-                    "delivered.",
-         .applies = "any `AM_*`",
-         .basis   = "use: uct_flush_test"},
+         .text    = "Operations that were flushed still take effect after the "
+                    "sender has destroyed the endpoint, closed the iface or "
+                    "ended.",
+         .applies = "always",
+         .basis   = "doc: UCT_FLUSH_FLAG_LOCAL; use: uct_flush_test"},
         {.id      = "FLUSH-07",
          .level   = CTS_MUST,
-         .text    = "After a local flush, earlier puts and atomics show at the "
-                    "target with no further call by the initiator.",
-         .applies = "any put or atomic",
+         .text    = "After a local flush, earlier messages, puts and atomics "
+                    "reach the target with no further call by the initiator.",
+         .applies = "always",
          .basis = "use: uct_flush_test (the header does not promise immediate "
                   "visibility)"},
         {.id      = "FLUSH-08",
@@ -63,13 +64,21 @@ CTS_RULES(
          .basis   = "doc: UCT_FLUSH_FLAG_REMOTE"},
         {.id    = "FLUSH-10",
          .level = CTS_MUST,
-         .text  = "A `FLUSH_FLAG_CANCEL` flush finishes without help from the "
-                  "peer; each earlier operation completes once, successfully or "
-                  "not; the endpoint can then be destroyed.",
+         .text = "A `FLUSH_FLAG_CANCEL` flush, once accepted, finishes without "
+                 "help from the peer; each earlier operation completes once, "
+                 "successfully or not; the endpoint can then be destroyed, and "
+                 "an iface flush settles.",
          .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "doc: UCT_FLUSH_FLAG_CANCEL"},
         {.id      = "FLUSH-11",
          .level   = CTS_MUST,
          .text    = "After a cancelling flush the endpoint sends nothing more.",
-         .applies = "same",
-         .basis   = "doc: UCT_FLUSH_FLAG_CANCEL"});
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
+         .basis   = "doc: UCT_FLUSH_FLAG_CANCEL"},
+        {.id      = "FLUSH-12",
+         .level   = CTS_SHOULD,
+         .text    = "A cancelling flush is accepted although the peer has "
+                    "stalled.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
+         .basis = "use: UCP cancels the endpoints of a failed peer (the header "
+                  "allows `NO_RESOURCE` from any flush)"});

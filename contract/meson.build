@@ -11,6 +11,7 @@ suite_sources += files(
     'fence.c',
     'flush.c',
     'iface.c',
+    'life.c',
     'md.c',
     'mt.c',
     'pend.c',

@@ -19,6 +19,10 @@ framework_sources += files(
     'sizes.c',
     'steady.c',
     'sweep.c',
+    'stream.c',
+    'stream_data.c',
+    'stream_flush.c',
+    'stream_queue.c',
     'transfer.c',
     'usage.c',
 )

@@ -81,6 +81,37 @@ void cts_ep_join(uct_ep_h ep, const cts_address_t *peer)
                                                (const void *)peer->ep));
 }
 
+ucs_status_t cts_ep_try_open(cts_entity_t *entity, const cts_address_t *peer,
+                             cts_mode_t mode, uct_ep_h *ep_p)
+{
+    uct_ep_params_t params = {.field_mask = UCT_EP_PARAM_FIELD_IFACE |
+                                            UCT_EP_PARAM_FIELD_DEV_ADDR |
+                                            UCT_EP_PARAM_FIELD_IFACE_ADDR,
+                              .iface      = entity->iface,
+                              .dev_addr   = (const void *)peer->device,
+                              .iface_addr = (const void *)peer->iface};
+    ucs_status_t status;
+    uct_ep_h ep;
+
+    if (mode == CTS_TO_EP) {
+        ep     = cts_ep_open(entity, NULL);
+        status = uct_ep_connect_to_ep(ep, params.dev_addr,
+                                      (const void *)peer->ep);
+        if (status != UCS_OK) {
+            cts_ep_close(entity, ep);
+            return status;
+        }
+    } else {
+        status = uct_ep_create(&params, &ep);
+        if (status != UCS_OK) {
+            return status;
+        }
+        cts_ep_adopt(entity, ep);
+    }
+    *ep_p = ep;
+    return UCS_OK;
+}
+
 void cts_ep_close(cts_entity_t *entity, uct_ep_h ep)
 {
     cts_entity_private_t *own = cts_entity_private(entity);

@@ -5,6 +5,7 @@
 
 static __thread cts_entity_t **entities;
 static __thread size_t entity_count;
+static __thread unsigned progress_depth;
 
 cts_entity_t **cts_entities(size_t *count)
 {
@@ -16,12 +17,19 @@ unsigned cts_progress(void)
 {
     unsigned events = 0;
 
+    ++progress_depth;
     for (size_t i = 0; i < entity_count; ++i) {
         if (cts_entity_private(entities[i])->attended) {
             events += uct_worker_progress(entities[i]->worker);
         }
     }
+    --progress_depth;
     return events;
+}
+
+bool cts_is_progressing(void)
+{
+    return progress_depth > 0;
 }
 
 bool cts_has(const cts_entity_t *entity, uint64_t flags)

@@ -27,6 +27,8 @@
 
 #include <uct-cts/transfer.h>
 
+#include <uct-cts/stream.h>
+
 #include <uct-cts/sockaddr.h>
 
 #include <uct-cts/process.h>

@@ -112,6 +112,9 @@ void cts_wait_step(cts_wait_t *wait);
 /* Progresses each worker of the calling thread once. */
 unsigned cts_progress(void);
 
+/* Whether the calling thread is inside that, as a callback may want to know. */
+bool cts_is_progressing(void);
+
 /* Progresses for this long, times the time scale, to give something that must
  * not happen its chance. Never a way to synchronise. */
 void cts_linger(double seconds);

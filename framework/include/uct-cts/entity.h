@@ -79,6 +79,12 @@ bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer);
 uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer);
 void cts_ep_join(uct_ep_h ep, const cts_address_t *peer);
 
+/* Either way to connect, for a peer that may be gone. Only OK gives an
+ * endpoint.
+ */
+ucs_status_t cts_ep_try_open(cts_entity_t *entity, const cts_address_t *peer,
+                             cts_mode_t mode, uct_ep_h *ep_p);
+
 /* Makes an endpoint that the case created the entity's to close. */
 void cts_ep_adopt(cts_entity_t *entity, uct_ep_h ep);
 

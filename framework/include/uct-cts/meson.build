@@ -10,6 +10,7 @@ install_headers(
     'process.h',
     'resource.h',
     'sockaddr.h',
+    'stream.h',
     'transfer.h',
     'util.h',
     subdir: 'uct-cts')
