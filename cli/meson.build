@@ -8,8 +8,10 @@ cli_sources = files(
     'main.c',
     'options.c',
     'parse.c',
+    'qualify.c',
     'rank.c',
     'report.c',
     'rules.c',
     'run.c',
+    'verify.c',
 )

@@ -8,6 +8,7 @@ subdir('memory')
 subdir('case')
 subdir('runner')
 subdir('report')
+subdir('qualify')
 subdir('explore')
 
 parts = []

@@ -48,9 +48,9 @@ void cts_folder_remove(const char *folder, const char *name)
 
 void cts_folder_clear(const char *folder)
 {
-    static const char *const names[] = {
-            CTS_QUALIFICATION_FILE, CTS_PLANNED_FILE, CTS_RESULTS_FILE,
-            CTS_FAILURES_FILE,      CTS_JUNIT_FILE,   CTS_HTML_FILE};
+    static const char *const names[] = {CTS_QUALIFICATION_FILE,
+                                        CTS_RESULTS_FILE, CTS_FAILURES_FILE,
+                                        CTS_JUNIT_FILE, CTS_HTML_FILE};
     char *path = cts_format("%s/" CTS_LOGS_FOLDER, folder);
     DIR *logs  = opendir(path);
 

@@ -14,7 +14,6 @@
 #define CTS_HTML_FILE          "report.html"
 #define CTS_PERF_FILE          "perf.json"
 #define CTS_QUALIFICATION_FILE "qualification.json"
-#define CTS_PLANNED_FILE       "planned.csv"
 #define CTS_LOGS_FOLDER        "logs"
 
 #define CTS_JSON_FLAGS JSON_REAL_PRECISION(6)

@@ -1,0 +1,26 @@
+/*
+ * Derives a qualification's verdict from a folder's results. `qualify` writes
+ * what this finds, and `verify` finds it again.
+ */
+#ifndef CTS_JUDGE_H
+#define CTS_JUDGE_H
+
+#include "qualify/list.h"
+
+#define CTS_CONFORMANT        "conformant"
+#define CTS_WITH_WAIVERS      "conformant with waivers"
+#define CTS_NOT_CONFORMANT    "not conformant"
+#define CTS_THRESHOLDS_MISSED "missed"
+
+/* The members of qualification.json that follow from the results, the list and
+ * the waivers, as docs/results.md describes them. */
+json_t *cts_judge(const char *folder, const cts_case_list_t *list,
+                  const json_t *waivers);
+
+/* "met", CTS_THRESHOLDS_MISSED, or that there are no thresholds. */
+const char *cts_judge_performance(const json_t *perf, const json_t *thresholds);
+
+/* The verdict is the last line. */
+void cts_print_qualification(const json_t *qualification);
+
+#endif

@@ -1,0 +1,193 @@
+#include "qualify/soak.h"
+
+#include "case/defects.h"
+#include "case/registry.h"
+#include "runner/launch.h"
+#include "runner/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The cases that passed, to run again in a random order. */
+typedef struct reseeding {
+    const cts_soak_t *soak;
+    cts_plan_t plan;
+    bool *reported; /* By entry */
+    double deadline;
+    size_t runs;
+    size_t findings;
+} reseeding_t;
+
+static char *name_in_soak(const cts_soak_t *soak, const char *part)
+{
+    return cts_format("%s/%s/soak/%s", soak->target->resource.tl,
+                      soak->target->resource.device, part);
+}
+
+static json_t *traffic_command(const cts_soak_t *soak)
+{
+    json_t *command;
+    char *line;
+    size_t size;
+    FILE *text = open_memstream(&line, &size);
+
+    fputs("uct-cts", text);
+    for (char **word = soak->session->inventory->options->command_line + 1;
+         *word != NULL; ++word) {
+        char *quoted = cts_shell_quote(*word);
+
+        fprintf(text, " %s", quoted);
+        free(quoted);
+    }
+    fprintf(text, " --soak-seed %ju", (uintmax_t)soak->seed);
+    fclose(text);
+    command = cts_json_text(line);
+    free(line);
+    return command;
+}
+
+static cts_job_t *run_traffic_job(const cts_soak_t *soak,
+                                  const cts_entry_t *entry)
+{
+    const cts_inventory_t *inventory = soak->session->inventory;
+    char *seconds                    = cts_format("%g", soak->seconds);
+    cts_job_t *job =
+            cts_launch_prepare(inventory, entry->test_case, entry->target,
+                               &entry->instance, seconds);
+    cts_task_t *task = job->task;
+
+    job->timeout += (job->timeout > 0) ? soak->seconds : 0;
+    task->seed = soak->seed;
+    CTS_COPY(task->rules, entry->test_case->rules);
+    cts_defects_brief(&inventory->library, entry->name, task);
+    cts_pool_start(inventory->pool, job);
+    free(seconds);
+    return cts_pool_wait(inventory->pool);
+}
+
+static void run_traffic(const cts_soak_t *soak)
+{
+    const cts_inventory_t *inventory = soak->session->inventory;
+    cts_entry_t entry                = {.name      = name_in_soak(soak, "traffic"),
+                                        .test_case = cts_case_find("soak", "traffic"),
+                                        .target    = soak->target};
+    cts_job_t *job;
+    json_t *result;
+
+    entry.instance =
+            cts_instance_default(inventory, entry.test_case, entry.target);
+    cts_instance_lay_out(entry.test_case, &entry.instance);
+    job = run_traffic_job(soak, &entry);
+    if (job != NULL) {
+        result = cts_verdict(inventory, &entry, job);
+        if (json_object_get(result, "again") != NULL) {
+            json_object_set_new(result, "again", traffic_command(soak));
+        }
+        cts_session_add(soak->session, result);
+        json_decref(result);
+        cts_job_free(job);
+    }
+    free(entry.name);
+}
+
+static bool is_spent(void *arg, size_t index)
+{
+    const reseeding_t *reseeding = arg;
+
+    return reseeding->reported[index] ||
+           ((reseeding->runs > 0) && (cts_now() > reseeding->deadline));
+}
+
+/* A case is reported once, and then left out of the later rounds. */
+static bool on_reseeded(void *arg, size_t index, json_t *result)
+{
+    reseeding_t *reseeding   = arg;
+    const cts_entry_t *entry = &reseeding->plan.entries[index];
+
+    ++reseeding->runs;
+    if (cts_result_status(result) >= CTS_KNOWN) {
+        cts_json_set_text(result, "name", "%s/%s/soak/seeds/%s",
+                          entry->target->resource.tl,
+                          entry->target->resource.device,
+                          cts_name_rest(entry->name));
+        cts_json_set_text(result, "area", "soak");
+        cts_session_add(reseeding->soak->session, result);
+        reseeding->reported[index] = true;
+        ++reseeding->findings;
+    }
+    return true;
+}
+
+static cts_plan_t shuffle_passed(const cts_session_t *session, uint64_t random)
+{
+    cts_plan_t plan = {0};
+
+    for (size_t i = 0; i < session->plan->count; ++i) {
+        if ((session->statuses[i] == CTS_PASS) ||
+            (session->statuses[i] == CTS_WARN)) {
+            size_t place      = cts_random_in(&random, 0, plan.count);
+            cts_entry_t *last = CTS_APPEND(plan.entries, plan.count);
+
+            *last               = plan.entries[place];
+            plan.entries[place] = session->plan->entries[i];
+        }
+    }
+    return plan;
+}
+
+static void run_seeds(const cts_soak_t *soak)
+{
+    cts_inventory_t inventory = *soak->session->inventory;
+    cts_options_t options     = *inventory.options;
+    reseeding_t reseeding     = {.soak = soak,
+                                 .plan = shuffle_passed(soak->session, soak->seed),
+                                 .deadline = cts_now() + soak->seconds};
+    cts_observer_t observer   = {
+              .is_done = is_spent, .on_verdict = on_reseeded, .arg = &reseeding};
+    char *name = name_in_soak(soak, "seeds");
+    json_t *result;
+
+    reseeding.reported = cts_alloc(reseeding.plan.count * sizeof(bool));
+    inventory.options  = &options;
+    options.seed       = soak->seed;
+    while (cts_run_plan(&inventory, &reseeding.plan, &observer) &&
+           (cts_now() < reseeding.deadline) &&
+           (reseeding.findings < reseeding.plan.count)) {
+        ++options.seed;
+    }
+
+    /* Each finding has a result of its own, which a waiver can name. */
+    result = cts_result_make(name, CTS_PASS, NULL);
+    json_object_set_new(result, "runs", json_integer(reseeding.runs));
+    json_object_set_new(result, "findings", json_integer(reseeding.findings));
+    json_object_set_new(
+            result, "seconds",
+            json_real(cts_now() - reseeding.deadline + soak->seconds));
+    if (cts_pool_interrupted() == 0) {
+        cts_session_add(soak->session, result);
+    }
+    json_decref(result);
+    free(name);
+    free(reseeding.reported);
+    free(reseeding.plan.entries);
+}
+
+const cts_soak_part_t cts_soak_parts[] = {
+        {"soak/traffic", run_traffic}, {"soak/seeds", run_seeds}, {0}};
+
+void cts_soak_run(const cts_soak_t *soak, const cts_case_list_t *list)
+{
+    cts_soak_t share = *soak;
+    size_t parts     = 0;
+
+    for (const cts_soak_part_t *p = cts_soak_parts; p->name != NULL; ++p) {
+        parts += json_object_get(list->needs, p->name) != NULL;
+    }
+    share.seconds /= (double)CTS_MAX(parts, 1);
+    for (const cts_soak_part_t *p = cts_soak_parts; p->name != NULL; ++p) {
+        if ((json_object_get(list->needs, p->name) != NULL) &&
+            (cts_pool_interrupted() == 0)) {
+            p->run(&share);
+        }
+    }
+}
