@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-cts_options_t cts_options = {.seed = 1, .timeout = -1, .time_scale = 1};
+cts_options_t cts_options = {.max_ranks  = CTS_DEFAULT_MAX_RANKS,
+                             .seed       = 1,
+                             .timeout    = -1,
+                             .time_scale = 1};
 
 static char *upper_case(const char *text, size_t length)
 {
@@ -94,6 +97,12 @@ static void set_cpus(const cts_option_t *option, const char *value)
     cts_options.has_cpus = true;
 }
 
+static void set_ranks(const cts_option_t *option, const char *value)
+{
+    *(unsigned *)option->target =
+            cts_parse_number(option, value, 1, CTS_RANKS_MAX);
+}
+
 const cts_option_t cts_plugin_options[] = {
         {"plugin", "FILE", "load more cases, rules and known defects",
          cts_add_item, &cts_options.plugins},
@@ -135,6 +144,16 @@ const cts_option_t cts_rank_options[] = {
          &cts_options.time_scale},
         {"cpus", "LIST", "such as 0,2-5 (default: the device's local CPUs)",
          set_cpus, NULL},
+        {"ranks", "N", "of each workload (default: its own choice)", set_ranks,
+         &cts_options.layout.ranks},
+        {"ranks-per-process", "N", "of each workload", set_ranks,
+         &cts_options.layout.per_process},
+        {"threads", NULL, "a thread for each rank of a workload's process",
+         cts_set_flag, &cts_options.layout.threads},
+        {"max-ranks", "N", "the limit on a workload's ranks (default: 32)",
+         set_ranks, &cts_options.max_ranks},
+        {"print-values", NULL, "print the collectives' inputs and results",
+         cts_set_flag, &cts_options.print_values},
         {"verbose", NULL, "show each case and the ranks' output", cts_set_flag,
          &cts_options.verbose, 'v'},
         {0}};

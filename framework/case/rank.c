@@ -14,6 +14,12 @@ const cts_resource_t *cts_resource(const cts_t *t)
     return t->instance.resource;
 }
 
+const cts_resource_t *cts_device(const cts_t *t, unsigned index)
+{
+    return (t->instance.devices > 1) ? cts_task_resource(t->task, index) :
+                                       cts_resource(t);
+}
+
 cts_op_t cts_op(const cts_t *t)
 {
     return t->instance.op;

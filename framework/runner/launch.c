@@ -10,6 +10,36 @@
  * it waited for before the runner ends it. */
 #define PATIENCE_SHARE (1.0 / 6)
 
+/* Counts the devices that the case's ranks take in turn, the target's first,
+ * and lists them unless `devices` is NULL. */
+static unsigned list_devices(const cts_inventory_t *inventory,
+                             const cts_case_t *test_case,
+                             const cts_target_t *target,
+                             cts_resource_t *devices)
+{
+    bool spread = (test_case->flags & CTS_ALL_DEVICES) &&
+                  (target->peer == NULL) && !target->resource.loopback;
+    unsigned count = 1;
+
+    for (size_t i = 0; spread && (i < inventory->target_count); ++i) {
+        const cts_target_t *other = &inventory->targets[i];
+
+        if ((other != target) && (other->problem == NULL) &&
+            (other->variant == target->variant) &&
+            (other->resource.subject == target->resource.subject) &&
+            (strcmp(other->resource.tl, target->resource.tl) == 0)) {
+            if (devices != NULL) {
+                devices[count] = other->resource;
+            }
+            ++count;
+        }
+    }
+    if (devices != NULL) {
+        devices[0] = target->resource;
+    }
+    return count;
+}
+
 cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
                                     const cts_case_t *test_case,
                                     const cts_target_t *target)
@@ -25,6 +55,10 @@ cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
                                .checked_build =
                                        inventory->library.checks_parameters};
 
+    instance.wanted       = inventory->options->layout;
+    instance.max_ranks    = inventory->options->max_ranks;
+    instance.print_values = inventory->options->print_values;
+    instance.devices      = list_devices(inventory, test_case, target, NULL);
     if (target->variant != NULL) {
         CTS_COPY(instance.variant, target->variant->name);
     }
@@ -33,12 +67,37 @@ cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
     return instance;
 }
 
+static void grant_wishes(cts_instance_t *instance)
+{
+    const cts_layout_t *wanted = &instance->wanted;
+    cts_layout_t *layout       = &instance->layout;
+
+    if (wanted->ranks > instance->max_ranks) {
+        cts_die("--ranks %u is over the limit of %u; --max-ranks raises it",
+                wanted->ranks, instance->max_ranks);
+    }
+    layout->ranks = (wanted->ranks != 0) ?
+                            wanted->ranks :
+                            CTS_MIN(layout->ranks, instance->max_ranks);
+    if (wanted->per_process != 0) {
+        layout->per_process = wanted->per_process;
+        layout->threads     = wanted->threads;
+    } else if (wanted->threads) {
+        layout->per_process = layout->ranks;
+        layout->threads     = true;
+    }
+    layout->per_process = CTS_MIN(layout->per_process, layout->ranks);
+}
+
 void cts_instance_lay_out(const cts_case_t *test_case, cts_instance_t *instance)
 {
     cts_layout_t *layout = &instance->layout;
 
     if (test_case->layout != NULL) {
         *layout = test_case->layout(instance);
+    }
+    if (test_case->flags & CTS_ANY_LAYOUT) {
+        grant_wishes(instance);
     }
     if (instance->resource->loopback &&
         !(test_case->flags & CTS_KEEP_PROCESSES)) {
@@ -72,16 +131,16 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
                               const char *arguments)
 {
     const cts_options_t *options = inventory->options;
-    size_t resources             = (target->peer != NULL) ? 2 : 1;
-    cts_job_t *job               = cts_job_create(instance->layout.ranks,
-                                                  instance->layout.per_process);
+    size_t resources = (target->peer != NULL) ? 2 : instance->devices;
+    cts_job_t *job   = cts_job_create(instance->layout.ranks,
+                                      instance->layout.per_process);
     cts_task_t *task;
 
     job->task_size = sizeof(*task) + (resources * sizeof(cts_resource_t)) +
                      strlen(arguments) + 1;
     job->task = task = cts_alloc(job->task_size);
     job->timeout     = case_timeout(options, test_case);
-    job->echo_log    = options->verbose;
+    job->echo_log    = options->verbose || options->print_values;
 
     CTS_COPY(task->area, test_case->area);
     CTS_COPY(task->name, test_case->name);
@@ -99,7 +158,7 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
     }
 
     task->resource_count = resources;
-    task->resources[0]   = target->resource;
+    list_devices(inventory, test_case, target, task->resources);
     if (target->peer != NULL) {
         task->resources[1] = *target->peer;
     }

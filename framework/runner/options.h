@@ -7,6 +7,8 @@
 
 #include "case/task.h"
 
+#define CTS_DEFAULT_MAX_RANKS 32
+
 typedef struct cts_list {
     const char **items;
     size_t count;
@@ -27,6 +29,11 @@ typedef struct cts_options {
     cts_list_t rules;
     cts_list_t required;
     bool full_tier;
+
+    /* How the workloads lay out their ranks; zeros leave it to them. */
+    cts_layout_t layout;
+    unsigned max_ranks;
+    bool print_values;
 
     /* How they run. */
     uint64_t seed;

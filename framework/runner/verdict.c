@@ -18,6 +18,22 @@ static void print_option(FILE *text, const char *option, const char *value)
     }
 }
 
+static void print_layout(FILE *text, const cts_options_t *options)
+{
+    if (options->layout.ranks != 0) {
+        fprintf(text, " --ranks %u", options->layout.ranks);
+    }
+    if (options->layout.per_process != 0) {
+        fprintf(text, " --ranks-per-process %u", options->layout.per_process);
+    }
+    if (options->layout.threads) {
+        fputs(" --threads", text);
+    }
+    if (options->max_ranks != CTS_DEFAULT_MAX_RANKS) {
+        fprintf(text, " --max-ranks %u", options->max_ranks);
+    }
+}
+
 static json_t *rerun_command(const cts_options_t *options,
                              const cts_entry_t *entry)
 {
@@ -33,6 +49,7 @@ static json_t *rerun_command(const cts_options_t *options,
     print_option(text, "--tier", options->full_tier ? "full" : NULL);
     print_option(text, "--device",
                  resource->leaves_host ? resource->device : NULL);
+    print_layout(text, options);
     print_option(text, "--peer-device", options->peer_device);
     for (size_t i = 0; i < options->settings.count; ++i) {
         print_option(text, "--config", options->settings.items[i]);

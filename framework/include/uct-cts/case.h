@@ -57,7 +57,11 @@ enum cts_case_flags {
     /* The connection mode cannot matter, so run in the default one only. */
     CTS_ANY_MODE = 1 << 5,
     /* Started by a subcommand, and never planned as a conformance case. */
-    CTS_INTERNAL = 1 << 6
+    CTS_INTERNAL = 1 << 6,
+    /* Any layout will do, so --ranks and its like may replace the case's. */
+    CTS_ANY_LAYOUT = 1 << 12,
+    /* The ranks take the selected devices of the transport in turn. */
+    CTS_ALL_DEVICES = 1 << 13
 };
 
 typedef struct cts_layout {
@@ -77,6 +81,10 @@ typedef struct cts_instance {
     const cts_memory_t *local;
     const cts_memory_t *remote;
     cts_layout_t layout;
+    cts_layout_t wanted; /* By the user; zeros leave it to the case */
+    unsigned max_ranks;  /* The user's limit for one host */
+    unsigned devices;    /* Above 1 only with CTS_ALL_DEVICES */
+    bool print_values;
     bool full_tier;
     bool checked_build; /* UCX checks the parameters of data-path calls */
 } cts_instance_t;
@@ -136,6 +144,10 @@ typedef struct cts_case {
 /* What the instance is. */
 const cts_instance_t *cts_instance(const cts_t *t);
 const cts_resource_t *cts_resource(const cts_t *t);
+
+/* One of the instance's `devices`; the same index on all ranks. */
+const cts_resource_t *cts_device(const cts_t *t, unsigned index);
+
 cts_op_t cts_op(const cts_t *t);
 bool cts_param_is(const cts_t *t, const char *word);
 uint64_t cts_seed(const cts_t *t); /* The same on all ranks */
