@@ -69,6 +69,43 @@ static bool reaches_peer(cts_t *t, cts_entity_t *entity)
     return cts_is_reachable(entity, &address);
 }
 
+static ucs_status_t drop_eager(void *arg, void *data, size_t length,
+                               unsigned flags, uct_tag_t tag, uint64_t imm,
+                               void **context)
+{
+    return UCS_OK;
+}
+
+static ucs_status_t drop_rendezvous(void *arg, unsigned flags, uint64_t tag,
+                                    const void *header, unsigned header_length,
+                                    uint64_t address, size_t length,
+                                    const void *key)
+{
+    return UCS_OK;
+}
+
+/* Tag offload changes other limits too, so an iface that has it is opened again
+ * without. */
+static cts_entity_t *open_noting_tags(cts_t *t, uint64_t *tag_flags)
+{
+    cts_entity_params_t params = {
+            .iface = {.field_mask = UCT_IFACE_PARAM_FIELD_HW_TM_EAGER_CB |
+                                    UCT_IFACE_PARAM_FIELD_HW_TM_RNDV_CB,
+                      .eager_cb = drop_eager,
+                      .rndv_cb  = drop_rendezvous}};
+    cts_entity_t *entity = cts_entity_open(cts_resource(t), &params);
+
+    *tag_flags =
+            entity->attr.cap.flags &
+            (UCT_IFACE_FLAG_TAG_EAGER_SHORT | UCT_IFACE_FLAG_TAG_EAGER_BCOPY |
+             UCT_IFACE_FLAG_TAG_EAGER_ZCOPY | UCT_IFACE_FLAG_TAG_RNDV_ZCOPY);
+    if (*tag_flags == 0) {
+        return entity;
+    }
+    cts_entity_close(entity);
+    return cts_entity_open(cts_resource(t), NULL);
+}
+
 static void query(cts_t *t)
 {
     const cts_registry_t *registry = cts_registry();
@@ -87,7 +124,7 @@ static void query(cts_t *t)
 
     /* Each case reports these for itself. */
     cts_log_allow();
-    entity = cts_entity_open(cts_resource(t), NULL);
+    entity = open_noting_tags(t, &resource.tag_flags);
     if (resource.subject == CTS_SUBJECT_CM) {
         cts_check_ok("CM-01", uct_cm_query(entity->cm, &cm_attr));
         resource.max_conn_priv = cm_attr.max_conn_priv;

@@ -85,7 +85,8 @@ const cts_capability_t cts_capabilities[] = {
 bool cts_resource_has(const cts_resource_t *resource,
                       const cts_capability_t *capability)
 {
-    const uint64_t sets[] = {[CTS_FLAGS_IFACE] = resource->attr.cap.flags,
+    const uint64_t sets[] = {[CTS_FLAGS_IFACE] = resource->attr.cap.flags |
+                                                 resource->tag_flags,
                              [CTS_FLAGS_EVENT] = resource->attr.cap.event_flags,
                              [CTS_FLAGS_MD]    = resource->md_attr.cap.flags,
                              [CTS_FLAGS_COMPONENT] = resource->component_flags};

@@ -31,6 +31,10 @@ typedef struct cts_resource {
     uct_md_attr_t md_attr;
     uct_iface_attr_t attr;
 
+    /* The UCT_IFACE_FLAG_TAG_ bits, which only an iface that is opened with the
+     * callbacks for unexpected tags reports. */
+    uint64_t tag_flags;
+
     /* A connection manager listens on, connects to and connects from these
      * addresses. The family is 0 where the interface has none. */
     struct sockaddr_storage ipv4;

@@ -1,3 +1,5 @@
 sources += files(
     'examples.c',
+    'tag_receive.c',
+    'tag_send.c',
 )
