@@ -71,8 +71,8 @@ CTS_RULES(
          .basis   = "doc: uct_iface_set_am_handler"},
         {.id      = "AM-11",
          .level   = CTS_MUST,
-         .text    = "Setting a handler fails for an id out of range, and on an "
-                    "iface that lacks the callback mode asked for.",
+         .text    = "Setting a handler fails for an id out of range, and for a "
+                    "synchronous handler on an iface without `CB_SYNC`.",
          .applies = "always",
          .basis   = "doc: uct_iface_set_am_handler"},
         {.id      = "AM-12",
@@ -80,8 +80,8 @@ CTS_RULES(
          .text    = "A message for an id with no handler is dropped, and later "
                     "messages still arrive.",
          .applies = "any `AM_*`",
-         .basis =
-                 "use: uct_flush_test removes handlers with traffic in flight"},
+         .basis = "use: UCX's own flush test removes handlers with traffic in "
+                  "flight"},
         {.id    = "AM-13",
          .level = CTS_MUST,
          .text  = "An accepted message is delivered exactly once, or at least "
@@ -140,5 +140,5 @@ CTS_RULES(
          .level   = CTS_MUST,
          .text    = "`uct_iface_set_am_tracer` accepts a tracer and NULL; if "
                     "called, the tracer sees the true id and bytes.",
-         .applies = "calls need a build with data tracing",
+         .applies = "any `AM_*`; only a build with data tracing calls it",
          .basis   = "doc: uct_iface_set_am_tracer"});

@@ -14,25 +14,25 @@ CTS_RULES(
          .level = CTS_MUST,
          .text = "An operation that returns `OK` or an error leaves the handle "
                  "alone.",
-         .applies = "same",
+         .applies = "any operation taking a completion",
          .basis   = "doc: uct_completion"},
         {.id      = "COMP-03",
          .level   = CTS_MUST,
          .text    = "The callback runs once, with the handle as argument, when "
                     "`count` reaches 0, and never earlier (so it may be NULL).",
-         .applies = "same",
+         .applies = "any operation taking a completion",
          .basis   = "doc: uct_completion"},
         {.id      = "COMP-04",
          .level   = CTS_MUST,
          .text    = "One handle can serve many in-flight operations, across "
                     "endpoints.",
-         .applies = "same",
+         .applies = "any operation taking a completion",
          .basis   = "doc: uct_completion"},
         {.id    = "COMP-05",
          .level = CTS_MUST,
          .text = "`status` stays `OK` on success and otherwise keeps the first "
                  "error, as does `uct_completion_update_status`.",
-         .applies = "same",
+         .applies = "any operation taking a completion",
          .basis   = "doc: uct_completion, uct_completion_update_status"},
         {.id      = "COMP-06",
          .level   = CTS_MUST,
@@ -45,6 +45,6 @@ CTS_RULES(
          .text    = "After completion the source can be overwritten and the "
                     "handle freed or reused, even from within the callback, which "
                     "may also send.",
-         .applies = "same",
+         .applies = "any operation taking a completion",
          .basis =
                  "doc: uct_ep_am_zcopy; use: UCP frees requests in callbacks"});

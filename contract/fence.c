@@ -10,20 +10,33 @@ CTS_RULES(fence,
            .basis   = "doc: uct_ep_fence, uct_iface_fence"},
           {.id    = "FENCE-02",
            .level = CTS_MUST,
-           .text  = "Of two puts to one place with a fence between, the later "
-                    "wins; whoever sees the later of two fenced puts also sees "
-                    "the earlier.",
-           .applies = "any `PUT_*`",
+           .text  = "Of two puts or atomics to one place with a fence between, "
+                    "the later acts last; whoever sees the later of two fenced "
+                    "puts also sees the earlier.",
+           .applies = "any `PUT_*` or atomic",
            .basis   = "doc: uct_ep_fence"},
           {.id      = "FENCE-03",
            .level   = CTS_MUST,
            .text    = "A get or fetching atomic after a fence sees puts and "
                       "atomics from before it.",
-           .applies = "both operations supported",
+           .applies = "any `GET_*` or fetching atomic",
            .basis   = "doc: uct_ep_fence"},
           {.id      = "FENCE-04",
            .level   = CTS_MUST,
            .text    = "An iface fence gives the same ordering on each of its "
                       "endpoints.",
            .applies = "any RMA or atomic",
-           .basis   = "doc: uct_iface_fence"});
+           .basis   = "doc: uct_iface_fence"},
+          {.id    = "FENCE-05",
+           .level = CTS_MUST,
+           .text  = "A get or fetching atomic before a fence does not see puts "
+                    "and atomics from after it.",
+           .applies = "any `GET_*` or fetching atomic",
+           .basis   = "doc: uct_ep_fence"},
+          {.id    = "FENCE-06",
+           .level = CTS_MUST,
+           .text  = "The handler of an active message sent after a fence finds "
+                    "the puts from before it in place.",
+           .applies = "any `PUT_*` and any `AM_*`",
+           .basis = "doc: uct_ep_fence; use: UCP ends a rendezvous put with a "
+                    "fence and a message"});

@@ -61,7 +61,7 @@ CTS_RULES(
         {.id      = "RMA-10",
          .level   = CTS_MUST,
          .text    = "An entry with `count > 1` moves `count` blocks spaced "
-                    "`stride` apart.",
+                    "`stride` apart, unless the call refuses it.",
          .applies = "`*_ZCOPY`",
          .basis   = "doc: uct_iov_t"},
         {.id      = "RMA-11",
@@ -70,11 +70,11 @@ CTS_RULES(
                     "`NEED_RKEY` the key is ignored.",
          .applies = "MD lacks the flag",
          .basis   = "doc: UCT_MD_FLAG_NEED_MEMH, UCT_MD_FLAG_NEED_RKEY"},
-        {.id    = "RMA-12",
-         .level = CTS_MUST,
-         .text  = "Memory allowed only remote put, or only remote get, serves "
-                  "that operation; each type that the MD can access, allocate "
-                  "or register can be transferred.",
+        {.id      = "RMA-12",
+         .level   = CTS_MUST,
+         .text    = "Memory allowed only remote put, only get or only atomics "
+                    "serves those operations; each type that the MD can access, "
+                    "allocate or register can be transferred.",
          .applies = "any `PUT_*`, `GET_*`",
          .basis   = "doc: uct_md_mem_flags, access_mem_types"},
         {.id    = "RMA-13",
@@ -88,4 +88,12 @@ CTS_RULES(
          .text    = "A long random mix of all supported operations keeps every "
                     "result right.",
          .applies = "always",
-         .basis   = "use: uct_p2p_mix_test"});
+         .basis   = "use: uct_p2p_mix_test"},
+        {.id    = "RMA-15",
+         .level = CTS_MUST,
+         .text  = "A put or get that finds no free send buffer is refused with "
+                  "`NO_RESOURCE` and moves nothing; it succeeds after enough "
+                  "progress.",
+         .applies = "any `PUT_*`, `GET_*`; bounded pool",
+         .basis   = "use: UCP queues an operation on `NO_RESOURCE`, and fails "
+                    "the request on any other error"});

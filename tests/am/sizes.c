@@ -1,5 +1,7 @@
-/* Active messages of each size arrive whole. */
+/* Active messages of each size, alignment and content arrive whole. */
 #include <uct-cts.h>
+
+#define FORM_RULES "AM-01 AM-02 AM-04 AM-06 "
 
 static void sizes(cts_t *t)
 {
@@ -17,5 +19,47 @@ static void sizes(cts_t *t)
 
 CTS_CASE(sizes,
          .about = "A message of each boundary size arrives once and intact.",
-         .rules = "AM-01 AM-02 AM-04 AM-06 AM-03 AM-13",
+         .rules = FORM_RULES "AM-03 AM-05 AM-07 AM-13",
          .each  = CTS_EACH_AM_FORM | CTS_EACH_MEMORY | CTS_EACH_SIZE_VARIANT);
+
+static void every_length(cts_t *t)
+{
+    cts_sweep_lengths(t);
+}
+
+CTS_CASE(every_length,
+         .about = "A message of every length up to 9 KiB (66 KiB in the full "
+                  "tier) arrives intact, and no byte past its source is read.",
+         .rules = FORM_RULES "AM-03 AM-05 AM-13 AM-14",
+         .each = CTS_EACH_AM_FORM | CTS_EACH_MEMORY, .flags = CTS_ANY_MODE);
+
+static void alignments(cts_t *t)
+{
+    static const size_t lengths[] = {1,  8,  9,  15,  16,  31,
+                                     40, 64, 99, 257, 4099};
+    cts_series_t *series          = cts_series_open(t);
+
+    for (size_t alignment = 0; alignment < 64; ++alignment) {
+        for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
+            CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), lengths[i]),
+                           .alignment = CTS_EXACTLY(alignment));
+        }
+    }
+    cts_series_close(series);
+}
+
+CTS_CASE(alignments,
+         .about = "A message arrives intact from each alignment of its source.",
+         .rules = FORM_RULES, .each = CTS_EACH_AM_FORM | CTS_EACH_MEMORY,
+         .flags = CTS_ANY_MODE);
+
+static void contents(cts_t *t)
+{
+    cts_sweep_contents(t);
+}
+
+CTS_CASE(contents,
+         .about = "A message arrives intact whatever it holds: zeros, any one "
+                  "byte throughout, or the same as the message before it.",
+         .rules = FORM_RULES "AM-13",
+         .each = CTS_EACH_AM_FORM | CTS_EACH_MEMORY, .flags = CTS_ANY_MODE);

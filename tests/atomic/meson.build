@@ -1,3 +1,6 @@
 suite_sources += files(
+    'contention.c',
+    'flags.c',
+    'stream.c',
     'values.c',
 )

@@ -1,1 +1,4 @@
-suite_sources += files()
+suite_sources += files(
+    'handles.c',
+    'sharing.c',
+)

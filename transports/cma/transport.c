@@ -9,10 +9,8 @@ static const cts_setting_t large_segments[] = {
 static const cts_setting_t small_segments[] = {
         {"SEG_SIZE", "4001"}, {"MAX_IOV", "2"}, {0}};
 
-static const cts_setting_t short_queues[] = {{"TX_MAX_BUFS", "8"}, {0}};
-
 CTS_TRANSPORT(cma, .names = "cma",
-              .variants = CTS_VARIANTS(
-                      {"large_segments", CTS_EACH_SIZE_VARIANT, large_segments},
-                      {"small_segments", CTS_EACH_SIZE_VARIANT, small_segments},
-                      {"short_queues", CTS_EACH_QUEUE_VARIANT, short_queues}));
+              .variants = CTS_VARIANTS({"large_segments", CTS_EACH_SIZE_VARIANT,
+                                        large_segments},
+                                       {"small_segments", CTS_EACH_SIZE_VARIANT,
+                                        small_segments}));

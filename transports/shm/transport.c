@@ -11,7 +11,7 @@ static const cts_setting_t large_segments[] = {{"SEG_SIZE", "100000"},
 static const cts_setting_t small_segments[] = {
         {"SEG_SIZE", "1001"}, {"FIFO_ELEM_SIZE", "64"}, {0}};
 
-/* Each element of the FIFO owns a descriptor, which leaves 11 to hold. */
+/* Each element of the FIFO owns a descriptor, which leaves 12 to keep. */
 static const cts_setting_t short_queues[] = {{"FIFO_SIZE", "4"},
                                              {"FIFO_MAX_POLL", "1"},
                                              {"RX_MAX_BUFS", "16"},

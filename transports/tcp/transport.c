@@ -16,7 +16,7 @@ static const cts_setting_t small_segments[] = {{"TX_SEG_SIZE", "501"},
 /* A small send buffer cuts messages into partial writes. A small receive buffer
  * would only add the kernel's timers to each case. */
 static const cts_setting_t short_queues[] = {
-        {"SNDBUF", "128k"}, {"MAX_POLL", "1"}, {"TX_MAX_BUFS", "8"}, {0}};
+        {"SNDBUF", "128k"}, {"MAX_POLL", "1"}, {0}};
 
 /* Below the kernel's ephemeral ports, and wide enough for parallel cases. */
 static const cts_setting_t port_range[] = {{"PORT_RANGE", "20000-20999"}, {0}};

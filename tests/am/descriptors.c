@@ -1,0 +1,252 @@
+/* Handlers that keep the receive descriptor. */
+#include <uct-cts.h>
+
+#include <string.h>
+
+#define KEEPER_ID 1
+
+/* More than a pool starts with, so that it has to grow. */
+#define MESSAGES 700
+#define ROUNDS   3
+
+/* Rounds of progress on both sides without a send, which make a stall. */
+#define STALL_ROUNDS 8
+
+#define COPYING_FORMS CTS_OPS(CTS_AM_SHORT, CTS_AM_BCOPY)
+
+typedef struct shape {
+    const char *name;
+    size_t headroom;
+    size_t alignment;
+    size_t offset;
+} shape_t;
+
+static const shape_t shapes[] = {
+        {"headroom", 77}, {"aligned", 0, 256}, {"offset", 200, 128, 24}, {""}};
+
+/* A message starts with its serial number, which seeds the rest. */
+typedef struct kept {
+    uint8_t *data;
+    size_t length;
+    uint64_t serial;
+} kept_t;
+
+/* Static, because duplicates may arrive after the body has returned. */
+static struct {
+    const shape_t *shape;
+    bool has_seen_descriptor;
+    bool seen[ROUNDS * MESSAGES];
+    size_t arrived;
+    kept_t kept[ROUNDS * MESSAGES];
+    size_t count;
+    size_t most_kept;
+} keeper;
+
+static const char *damage(const kept_t *message)
+{
+    const uint64_t *serial = &message->serial;
+
+    if (memcmp(message->data, serial, sizeof(*serial)) != 0) {
+        return "the first bytes differ";
+    }
+    return cts_memory_diagnose(
+            &cts_host_memory, message->data + sizeof(*serial),
+            message->length - sizeof(*serial), *serial, sizeof(*serial));
+}
+
+static ucs_status_t keep(void *arg, void *data, size_t length, unsigned flags)
+{
+    const shape_t *shape = keeper.shape;
+    kept_t message       = {data, length, UINT64_MAX};
+
+    memcpy(&message.serial, data, CTS_MIN(length, sizeof(message.serial)));
+    cts_check(NULL,
+              (length >= sizeof(message.serial)) &&
+                      (message.serial < CTS_COUNT(keeper.seen)),
+              "a message of %zu bytes arrived that was not sent", length);
+    cts_check(NULL, damage(&message) == NULL, "in message %ju, %s",
+              (uintmax_t)message.serial, damage(&message));
+    if (keeper.seen[message.serial]) {
+        cts_check("AM-13", cts_has(arg, UCT_IFACE_FLAG_AM_DUP),
+                  "message %ju arrived twice", (uintmax_t)message.serial);
+        return UCS_OK;
+    }
+    keeper.seen[message.serial] = true;
+    ++keeper.arrived;
+    if (!(flags & UCT_CB_PARAM_FLAG_DESC)) {
+        return UCS_OK;
+    }
+
+    keeper.has_seen_descriptor = true;
+    cts_check(
+            "AM-18",
+            (shape->alignment == 0) ||
+                    (((uintptr_t)data + shape->offset) % shape->alignment == 0),
+            "the data is at %p, for an alignment of %zu at offset %zu", data,
+            shape->alignment, shape->offset);
+    cts_pattern_fill(message.data - shape->headroom, shape->headroom,
+                     ~message.serial, 0);
+    keeper.kept[keeper.count++] = message;
+    keeper.most_kept            = CTS_MAX(keeper.most_kept, keeper.count);
+    return UCS_INPROGRESS;
+}
+
+static void release_at_random(size_t count, uint64_t *random)
+{
+    size_t headroom = keeper.shape->headroom;
+
+    while (count-- > 0) {
+        kept_t *message = &keeper.kept[cts_random(random) % keeper.count];
+        uint8_t *start  = message->data - headroom;
+
+        cts_context("kept message %ju", (uintmax_t)message->serial);
+        cts_check("AM-16", damage(message) == NULL, "%s", damage(message));
+        cts_check("AM-17",
+                  cts_pattern_scan(start, headroom, ~message->serial, 0) ==
+                          headroom,
+                  "its headroom was overwritten");
+        uct_iface_release_desc(start);
+        *message = keeper.kept[--keeper.count];
+    }
+    cts_context_clear();
+}
+
+static void set_shape(cts_t *t, cts_entity_params_t *params)
+{
+    const shape_t *shape = shapes;
+
+    while (!cts_param_is(t, shape->name)) {
+        ++shape;
+    }
+    keeper.shape                  = shape;
+    params->iface.field_mask      = UCT_IFACE_PARAM_FIELD_RX_HEADROOM;
+    params->iface.rx_headroom     = shape->headroom;
+    params->iface.am_alignment    = shape->alignment;
+    params->iface.am_align_offset = shape->offset;
+    if (shape->alignment != 0) {
+        params->iface.field_mask |= UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT |
+                                    UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET;
+    }
+}
+
+/* One try, in a form that copies. A refused message is made again. */
+static bool is_sent(cts_t *t, uint64_t serial)
+{
+    static uint8_t source[64 * CTS_KIB];
+    uint64_t random = cts_mix(cts_seed(t), serial);
+    cts_call_t call = {.op = cts_op_draw(t, COPYING_FORMS, &random),
+                       .ep = cts_ep(t),
+                       .id = KEEPER_ID};
+    size_t length   = (serial % 8 == 0) ? sizeof(source) - 1 :
+                                          cts_random_in(&random, 8, 300);
+    ucs_status_t status;
+
+    call.local = (uct_iov_t){source, cts_fit(t, call.op, length), .count = 1};
+    cts_pattern_fill(source, call.local.length, serial, 0);
+    memcpy(source, &serial, sizeof(serial));
+    status = cts_call(&call);
+    cts_check(NULL, (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
+              "%s gave %s", cts_op_info(call.op)->name, cts_ucs_name(status));
+    return status == UCS_OK;
+}
+
+static void start_keeping(cts_t *t)
+{
+    cts_check_ok("AM-09",
+                 uct_iface_set_am_handler(cts_entity(t)->iface, KEEPER_ID, keep,
+                                          cts_entity(t), 0));
+    cts_barrier(t);
+}
+
+static void finish_keeping(cts_t *t, size_t sent, uint64_t *random)
+{
+    if (cts_is(t, CTS_TARGET)) {
+        cts_await(NULL, "all messages", keeper.arrived >= sent);
+        if (!keeper.has_seen_descriptor) {
+            cts_skip("delivers no descriptors");
+        }
+        release_at_random(keeper.count, random);
+    }
+}
+
+static void descriptors(cts_t *t)
+{
+    uint64_t random = cts_seed(t);
+    size_t sent     = 0;
+
+    start_keeping(t);
+    for (unsigned round = 0; round < ROUNDS; ++round) {
+        for (; sent < (round + 1) * MESSAGES; ++sent) {
+            cts_await("AM-15", "a refused message to be accepted",
+                      !cts_is(t, CTS_INITIATOR) || is_sent(t, sent));
+        }
+        if (cts_is(t, CTS_TARGET)) {
+            cts_await(NULL, "all messages", keeper.arrived >= sent);
+            release_at_random(keeper.count * 3 / 4, &random);
+        }
+        cts_barrier(t);
+    }
+    finish_keeping(t, sent, &random);
+}
+
+CTS_CASE(descriptors,
+         .about = "Kept descriptors are aligned as asked, and their data and "
+                  "headroom outlast later traffic until released in any order.",
+         .rules = "AM-16 AM-17 AM-18", .params = "headroom aligned offset",
+         .prepare = set_shape, .flags = CTS_ANY_MODE,
+         .needs = {.iface = UCT_IFACE_FLAG_CB_SYNC, .any_op = COPYING_FORMS});
+
+/* Releases all, and waits for the last message of the stall, or of the case. */
+static void restart(cts_t *t, size_t last, uint64_t *random)
+{
+    if (cts_is(t, CTS_TARGET)) {
+        release_at_random(keeper.count, random);
+    }
+    cts_barrier(t);
+    cts_await("AM-19", "sending to restart after the release",
+              !cts_is(t, CTS_INITIATOR) || is_sent(t, last));
+    while (cts_is(t, CTS_TARGET) && !keeper.seen[last]) {
+        release_at_random(keeper.count, random);
+        cts_await("AM-19", "delivery to restart after the release",
+                  (keeper.count > 0) || keeper.seen[last]);
+    }
+}
+
+static void all_descriptors_kept(cts_t *t)
+{
+    uint64_t random = cts_seed(t);
+    size_t sent = 0, total = MESSAGES / 4;
+
+    /* UCX may warn that the pool is empty. */
+    cts_log_allow();
+    start_keeping(t);
+    for (unsigned refusals = 0; sent < total;) {
+        size_t before = sent;
+
+        while (cts_is(t, CTS_INITIATOR) && (sent < total) && is_sent(t, sent)) {
+            ++sent;
+        }
+        cts_share(t, CTS_INITIATOR, &sent, sizeof(sent));
+        cts_barrier(t);
+        refusals = (sent == before) ? refusals + 1 : 0;
+        if ((refusals == STALL_ROUNDS) || (sent == total)) {
+            restart(t, sent++, &random);
+        }
+    }
+
+    /* Messages keep their order, so any before the last one are lost. */
+    cts_check(
+            "AM-19",
+            !cts_is(t, CTS_TARGET) || (keeper.arrived == sent) ||
+                    cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP),
+            "%zu of %zu messages were lost, with %zu descriptors kept at most",
+            sent - keeper.arrived, sent, keeper.most_kept);
+    finish_keeping(t, sent, &random);
+}
+
+CTS_CASE(all_descriptors_kept,
+         .about = "A receiver that keeps each descriptor stalls the sender "
+                  "without loss, and releasing them restarts it.",
+         .rules = "AM-19 AM-16", .each = CTS_EACH_QUEUE_VARIANT,
+         .prepare = set_shape, .flags = CTS_ANY_MODE,
+         .needs = {.iface = UCT_IFACE_FLAG_CB_SYNC, .any_op = COPYING_FORMS});

@@ -1,0 +1,272 @@
+/* One handle for many operations, at once or one after the other. */
+#include <uct-cts.h>
+
+#include <string.h>
+
+#define COMPLETING \
+    (CTS_EACH_ZCOPY | CTS_BIT(CTS_GET_BCOPY) | CTS_BIT(CTS_FETCH_ADD32) | \
+     CTS_BIT(CTS_FETCH_ADD64) | CTS_BIT(CTS_CSWAP32) | CTS_BIT(CTS_CSWAP64))
+
+#define ENDPOINTS 3
+#define JOBS      48
+#define SLOT      (8 * CTS_KIB)
+
+/* Operations of mixed kinds, each with a slot of its own on both sides. */
+typedef struct batch {
+    cts_t *t;
+    uct_completion_t comp;
+    cts_transfer_params_t jobs[JOBS];
+    cts_buffer_t *local;
+    size_t posted;
+    size_t retired;
+    unsigned callbacks;
+    bool in_call;
+    bool in_flight;
+} batch_t;
+
+static batch_t batch;
+
+static bool reads(const cts_transfer_params_t *job)
+{
+    return cts_op_info(job->op)->family >= CTS_FAMILY_GET;
+}
+
+/* Messages keep to one endpoint, because only there are they in order. */
+static void plan_batch(cts_t *t, unsigned endpoints)
+{
+    cts_region_t *region =
+            cts_region_sized(t, CTS_TARGET, JOBS * (SLOT + CTS_KIB));
+    uct_ep_h eps[ENDPOINTS] = {cts_ep(t)};
+    uint64_t random         = cts_seed(t);
+
+    for (unsigned i = 1; i < endpoints; ++i) {
+        eps[i] = cts_connect(t, cts_entity(t), cts_peer(t));
+    }
+    batch = (batch_t){t, .local = cts_output(cts_entity(t), JOBS * SLOT)};
+    for (size_t i = 0; i < JOBS; ++i) {
+        cts_transfer_params_t *job = &batch.jobs[i];
+
+        job->op      = cts_op_draw(t, COMPLETING, &random);
+        job->ep      = eps[(job->op == CTS_AM_ZCOPY) ? 0 : i % endpoints];
+        job->region  = region;
+        job->offset  = i * (SLOT + CTS_KIB);
+        job->length  = cts_fit(t, job->op, cts_random_in(&random, 8, SLOT));
+        job->seed    = cts_random(&random);
+        job->initial = job->compare = cts_random(&random);
+        job->value                  = cts_random(&random);
+        if (cts_is(t, CTS_TARGET)) {
+            cts_prepare(t, job);
+        }
+    }
+    cts_barrier(t);
+}
+
+/* One call of the next job. */
+static ucs_status_t try_next(uct_completion_t *comp)
+{
+    const cts_transfer_params_t *job = &batch.jobs[batch.posted];
+    cts_call_t call                  = {job->op,
+                                        job->ep,
+                                        cts_iov(batch.local, batch.posted * SLOT, job->length),
+                                        .region  = job->region,
+                                        .offset  = job->offset,
+                                        .value   = job->value,
+                                        .compare = job->compare,
+                                        .comp    = comp};
+    ucs_status_t status;
+
+    if (!reads(job)) {
+        cts_pattern_fill(call.local.buffer, job->length, job->seed, 0);
+    }
+    batch.in_call = true;
+    status        = cts_call(&call);
+    batch.in_call = false;
+    cts_check(NULL,
+              !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
+              "%s gave %s", cts_op_info(job->op)->name, cts_ucs_name(status));
+    batch.posted += status != UCS_ERR_NO_RESOURCE;
+    return status;
+}
+
+/* All that was posted is complete: checks what was read, and overwrites what
+ * was sent. */
+static void retire(void)
+{
+    cts_region_t results = {.buffer = batch.local};
+
+    for (; batch.retired < batch.posted; ++batch.retired) {
+        const cts_transfer_params_t *job = &batch.jobs[batch.retired];
+        const cts_op_info_t *info        = cts_op_info(job->op);
+        size_t offset                    = batch.retired * SLOT;
+        void *data                       = cts_region_at(&results, offset);
+
+        cts_check(NULL,
+                  (info->family == CTS_FAMILY_ATOMIC) ?
+                          (cts_region_load(&results, offset, info->width) ==
+                           (job->initial &
+                            (UINT64_MAX >> (64 - (8 * info->width))))) :
+                          (cts_pattern_scan(data, job->length, job->seed, 0) ==
+                           job->length),
+                  "the handle completed before its %s had finished",
+                  info->name);
+        memset(data, CTS_GUARD_LOCAL, job->length);
+    }
+}
+
+static void finish_batch(cts_t *t)
+{
+    cts_flush(t);
+    cts_barrier(t);
+    for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < JOBS); ++i) {
+        cts_await_effect(t, &batch.jobs[i]);
+    }
+}
+
+/* Posts all jobs on the one handle, raising its count after each call, as UCP
+ * does. It starts with one to spare. */
+static void post_all(void)
+{
+    ucs_status_t status;
+
+    while (batch.posted < JOBS) {
+        cts_await("AM-15", "a refused operation to be accepted",
+                  (status = try_next(&batch.comp)) != UCS_ERR_NO_RESOURCE);
+        cts_check("COMP-01", batch.comp.count >= 1,
+                  "the count fell once too often");
+        batch.comp.count += status == UCS_INPROGRESS;
+    }
+}
+
+static void on_last(uct_completion_t *comp)
+{
+    cts_check("COMP-03", comp == &batch.comp,
+              "the callback got another handle");
+    cts_check("COMP-03", batch.in_flight && (comp->count == 0),
+              "the callback ran with a count of %d", comp->count);
+    cts_check("COMP-03", ++batch.callbacks == 1, "the callback ran twice");
+    retire();
+}
+
+static void shared(cts_t *t)
+{
+    plan_batch(t, ENDPOINTS);
+    if (cts_is(t, CTS_INITIATOR)) {
+        batch.comp = (uct_completion_t){on_last, 1, UCS_OK};
+        post_all();
+        batch.in_flight = --batch.comp.count > 0;
+        cts_await("COMP-04", "the callback of the handle",
+                  !batch.in_flight || (batch.callbacks > 0));
+        retire();
+    }
+    finish_batch(t);
+    cts_check_equal("COMP-04", batch.comp.count, 0);
+    cts_check_ok("COMP-05", batch.comp.status);
+}
+
+CTS_CASE(shared,
+         .about        = "One handle serves operations of all kinds on several "
+                         "endpoints, and its callback runs once, after the last.",
+         .rules        = "COMP-04 COMP-01 COMP-03 COMP-05",
+         .needs.any_op = COMPLETING);
+
+static void no_callback(cts_t *t)
+{
+    plan_batch(t, 1);
+    if (cts_is(t, CTS_INITIATOR)) {
+        batch.comp = (uct_completion_t){NULL, 1, UCS_OK};
+        post_all();
+        cts_await("COMP-01", "the count to fall", batch.comp.count <= 1);
+        retire();
+    }
+    finish_batch(t);
+    cts_check_equal("COMP-01", batch.comp.count, cts_is(t, CTS_INITIATOR));
+}
+
+CTS_CASE(no_callback,
+         .about = "A handle whose count never reaches 0 needs no callback.",
+         .rules = "COMP-03 COMP-01", .flags = CTS_ANY_MODE,
+         .needs.any_op = COMPLETING);
+
+static void first_error(cts_t *t)
+{
+    plan_batch(t, 1);
+    if (cts_is(t, CTS_INITIATOR)) {
+        batch.comp = (uct_completion_t){NULL, 1, UCS_OK};
+        uct_completion_update_status(&batch.comp, UCS_OK);
+        cts_check_ok("COMP-05", batch.comp.status);
+
+        /* As if two earlier operations of the handle had failed. */
+        uct_completion_update_status(&batch.comp, UCS_ERR_CANCELED);
+        uct_completion_update_status(&batch.comp, UCS_ERR_IO_ERROR);
+        uct_completion_update_status(&batch.comp, UCS_OK);
+        cts_check_status("COMP-05", batch.comp.status, UCS_ERR_CANCELED);
+
+        post_all();
+        cts_await("COMP-01", "the count to fall", batch.comp.count <= 1);
+        cts_check_status("COMP-05", batch.comp.status, UCS_ERR_CANCELED);
+        retire();
+    }
+    finish_batch(t);
+}
+
+CTS_CASE(first_error,
+         .about = "A handle keeps its first error through later errors and "
+                  "successes.",
+         .rules = "COMP-05", .flags = CTS_ANY_MODE, .needs.any_op = COMPLETING);
+
+static void on_link(uct_completion_t *comp);
+
+/* Posts jobs until one is in flight or refused. Each handle has a page of its
+ * own, so that one that is freed cannot be touched unnoticed. */
+static bool is_chain_done(uct_completion_t *comp)
+{
+    ucs_status_t status = UCS_OK;
+
+    if (batch.in_flight) {
+        return false;
+    }
+    if (comp == NULL) {
+        comp = cts_host_memory.alloc(cts_page_size());
+    }
+    *comp = (uct_completion_t){on_link, 1, UCS_OK};
+    while ((status == UCS_OK) && (batch.posted < JOBS)) {
+        status = try_next(comp);
+    }
+    batch.in_flight = status == UCS_INPROGRESS;
+    if (!batch.in_flight) {
+        retire();
+        cts_host_memory.free(comp, cts_page_size());
+    }
+    return !batch.in_flight && (batch.posted == JOBS);
+}
+
+static void on_link(uct_completion_t *comp)
+{
+    cts_check("COMP-01", !batch.in_call,
+              "the completion ran before the call had returned");
+    cts_check("COMP-03", batch.in_flight, "the completion ran twice");
+    cts_check_ok("COMP-05", comp->status);
+    batch.in_flight = false;
+    retire();
+    if (++batch.callbacks % 3 == 0) {
+        cts_host_memory.free(comp, cts_page_size());
+    } else {
+        is_chain_done(comp);
+    }
+}
+
+static void chain(cts_t *t)
+{
+    plan_batch(t, 1);
+    cts_await("COMP-07", "the chain of operations to end",
+              !cts_is(t, CTS_INITIATOR) || is_chain_done(NULL));
+    finish_batch(t);
+    if (cts_is(t, CTS_INITIATOR) && (batch.callbacks == 0)) {
+        cts_skip("completes each operation at once");
+    }
+}
+
+CTS_CASE(chain,
+         .about = "A callback may overwrite the source, and free its handle or "
+                  "use it for the next operation.",
+         .rules = "COMP-07 COMP-01", .needs.any_op = COMPLETING);

@@ -1,0 +1,196 @@
+/*
+ * Two operations on one place, with a fence between them, have the results that
+ * they would have one after the other.
+ */
+#include <uct-cts.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#define WRITES (CTS_EACH_PUT_FORM | CTS_EACH_POST_ATOMIC)
+#define READS  (CTS_EACH_GET_FORM | CTS_EACH_FETCH_ATOMIC)
+
+/* An iface fence must hold for each endpoint, so each gets a place. */
+#define ENDPOINTS 3
+#define PLACE     (10 * CTS_KIB)
+#define TRIALS    48
+
+typedef struct bench {
+    cts_t *t;
+    uct_ep_h eps[ENDPOINTS];
+    cts_region_t *region;
+    uint8_t model[ENDPOINTS * PLACE];
+    uint64_t random;
+} bench_t;
+
+/* One operation, and the bytes that it should read. */
+typedef struct step {
+    cts_call_t call;
+    cts_buffer_t *local;
+    void *expected;
+} step_t;
+
+/* Both ranks draw the step and apply it to their model. */
+static step_t plan_step(bench_t *bench, cts_op_t op, unsigned place)
+{
+    const cts_op_info_t *info = cts_op_info(op);
+    size_t longest = (cts_random(&bench->random) % 8 == 0) ? PLACE : 64;
+    size_t length =
+            cts_fit(bench->t, op, cts_random_in(&bench->random, 8, longest));
+    step_t step        = {.call  = {.op     = op,
+                                    .ep     = bench->eps[place],
+                                    .region = bench->region,
+                                    .offset = place * PLACE,
+                                    .value  = cts_random(&bench->random)},
+                          .local = cts_output(cts_entity(bench->t), length)};
+    cts_region_t model = {.buffer = &(cts_buffer_t){
+                                  bench->model, .memory = &cts_host_memory}};
+    uint8_t *bytes     = bench->model + step.call.offset;
+
+    step.call.local = cts_iov(step.local, 0, length);
+    if (CTS_BIT(op) & READS) {
+        step.expected = memcpy(cts_alloc(length), bytes, length);
+    }
+    if (info->family == CTS_FAMILY_PUT) {
+        cts_pattern_fill(step.local->data, length, step.call.value, 0);
+        memcpy(bytes, step.local->data, length);
+    } else if (info->family == CTS_FAMILY_ATOMIC) {
+        step.call.compare = cts_region_load(&model, step.call.offset, length);
+        cts_region_store(&model, step.call.offset, length,
+                         cts_atomic_apply(op, step.call.compare,
+                                          step.call.value, step.call.compare));
+    }
+    return step;
+}
+
+static void post_pairs(cts_t *t, step_t (*steps)[2])
+{
+    uct_completion_t comp = {.count = 1, .status = UCS_OK};
+    bool by_iface         = cts_param_is(t, "iface");
+
+    for (unsigned turn = 0; turn < 2; ++turn) {
+        for (unsigned place = 0; place < ENDPOINTS; ++place) {
+            cts_call_t call = steps[place][turn].call;
+
+            call.comp = &comp;
+            if ((turn == 1) && (!by_iface || (place == 0))) {
+                cts_check_ok("FENCE-01",
+                             by_iface ? uct_iface_fence(call.ep->iface, 0) :
+                                        uct_ep_fence(call.ep, 0));
+            }
+            if (cts_call_post(&call) == UCS_INPROGRESS) {
+                ++comp.count;
+            }
+        }
+    }
+    cts_flush(t);
+    cts_await("COMP-01", "the completions", comp.count == 1);
+}
+
+static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
+{
+    cts_t *t = bench->t;
+    step_t steps[ENDPOINTS][2];
+
+    cts_context("%s, fence, %s", cts_op_info(first)->name,
+                cts_op_info(second)->name);
+    for (unsigned i = 0; i < 2 * ENDPOINTS; ++i) {
+        steps[i / 2][i % 2] =
+                plan_step(bench, (i % 2 == 0) ? first : second, i / 2);
+    }
+    if (cts_is(t, CTS_INITIATOR)) {
+        post_pairs(t, steps);
+    }
+    for (unsigned i = 0; i < 2 * ENDPOINTS; ++i) {
+        step_t *step = &steps[i / 2][i % 2];
+
+        cts_check(NULL,
+                  !cts_is(t, CTS_INITIATOR) || (step->expected == NULL) ||
+                          (memcmp(step->local->data, step->expected,
+                                  step->local->length) == 0),
+                  "on endpoint %u, %s", i / 2,
+                  (i % 2 == 0) ? "the first operation did not read what was "
+                                 "there before the fence" :
+                                 "the second operation did not read what the "
+                                 "first had left");
+        free(step->expected);
+        cts_buffer_free(step->local);
+    }
+    cts_barrier(t);
+    if (cts_is(t, CTS_TARGET)) {
+        cts_await(NULL, "the bytes of the two in their order",
+                  memcmp(cts_region_at(bench->region, 0), bench->model,
+                         sizeof(bench->model)) == 0);
+    }
+    cts_barrier(t);
+}
+
+/* Each pair at least once, and few pairs several times. */
+static void try_pairs(cts_t *t, uint64_t firsts, uint64_t seconds)
+{
+    static bench_t bench;
+
+    if ((cts_usable_ops(t, firsts) == 0) || (cts_usable_ops(t, seconds) == 0)) {
+        cts_skip("lacks one of the two kinds of operation");
+    }
+    bench = (bench_t){
+            t, .region = cts_region_sized(t, CTS_TARGET, sizeof(bench.model)),
+            .random = cts_seed(t)};
+    for (unsigned place = 0; place < ENDPOINTS; ++place) {
+        bench.eps[place] = (place == 0) ?
+                                   cts_ep(t) :
+                                   cts_connect(t, cts_entity(t), cts_peer(t));
+    }
+    cts_pattern_fill(bench.model, sizeof(bench.model), cts_seed(t), 0);
+    if (cts_is(t, CTS_TARGET)) {
+        memcpy(cts_region_at(bench.region, 0), bench.model,
+               sizeof(bench.model));
+    }
+    if (cts_param_is(t, "iface")) {
+        cts_blame("FENCE-04");
+    }
+    cts_barrier(t);
+    for (unsigned trials = 0; trials < TRIALS;) {
+        CTS_FOR_OPS(t, first, firsts)
+        {
+            CTS_FOR_OPS(t, second, seconds)
+            {
+                try_pair(&bench, first, second);
+                ++trials;
+            }
+        }
+    }
+}
+
+static void write_after_write(cts_t *t)
+{
+    try_pairs(t, WRITES, WRITES);
+}
+
+CTS_CASE(write_after_write,
+         .about = "Of two puts or atomics with a fence between them, the later "
+                  "acts last.",
+         .rules = "FENCE-02 FENCE-01 FENCE-04", .params = "ep iface",
+         .flags = CTS_ANY_MODE, .needs.any_op = WRITES);
+
+static void read_after_write(cts_t *t)
+{
+    try_pairs(t, WRITES | CTS_EACH_FETCH_ATOMIC, READS);
+}
+
+CTS_CASE(read_after_write,
+         .about = "A get or fetch after a fence sees the put or atomic before "
+                  "it.",
+         .rules = "FENCE-03 FENCE-01 FENCE-04", .params = "ep iface",
+         .flags = CTS_ANY_MODE, .needs.any_op = READS);
+
+static void write_after_read(cts_t *t)
+{
+    try_pairs(t, READS, WRITES);
+}
+
+CTS_CASE(write_after_read,
+         .about = "A get or fetch before a fence does not see the put or "
+                  "atomic after it.",
+         .rules = "FENCE-05 FENCE-01 FENCE-04", .params = "ep iface",
+         .flags = CTS_ANY_MODE, .needs.any_op = READS);

@@ -1,0 +1,201 @@
+/* Data, a fence, and a signal: whoever sees the signal finds the data. */
+#include <uct-cts.h>
+
+#define SIGNAL_ID 1
+#define ROUNDS    24
+
+/* Long, so that a signal that overtakes it has time to be seen. */
+#define DATA_MAX (256 * CTS_KIB)
+
+#define FLAG_OFFSET (DATA_MAX + (2 * CTS_GUARD_SIZE))
+
+typedef struct watch {
+    cts_t *t;
+    cts_transfer_params_t data;
+    cts_transfer_params_t signal;
+    _Atomic bool has_message;
+} watch_t;
+
+static void check_data(const watch_t *watch)
+{
+    const cts_transfer_params_t *data = &watch->data;
+
+    /* The last bytes first, since they are the last to land. */
+    for (size_t start = data->length - 1;; start = 0) {
+        cts_check(NULL,
+                  cts_pattern_scan(cts_region_at(data->region, start),
+                                   data->length - start, data->seed,
+                                   start) == data->length - start,
+                  "the signal arrived before the %zu bytes of the put",
+                  data->length);
+        if (start == 0) {
+            break;
+        }
+    }
+}
+
+static ucs_status_t on_signal(void *arg, void *data, size_t length,
+                              unsigned flags)
+{
+    watch_t *watch = arg;
+
+    /* Any other is a duplicate from an earlier round. */
+    if (!watch->has_message &&
+        (cts_pattern_scan(data, length, watch->signal.seed, 0) == length)) {
+        check_data(watch);
+        watch->has_message = true;
+    }
+    return UCS_OK;
+}
+
+static bool has_signal(watch_t *watch)
+{
+    if (watch->signal.region == NULL) {
+        return watch->has_message;
+    }
+    if (!cts_has_effect(watch->t, &watch->signal)) {
+        return false;
+    }
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    check_data(watch);
+    return true;
+}
+
+static void play_round(watch_t *watch, bool lockstep)
+{
+    cts_t *t = watch->t;
+
+    cts_barrier(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_start(t, &watch->data);
+        if (cts_param_is(t, "ep")) {
+            cts_check_ok("FENCE-01", uct_ep_fence(cts_ep(t), 0));
+        } else if (cts_param_is(t, "iface")) {
+            cts_check_ok("FENCE-01", uct_iface_fence(cts_entity(t)->iface, 0));
+        }
+        cts_start(t, &watch->signal);
+    }
+    /* The target looks after each progress of the initiator, however the two
+     * are scheduled. */
+    for (unsigned look = 0; lockstep && (look < 4); ++look) {
+        cts_barrier(t);
+        if (cts_is(t, CTS_TARGET)) {
+            has_signal(watch);
+        }
+    }
+    if (cts_is(t, CTS_TARGET)) {
+        cts_await(NULL, "the signal", has_signal(watch));
+        cts_await_effect(t, &watch->data);
+        if (watch->signal.region != NULL) {
+            cts_await_effect(t, &watch->signal);
+        }
+    }
+    cts_flush(t);
+}
+
+static void signal_by(cts_t *t, uint64_t signals)
+{
+    static watch_t watch;
+    cts_region_t *region =
+            cts_region_sized(t, CTS_TARGET, FLAG_OFFSET + CTS_KIB);
+    uint64_t random = cts_seed(t);
+
+    watch = (watch_t){t, .has_message = true};
+    if (signals & CTS_EACH_AM_FORM) {
+        cts_check_ok("AM-09",
+                     uct_iface_set_am_handler(
+                             cts_entity(t)->iface, SIGNAL_ID, on_signal, &watch,
+                             cts_handler_flags(cts_entity(t))));
+    }
+    if (cts_param_is(t, "iface")) {
+        cts_blame("FENCE-04");
+    }
+    for (unsigned round = 0; round < ROUNDS; ++round) {
+        cts_op_t put    = cts_op_draw(t, CTS_EACH_PUT_FORM, &random);
+        cts_op_t signal = cts_op_draw(t, signals, &random);
+
+        cts_context("%s, then %s", cts_op_info(put)->name,
+                    cts_op_info(signal)->name);
+        watch.data = (cts_transfer_params_t){
+                .op     = put,
+                .region = region,
+                .seed   = cts_random(&random),
+                .length = cts_fit(t, put, DATA_MAX >> (6 * (round % 3)))};
+        watch.signal = (cts_transfer_params_t){
+                .op     = signal,
+                .id     = SIGNAL_ID,
+                .offset = FLAG_OFFSET,
+                .region = (signals & CTS_EACH_AM_FORM) ? NULL : region,
+                .length = cts_fit(t, signal, 8),
+                .seed   = cts_random(&random)};
+        watch.has_message = false;
+        play_round(&watch, round % 2 == 1);
+    }
+}
+
+static void flag(cts_t *t)
+{
+    signal_by(t, CTS_EACH_PUT_FORM);
+}
+
+CTS_CASE(flag,
+         .about = "A target that sees the put after a fence also sees the put "
+                  "before it.",
+         .rules = "FENCE-02 FENCE-01 FENCE-04", .params = "ep iface",
+         .flags = CTS_ANY_MODE, .needs.any_op = CTS_EACH_PUT_FORM);
+
+static const char *lacks_messages(const cts_instance_t *instance)
+{
+    return (cts_op_first(&instance->resource->attr, CTS_EACH_AM_FORM) ==
+            CTS_OP_NONE) ?
+                   "lacks active messages" :
+                   NULL;
+}
+
+static void message(cts_t *t)
+{
+    signal_by(t, CTS_EACH_AM_FORM);
+}
+
+CTS_CASE(message,
+         .about = "The handler of a message after a fence sees the put before "
+                  "it.",
+         .rules = "FENCE-06 FENCE-01 FENCE-04", .params = "ep iface",
+         .flags = CTS_ANY_MODE, .needs.any_op = CTS_EACH_PUT_FORM,
+         .unmet = lacks_messages);
+
+static void put_am_order(cts_t *t)
+{
+    signal_by(t, CTS_EACH_AM_FORM);
+}
+
+static const char *lacks_order(const cts_instance_t *instance)
+{
+#ifdef UCT_IFACE_FLAG_PUT_AM_ORDER
+    if (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_PUT_AM_ORDER) {
+        return lacks_messages(instance);
+    }
+#endif
+    return "lacks PUT_AM_ORDER";
+}
+
+CTS_CASE(put_am_order, .area = "rma",
+         .about = "With PUT_AM_ORDER, a handler sees an earlier put even "
+                  "without a fence.",
+         .rules = "RMA-13", .flags = CTS_ANY_MODE,
+         .needs.any_op = CTS_EACH_PUT_FORM, .unmet = lacks_order);
+
+static void idle(cts_t *t)
+{
+    for (unsigned i = 0; i < 1000; ++i) {
+        cts_check_ok("FENCE-01", uct_ep_fence(cts_ep(t), 0));
+        cts_check_ok("FENCE-01", uct_iface_fence(cts_entity(t)->iface, 0));
+    }
+    /* They have left nothing outstanding. */
+    cts_flush(t);
+}
+
+CTS_CASE(idle, .about = "Fences with nothing before them succeed.",
+         .rules        = "FENCE-01",
+         .needs.any_op = CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM |
+                         CTS_EACH_ATOMIC);

@@ -1,0 +1,69 @@
+/* Single transfers of many megabytes. */
+#include <uct-cts.h>
+
+#define FORM_RULES "RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06 "
+#define FORMS      (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
+
+#define LARGE ((32 * CTS_MIB) + 515)
+#define HUGE  (CTS_BIT(32) + 4099)
+
+static void move_once(cts_t *t, size_t length)
+{
+    cts_series_t *series = cts_series_open(t);
+
+    CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), length),
+                   .entries = CTS_EXACTLY(1));
+    cts_series_close(series);
+}
+
+static size_t limit_of(const cts_instance_t *instance)
+{
+    return cts_op_limits(&instance->resource->attr, instance->op).max;
+}
+
+static void large(cts_t *t)
+{
+    move_once(t, LARGE);
+}
+
+static const char *stops_short_of_large(const cts_instance_t *instance)
+{
+    return (limit_of(instance) < 2 * CTS_MIB) ? "its limit is below 2 MiB" :
+                                                NULL;
+}
+
+CTS_CASE(large, .about = "One transfer of over 32 MiB moves intact.",
+         .rules = FORM_RULES "RMA-07", .each = FORMS | CTS_EACH_MEMORY,
+         .flags = CTS_ANY_MODE, .unmet = stops_short_of_large, .slow = 2);
+
+static void huge(cts_t *t)
+{
+    size_t length           = cts_fit(t, cts_op(t), HUGE);
+    const uct_md_attr_t *md = &cts_entity(t)->md_attr;
+    size_t most = (md->cap.flags & UCT_MD_FLAG_REG)   ? md->cap.max_reg :
+                  (md->cap.flags & UCT_MD_FLAG_ALLOC) ? md->cap.max_alloc :
+                                                        SIZE_MAX;
+
+    /* Both buffers, room for one copy between them, and some to spare. */
+    if (cts_memory_available() / 3 < length) {
+        cts_skip("needs %zu GiB of free memory", (3 * length) >> 30);
+    }
+    if (most < length + CTS_MIB) {
+        cts_skip("the memory domain offers only %zu MiB", most / CTS_MIB);
+    }
+    cts_barrier(t);
+    move_once(t, length);
+}
+
+static const char *stops_short_of_huge(const cts_instance_t *instance)
+{
+    return (limit_of(instance) <= INT32_MAX) ? "its limit is below 2 GiB" :
+                                               NULL;
+}
+
+CTS_CASE(huge,
+         .about = "One transfer of over 2^32 bytes, or of the limit if that is "
+                  "over 2^31, moves intact.",
+         .rules = FORM_RULES "RMA-07", .each = FORMS,
+         .flags = CTS_FULL_TIER | CTS_ALONE | CTS_ANY_MODE,
+         .unmet = stops_short_of_huge, .slow = 20);

@@ -1,0 +1,113 @@
+/* Entries that stand for several blocks. */
+#include <uct-cts.h>
+
+#include <string.h>
+
+#define STRIDED_ID 1
+#define BLOCK      ((size_t)40)
+#define BLOCKS     3
+#define TOTAL      (BLOCKS * BLOCK)
+#define SPAN       (2 * TOTAL)
+
+/* Messages land here, so that they can be judged as puts are. The id is one
+ * more for each stride, which keeps late duplicates apart. */
+static ucs_status_t store(void *destination, void *data, size_t length,
+                          unsigned flags)
+{
+    cts_check("RMA-10", length == TOTAL, "%zu bytes arrived, not %zu", length,
+              TOTAL);
+    memcpy(destination, data, length);
+    return UCS_OK;
+}
+
+/* What the destination should hold if the blocks are this far apart. */
+static void model(bool is_get, uint64_t seed, size_t stride, uint8_t *image)
+{
+    memset(image, is_get ? CTS_GUARD_LOCAL : CTS_GUARD_REMOTE, SPAN);
+    for (size_t block = 0; block < BLOCKS; ++block) {
+        cts_pattern_fill(image + (block * (is_get ? stride : BLOCK)), BLOCK,
+                         seed, block * (is_get ? BLOCK : stride));
+    }
+}
+
+static void judge(const void *found, bool is_get, uint64_t seed, size_t stride)
+{
+    uint8_t right[SPAN], unspaced[SPAN];
+
+    model(is_get, seed, stride, right);
+    model(is_get, seed, BLOCK, unspaced);
+    cts_check("RMA-10", memcmp(found, right, SPAN) == 0, "%s",
+              (memcmp(found, unspaced, SPAN) == 0) ?
+                      "the stride was ignored: the blocks were taken as "
+                      "adjacent" :
+                      "other bytes moved than the blocks");
+}
+
+/* Whether it was accepted. An error is an honest answer too. */
+static bool is_moved(cts_t *t, cts_call_t *call)
+{
+    uct_completion_t comp = {.count = 2, .status = UCS_OK};
+    ucs_status_t status;
+
+    call->comp = &comp;
+    cts_log_allow();
+    cts_await("AM-15", "a refused operation to be accepted",
+              (status = cts_call(call)) != UCS_ERR_NO_RESOURCE);
+    cts_log_forbid();
+    cts_await("COMP-01", "the completion of an operation",
+              (status != UCS_INPROGRESS) || (comp.count == 1));
+    cts_flush(t);
+    call->comp = NULL;
+    return !UCS_STATUS_IS_ERR(status);
+}
+
+static void try_stride(cts_t *t, size_t stride, uint8_t id)
+{
+    bool is_get          = cts_op(t) == CTS_GET_ZCOPY;
+    uint64_t seed        = cts_mix(cts_seed(t), stride);
+    cts_region_t *region = cts_region_sized(t, CTS_TARGET, SPAN);
+    cts_buffer_t *local  = cts_output(cts_entity(t), SPAN);
+    cts_call_t call      = {
+                 .op     = cts_op(t),
+                 .ep     = cts_ep(t),
+                 .id     = id,
+                 .region = region,
+                 .local  = {local->data, BLOCK, local->memh, stride, BLOCKS}};
+    uint8_t *remote = cts_is(t, CTS_TARGET) ? cts_region_at(region, 0) : NULL;
+
+    cts_context("%d blocks of %zu bytes, stride %zu", BLOCKS, BLOCK, stride);
+    if (!is_get || (remote != NULL)) {
+        cts_pattern_fill(is_get ? remote : local->data, SPAN, seed, 0);
+    }
+    if ((cts_op(t) == CTS_AM_ZCOPY) && (remote != NULL)) {
+        cts_check_ok("AM-09", uct_iface_set_am_handler(
+                                      cts_entity(t)->iface, id, store, remote,
+                                      cts_handler_flags(cts_entity(t))));
+    }
+    cts_barrier(t);
+    if (cts_is(t, CTS_INITIATOR) && !is_moved(t, &call)) {
+        cts_skip("refuses strided entries");
+    }
+    cts_barrier(t);
+    if (is_get && cts_is(t, CTS_INITIATOR)) {
+        judge(local->data, true, seed, stride);
+    } else if (!is_get && (remote != NULL)) {
+        cts_await("RMA-10", "the blocks to arrive",
+                  memchr(remote, CTS_GUARD_REMOTE, TOTAL) == NULL);
+        judge(remote, false, seed, stride);
+    }
+}
+
+static void strided(cts_t *t)
+{
+    if (cts_fit(t, cts_op(t), TOTAL) != TOTAL) {
+        cts_skip("takes no operation of %zu bytes", TOTAL);
+    }
+    try_stride(t, BLOCK, STRIDED_ID);
+    try_stride(t, 2 * BLOCK, STRIDED_ID + 1);
+}
+
+CTS_CASE(strided,
+         .about = "An entry with a count moves that many blocks, a stride "
+                  "apart, or is refused.",
+         .rules = "RMA-10", .each = CTS_EACH_ZCOPY, .flags = CTS_ANY_MODE);
