@@ -3,6 +3,7 @@ suite_sources += files(
     'amo.c',
     'cfg.c',
     'cm.c',
+    'coll.c',
     'comp.c',
     'enum.c',
     'ep.c',

@@ -1,5 +1,6 @@
 subdir('am')
 subdir('atomic')
+subdir('collective')
 subdir('completion')
 subdir('error')
 subdir('event')

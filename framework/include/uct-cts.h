@@ -29,6 +29,8 @@
 
 #include <uct-cts/stream.h>
 
+#include <uct-cts/collective.h>
+
 #include <uct-cts/sockaddr.h>
 
 #include <uct-cts/process.h>

@@ -5,6 +5,7 @@ install_headers(
     'case.h',
     'catalog.h',
     'check.h',
+    'collective.h',
     'entity.h',
     'memory.h',
     'process.h',

@@ -1,0 +1,6 @@
+suite_sources += files(
+    'layouts.c',
+    'rounds.c',
+    'sweep.c',
+    'workload.c',
+)
