@@ -2,3 +2,7 @@
 benchmark('pattern',
           executable('pattern', 'pattern.c', dependencies: cts_dep,
                      build_rpath: ucx_libdir, build_by_default: false))
+benchmark('gpu',
+          executable('gpu', 'gpu.c', dependencies: cts_internal_dep,
+                     build_rpath: ucx_libdir, build_by_default: false),
+          timeout: 300)

@@ -11,6 +11,7 @@ suite_sources += files(
     'event.c',
     'fence.c',
     'flush.c',
+    'gpu.c',
     'iface.c',
     'life.c',
     'md.c',

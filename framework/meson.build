@@ -4,6 +4,7 @@ subdir('util')
 subdir('resource')
 subdir('testbed')
 subdir('entity')
+subdir('gpu')
 subdir('memory')
 subdir('case')
 subdir('channel')
@@ -30,6 +31,19 @@ cts_library = shared_library(
     build_rpath: ucx_libdir,
     install_rpath: ucx_libdir,
     install: true)
+
+# The library looks for these modules beside itself.
+foreach name : get_option('kernels')
+    runtime = gpu_runtimes[name]
+    compiler = find_program(runtime['compiler'], dirs: get_option(runtime['path']) / 'bin')
+    targets = get_option('kernel_args').length() > 0 ? get_option('kernel_args') : runtime['targets']
+    custom_target('kernels-' + name, input: kernel_source, depend_files: kernel_header,
+                  output: 'libuct-cts-@0@.so'.format(name),
+                  command: [compiler, '-O2', '-shared', runtime['args'], targets,
+                            '@INPUT@', '-o', '@OUTPUT@'],
+                  env: {'HIP_PLATFORM': 'amd'},
+                  install: true, install_dir: get_option('libdir'))
+endforeach
 
 # Cases see only the public header.
 cts_dep = declare_dependency(link_with: cts_library,

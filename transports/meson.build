@@ -1,4 +1,6 @@
 subdir('cma')
+subdir('cuda')
+subdir('rocm')
 subdir('self')
 subdir('shm')
 subdir('tcp')

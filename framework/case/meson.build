@@ -4,6 +4,7 @@ framework_sources += files(
     'control.c',
     'defects.c',
     'effect.c',
+    'gpu.c',
     'handshake.c',
     'host.c',
     'inbox.c',

@@ -4,6 +4,7 @@
  */
 #include "case/rank.h"
 #include "case/registry.h"
+#include "gpu/gpu.h"
 #include "testbed/bed.h"
 
 #include <fcntl.h>
@@ -49,6 +50,20 @@ static void share_settings(const cts_task_t *task)
     }
     CTS_APPEND(settings, count)->key = NULL;
     cts_settings_share(settings);
+}
+
+static void choose_key_packer(const cts_resource_t *resource)
+{
+    const cts_registry_t *registry = cts_registry();
+
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        const cts_transport_t *transport = registry->transports[i];
+
+        if ((transport->pack_key != NULL) &&
+            cts_transport_covers(transport, resource)) {
+            cts_key_pack_with(transport->pack_key);
+        }
+    }
 }
 
 /* The device's local CPUs, as far as the process may use them. */
@@ -108,6 +123,7 @@ static void *run_body(void *arg)
     cts_t *t = arg;
 
     cts_bed_focus(t->rank);
+    cts_gpu_attach(t);
     cts_setup(t);
     t->test_case->body(t);
     cts_teardown(t);
@@ -131,12 +147,10 @@ static void run_ranks(void)
     free(threads);
 }
 
-/* What UCX and the memory kinds set up once and keep is not a leak. */
+/* What UCX sets up once and keeps is not a leak. */
 static void warm_up(const cts_t *t)
 {
     cts_component(t->instance.resource->component);
-    t->instance.local->absent();
-    t->instance.remote->absent();
 }
 
 static void test_function(void **state)
@@ -155,7 +169,11 @@ static void test_function(void **state)
         warm_up(ranks);
         before = cts_usage();
         run_ranks();
-        cts_usage_check(&before);
+        /* A GPU runtime starts threads and maps memory as it sees fit, and
+         * keeps them. There, rocm/cycles looks for growth instead. */
+        if (!cts_gpu_in_use()) {
+            cts_usage_check(&before);
+        }
     }
     cts_bed_finish();
 }
@@ -174,6 +192,7 @@ void cts_task_run(const void *arg)
     }
     create_ranks(task, test_case);
     share_settings(task);
+    choose_key_packer(ranks->instance.resource);
     bind_to_cpus(task, ranks->instance.resource);
     cts_wait_set_pace(
             &(cts_pace_t){task->time_scale, task->patience, task->hurry});

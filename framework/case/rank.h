@@ -42,6 +42,9 @@ struct cts {
 /* The resource of any rank. */
 const cts_resource_t *cts_task_resource(const cts_task_t *task, unsigned rank);
 
+/* Starts the GPU runtime that the instance needs, if any, on this thread. */
+void cts_gpu_attach(const cts_t *t);
+
 /* Each takes the first of the local ranks. */
 void cts_setup(cts_t *t);
 void cts_teardown(cts_t *t);

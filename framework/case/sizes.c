@@ -99,7 +99,8 @@ bool cts_size_at(cts_t *t, size_t index, size_t *length)
         cts_context_clear();
         return false;
     }
-    *length = t->sizes[index];
+    /* Length 0 comes last: a transport that dies of it then hides nothing. */
+    *length = t->sizes[(index + (t->sizes[0] == 0)) % t->size_count];
     cts_context("length %zu", *length);
     return true;
 }

@@ -75,6 +75,16 @@ static size_t choose_entry_length(size_t bytes, size_t entries,
                          CTS_MIN(2 * bytes / entries, bytes - entries + 1));
 }
 
+static const cts_memory_t *local_memory(const transfer_t *x)
+{
+    const cts_instance_t *instance = &x->t->instance;
+
+    return cts_memory_can_be_local(instance->resource, x->transfer.params.op,
+                                   instance->local) ?
+                   instance->local :
+                   &cts_host_memory;
+}
+
 static cts_buffer_t *create_buffer(const transfer_t *x,
                                    const cts_memory_t *memory, size_t length,
                                    size_t position, uint64_t *random)
@@ -230,7 +240,7 @@ cts_transfer_t *cts_transfer_create(cts_t *t,
                                                     filled--, &random);
 
         x->entries[i] =
-                create_buffer(x, t->instance.local, length, position, &random);
+                create_buffer(x, local_memory(x), length, position, &random);
         position += length;
     }
     return &x->transfer;

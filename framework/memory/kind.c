@@ -1,20 +1,11 @@
+#include "gpu/gpu.h"
 #include "memory/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Memory that the CPU cannot touch goes through the host in pieces this big. */
+/* Without kernels, GPU memory goes through the host in pieces this big. */
 #define STAGE_SIZE CTS_MIB
-
-const cts_memory_t *const cts_memory_kinds[] = {&cts_host_memory, NULL};
-
-/* What a range should hold: one byte throughout, or a pattern. */
-typedef struct content {
-    bool is_pattern;
-    uint8_t byte;
-    uint64_t seed;
-    size_t position;
-} content_t;
 
 const cts_memory_t *cts_memory_find(const char *name)
 {
@@ -26,18 +17,8 @@ const cts_memory_t *cts_memory_find(const char *name)
     return *kind;
 }
 
-bool cts_memory_applies(const cts_resource_t *resource,
-                        const cts_memory_t *memory)
-{
-    const uct_md_attr_t *attr = &resource->md_attr;
-
-    return ((attr->cap.reg_mem_types | attr->cap.alloc_mem_types |
-             attr->cap.access_mem_types) &
-            CTS_BIT(memory->type)) != 0;
-}
-
-static void write_host(uint8_t *data, size_t length, const content_t *content,
-                       size_t offset)
+static void write_host(uint8_t *data, size_t length,
+                       const cts_content_t *content, size_t offset)
 {
     if (content->is_pattern) {
         cts_pattern_fill(data, length, content->seed,
@@ -48,7 +29,7 @@ static void write_host(uint8_t *data, size_t length, const content_t *content,
 }
 
 static size_t scan_host(const uint8_t *data, size_t length,
-                        const content_t *content, size_t offset)
+                        const cts_content_t *content, size_t offset)
 {
     size_t at = 0;
 
@@ -67,12 +48,16 @@ static size_t scan_host(const uint8_t *data, size_t length,
 }
 
 static void write_content(const cts_memory_t *memory, uint8_t *data,
-                          size_t length, const content_t *content)
+                          size_t length, const cts_content_t *content)
 {
     uint8_t *stage;
 
     if (memory->host_access) {
         write_host(data, length, content, 0);
+        return;
+    }
+    if ((memory->gpu != NULL) &&
+        cts_gpu_fill(memory->gpu, data, length, content)) {
         return;
     }
     stage = cts_alloc(CTS_MIN(length, STAGE_SIZE));
@@ -86,13 +71,17 @@ static void write_content(const cts_memory_t *memory, uint8_t *data,
 }
 
 static size_t scan_content(const cts_memory_t *memory, const uint8_t *data,
-                           size_t length, const content_t *content)
+                           size_t length, const cts_content_t *content)
 {
     size_t done = 0, piece = 0, good = 0;
     uint8_t *stage;
 
     if (memory->host_access) {
         return scan_host(data, length, content, 0);
+    }
+    if ((memory->gpu != NULL) &&
+        cts_gpu_scan(memory->gpu, data, length, content, &done)) {
+        return done;
     }
     stage = cts_alloc(CTS_MIN(length, STAGE_SIZE));
     for (; (done < length) && (good == piece); done += good) {
@@ -107,24 +96,25 @@ static size_t scan_content(const cts_memory_t *memory, const uint8_t *data,
 void cts_memory_set(const cts_memory_t *memory, void *data, size_t length,
                     uint8_t byte)
 {
-    write_content(memory, data, length, &(content_t){.byte = byte});
+    write_content(memory, data, length, &(cts_content_t){.byte = byte});
 }
 
 void cts_memory_fill(const cts_memory_t *memory, void *data, size_t length,
                      uint64_t seed, size_t position)
 {
-    write_content(memory, data, length, &(content_t){true, 0, seed, position});
+    write_content(memory, data, length,
+                  &(cts_content_t){true, 0, seed, position});
 }
 
 size_t cts_memory_scan(const cts_memory_t *memory, const void *data,
                        size_t length, uint64_t seed, size_t position)
 {
     return scan_content(memory, data, length,
-                        &(content_t){true, 0, seed, position});
+                        &(cts_content_t){true, 0, seed, position});
 }
 
 size_t cts_memory_scan_byte(const cts_memory_t *memory, const void *data,
                             size_t length, uint8_t byte)
 {
-    return scan_content(memory, data, length, &(content_t){.byte = byte});
+    return scan_content(memory, data, length, &(cts_content_t){.byte = byte});
 }

@@ -1,8 +1,10 @@
 framework_sources += files(
+    'applies.c',
     'available.c',
     'block.c',
     'buffer.c',
     'diagnose.c',
+    'gpu.c',
     'host.c',
     'kind.c',
     'pattern.c',

@@ -14,6 +14,19 @@ typedef struct region {
 
 LIST_HEAD(cts_region_list, region);
 
+static ucs_status_t pack_as_usual(uct_md_h md, const cts_buffer_t *buffer,
+                                  void *packed)
+{
+    return uct_md_mkey_pack(md, buffer->memh, packed);
+}
+
+static cts_key_packer_t pack_key = pack_as_usual;
+
+void cts_key_pack_with(cts_key_packer_t packer)
+{
+    pack_key = packer;
+}
+
 void cts_key_pack(cts_entity_t *entity, const cts_buffer_t *buffer,
                   cts_key_t *key)
 {
@@ -32,8 +45,8 @@ void cts_key_pack(cts_entity_t *entity, const cts_buffer_t *buffer,
     }
 
     packed = cts_output(entity, size);
-    cts_check_ok("MD-15",
-                 uct_md_mkey_pack(entity->md, buffer->memh, packed->data));
+    cts_compare_status("MD-15", "uct_md_mkey_pack",
+                       pack_key(entity->md, buffer, packed->data), UCS_OK);
     cts_buffer_check(packed, "MD-15");
     memcpy(key->packed, packed->data, size);
     key->has_rkey = true;

@@ -1,6 +1,7 @@
 framework_sources += files(
     'baseline.c',
     'inventory.c',
+    'kinds.c',
     'launch.c',
     'needs.c',
     'plan.c',

@@ -48,6 +48,12 @@ char *cts_needs_unmet(const cts_case_t *test_case,
         !cts_op_supported(&resource->attr, instance->op)) {
         return cts_format("lacks %s", cts_op_info(instance->op)->name);
     }
+    if ((instance->op != CTS_OP_NONE) &&
+        (cts_op_limits(&resource->attr, instance->op).max == 0)) {
+        /* That breaks IFACE-05, which has a case of its own. */
+        return cts_format("advertises %s with a maximum of 0",
+                          cts_op_info(instance->op)->name);
+    }
     flag = lacks_flag(test_case, resource);
     if (flag != NULL) {
         return flag;

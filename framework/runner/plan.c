@@ -14,6 +14,7 @@ typedef struct planner {
     cts_plan_t plan;
     cts_entry_t entry;
     cts_mode_t default_mode;
+    const cts_memory_t *usual_memory;
     bool *filter_used;
 } planner_t;
 
@@ -43,8 +44,8 @@ char *cts_case_stem(const cts_case_t *test_case, cts_op_t op, const char *param)
 static char *make_name(const planner_t *planner)
 {
     const cts_instance_t *instance = &planner->entry.instance;
-    char *stem = cts_case_stem(planner->entry.test_case, instance->op,
-                               instance->param);
+    const cts_case_t *test_case    = planner->entry.test_case;
+    char *stem = cts_case_stem(test_case, instance->op, instance->param);
     char *name;
     size_t size;
     FILE *text = open_memstream(&name, &size);
@@ -58,8 +59,12 @@ static char *make_name(const planner_t *planner)
     if (instance->ipv6) {
         fputs("/ipv6", text);
     }
-    if ((instance->local != &cts_host_memory) ||
-        (instance->remote != &cts_host_memory)) {
+    if ((test_case->each & CTS_EACH_GPU_KIND) &&
+        (instance->local->gpu != NULL)) {
+        fprintf(text, "/%s", instance->local->name);
+    } else if ((test_case->each & CTS_EACH_MEMORY) &&
+               ((instance->local->gpu != NULL) ||
+                (instance->remote->gpu != NULL))) {
         fprintf(text, "/%s_to_%s", instance->local->name,
                 instance->remote->name);
     }
@@ -135,25 +140,46 @@ static bool has_said_enough(const planner_t *planner)
            (plan->entries[plan->count - 1].target == planner->entry.target);
 }
 
-static void add_entry(planner_t *planner)
+static bool has_usual_memory(const planner_t *planner)
+{
+    const cts_instance_t *instance = &planner->entry.instance;
+
+    return (instance->local == planner->usual_memory) &&
+           (instance->remote == planner->usual_memory);
+}
+
+static char *why_skipped(const planner_t *planner)
+{
+    const cts_entry_t *entry = &planner->entry;
+    char *reason;
+
+    if (entry->target->problem != NULL) {
+        return NULL;
+    }
+    reason = cts_kinds_unmet(planner->inventory, entry->test_case,
+                             entry->instance.resource);
+    return (reason != NULL) ?
+                   reason :
+                   cts_needs_unmet(entry->test_case, &entry->instance);
+}
+
+/* `runs` is false for an entry that is there only in case it is a skip. */
+static void add_entry(planner_t *planner, bool runs)
 {
     cts_entry_t *entry       = &planner->entry;
     cts_instance_t *instance = &entry->instance;
     cts_layout_t layout      = instance->layout;
     bool is_repeat           = (entry->target->variant != NULL) ||
                      (instance->mode != planner->default_mode) ||
-                     (instance->local != &cts_host_memory) ||
-                     (instance->remote != &cts_host_memory);
+                     !has_usual_memory(planner);
 
     cts_instance_lay_out(entry->test_case, instance);
     entry->name = make_name(planner);
-    entry->skip = (entry->target->problem != NULL) ?
-                          NULL :
-                          cts_needs_unmet(entry->test_case, instance);
+    entry->skip = why_skipped(planner);
 
     /* A skip is reported once, not again for each way to repeat the case. */
-    if (((entry->skip != NULL) && is_repeat) || !passes_filters(planner) ||
-        has_said_enough(planner)) {
+    if (((entry->skip != NULL) ? is_repeat : !runs) ||
+        !passes_filters(planner) || has_said_enough(planner)) {
         free(entry->name);
         free(entry->skip);
     } else {
@@ -162,31 +188,24 @@ static void add_entry(planner_t *planner)
     instance->layout = layout;
 }
 
-static bool kinds_apply(const planner_t *planner)
-{
-    const cts_instance_t *instance = &planner->entry.instance;
-
-    if ((instance->local == &cts_host_memory) &&
-        (instance->remote == &cts_host_memory)) {
-        return true;
-    }
-    return (planner->entry.test_case->each & CTS_EACH_MEMORY) &&
-           cts_memory_applies(instance->resource, instance->local) &&
-           cts_memory_applies(instance->resource, instance->remote);
-}
-
 static void expand_memory(planner_t *planner)
 {
-    cts_instance_t *instance = &planner->entry.instance;
+    const cts_case_t *test_case = planner->entry.test_case;
+    cts_instance_t *instance    = &planner->entry.instance;
+    bool repeats = test_case->each & (CTS_EACH_MEMORY | CTS_EACH_GPU_KIND);
 
     for (size_t l = 0; cts_memory_kinds[l] != NULL; ++l) {
         for (size_t r = 0; cts_memory_kinds[r] != NULL; ++r) {
+            bool runs;
+
             instance->local  = cts_memory_kinds[l];
             instance->remote = cts_memory_kinds[r];
-            if (cts_select_memory(planner->inventory, instance->local,
-                                  instance->remote) &&
-                kinds_apply(planner)) {
-                add_entry(planner);
+            runs             = repeats ? cts_kinds_apply(test_case, instance) :
+                                         has_usual_memory(planner);
+            if ((runs || has_usual_memory(planner)) &&
+                cts_select_memory(planner->inventory, instance->local,
+                                  instance->remote)) {
+                add_entry(planner, runs);
             }
         }
     }
@@ -288,6 +307,8 @@ cts_plan_t cts_plan_make(const cts_inventory_t *inventory)
                 entry->instance = cts_instance_default(
                         inventory, entry->test_case, entry->target);
                 planner.default_mode = entry->instance.mode;
+                planner.usual_memory = cts_kinds_usual(
+                        inventory, entry->test_case, &entry->target->resource);
                 expand_ops(&planner);
             }
         }

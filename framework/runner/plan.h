@@ -39,6 +39,20 @@ uint64_t cts_entry_seed(const cts_entry_t *entry, uint64_t run_seed);
 char *cts_needs_unmet(const cts_case_t *test_case,
                       const cts_instance_t *instance);
 
+/* The kind on both sides of a case that is not repeated over memory. */
+const cts_memory_t *cts_kinds_usual(const cts_inventory_t *inventory,
+                                    const cts_case_t *test_case,
+                                    const cts_resource_t *resource);
+
+/* Whether a case that is repeated over memory runs on the instance's pair. */
+bool cts_kinds_apply(const cts_case_t *test_case,
+                     const cts_instance_t *instance);
+
+/* For free(): why the case has no memory to run on, or NULL. */
+char *cts_kinds_unmet(const cts_inventory_t *inventory,
+                      const cts_case_t *test_case,
+                      const cts_resource_t *resource);
+
 /* Dies if --require names something unknown. */
 void cts_needs_check_names(const cts_list_t *required);
 

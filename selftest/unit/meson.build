@@ -1,5 +1,7 @@
 # Each is a cmocka program; `meson test` builds them, a plain build does not.
 unit_tests = [
+    'gpu_memory',
+    'gpu_plan',
     'link',
     'op',
     'pattern',
@@ -10,7 +12,8 @@ unit_tests = [
 foreach name : unit_tests
     test(name,
          executable('test_' + name, 'test_' + name + '.c',
-                    dependencies: [cts_internal_dep, cmocka_dep],
+                    dependencies: [cts_internal_dep, cmocka_dep, suite_deps],
+                    link_whole: name == 'gpu_plan' ? suite_library : [],
                     build_rpath: ucx_libdir, build_by_default: false),
          suite: ['selftest', 'unit'], timeout: 120,
          env: {'UCX_MEM_BISTRO_GRACE_DURATION': '0'})

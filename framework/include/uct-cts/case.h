@@ -33,6 +33,7 @@ typedef enum cts_role {
 #define CTS_EACH_QUEUE_VARIANT   CTS_BIT(51) /* Short queues, bounded pools */
 #define CTS_EACH_FAILURE_VARIANT CTS_BIT(52) /* Error handling switched on */
 #define CTS_EACH_SETUP_VARIANT   CTS_BIT(53) /* Other ways to open, connect */
+#define CTS_EACH_GPU_KIND        CTS_BIT(54) /* Whatever the md takes */
 
 /* How far the framework sets up before the body runs. */
 typedef enum cts_setup {
@@ -61,7 +62,9 @@ enum cts_case_flags {
     /* Any layout will do, so --ranks and its like may replace the case's. */
     CTS_ANY_LAYOUT = 1 << 12,
     /* The ranks take the selected devices of the transport in turn. */
-    CTS_ALL_DEVICES = 1 << 13
+    CTS_ALL_DEVICES = 1 << 13,
+    /* Run on GPU memory, and skip unless the memory domain takes some. */
+    CTS_NEEDS_GPU = 1 << 14
 };
 
 typedef struct cts_layout {

@@ -74,6 +74,10 @@ typedef struct cts_transport {
     /* Runs in two fresh ranks when the transport has passed no traffic between
      * them. It ends the case: as broken if the fault is not UCX's. */
     void (*diagnose)(cts_t *t);
+
+    /* Replaces uct_md_mkey_pack() in the framework's verbs, where a known
+     * defect of that call would leave no case able to run. */
+    cts_key_packer_t pack_key;
 } cts_transport_t;
 
 /* Each list ends with a zeroed element. */

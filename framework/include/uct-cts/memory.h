@@ -36,6 +36,9 @@ void cts_pattern_fill(void *data, size_t length, uint64_t seed,
 size_t cts_pattern_scan(const void *data, size_t length, uint64_t seed,
                         size_t position);
 
+/* A GPU runtime: HIP or CUDA. */
+typedef struct cts_gpu cts_gpu_t;
+
 typedef struct cts_memory {
     const char *name;
     ucs_memory_type_t type;
@@ -44,15 +47,24 @@ typedef struct cts_memory {
     /* NULL if this host has the kind, else why not. */
     const char *(*absent)(void);
 
-    /* Page-aligned memory, or NULL. */
+    /* Memory aligned to at least 256 bytes, or NULL. */
     void *(*alloc)(size_t size);
     void (*free)(void *data, size_t size);
 
     /* Either side may be host memory. Complete on return. */
     void (*copy)(void *destination, const void *source, size_t length);
+
+    cts_gpu_t *gpu; /* The runtime that allocates it, if any */
 } cts_memory_t;
 
 extern const cts_memory_t cts_host_memory;
+
+/* Whether the kind can be on that side of the operation, or for CTS_OP_NONE of
+ * some operation. A transfer uses host memory if the local kind cannot be. */
+bool cts_memory_can_be_local(const cts_resource_t *resource, cts_op_t op,
+                             const cts_memory_t *memory);
+bool cts_memory_can_be_remote(const cts_resource_t *resource, cts_op_t op,
+                              const cts_memory_t *memory);
 
 /* The bytes of host memory that are free, within the container's limit. */
 size_t cts_memory_available(void);
@@ -125,6 +137,10 @@ typedef struct cts_region {
     size_t length;
     uct_rkey_t rkey;
 } cts_region_t;
+
+typedef ucs_status_t (*cts_key_packer_t)(uct_md_h md,
+                                         const cts_buffer_t *buffer,
+                                         void *packed);
 
 void cts_key_pack(cts_entity_t *entity, const cts_buffer_t *buffer,
                   cts_key_t *key);

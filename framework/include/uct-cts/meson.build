@@ -7,6 +7,7 @@ install_headers(
     'check.h',
     'collective.h',
     'entity.h',
+    'gpu.h',
     'memory.h',
     'process.h',
     'resource.h',

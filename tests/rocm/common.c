@@ -1,0 +1,108 @@
+#include "common.h"
+
+cts_buffer_t gpu_allocate(const cts_memory_t *memory, size_t length)
+{
+    cts_buffer_t allocation = {memory->alloc(length), length,
+                               UCT_MEM_HANDLE_NULL, memory, CTS_GUARD_REMOTE};
+
+    if (allocation.data == NULL) {
+        cts_broken("cannot allocate %zu bytes of %s memory; free some", length,
+                   memory->name);
+    }
+    cts_memory_set(memory, allocation.data, length, allocation.guard);
+    return allocation;
+}
+
+void gpu_free(const cts_buffer_t *allocation)
+{
+    allocation->memory->free(allocation->data, allocation->length);
+}
+
+cts_buffer_t gpu_register(cts_t *t, const cts_buffer_t *allocation,
+                          size_t offset, size_t length)
+{
+    cts_buffer_t part = *allocation;
+
+    part.data   = (uint8_t *)allocation->data + offset;
+    part.length = length;
+    cts_check_ok("MD-09", uct_md_mem_reg(cts_entity(t)->md, part.data, length,
+                                         UCT_MD_MEM_ACCESS_ALL, &part.memh));
+    return part;
+}
+
+void gpu_deregister(cts_t *t, const cts_buffer_t *part)
+{
+    cts_check_ok("MD-09", uct_md_mem_dereg(cts_entity(t)->md, part->memh));
+}
+
+cts_region_t *gpu_expose(cts_t *t, const cts_buffer_t *buffer)
+{
+    cts_key_t key;
+
+    if (cts_is(t, CTS_TARGET)) {
+        cts_key_pack(cts_entity(t), buffer, &key);
+    }
+    cts_share(t, CTS_TARGET, &key, sizeof(key));
+    key.has_rkey &= cts_is(t, CTS_INITIATOR);
+    return cts_region_open(cts_entity(t), NULL, &key);
+}
+
+void gpu_check(const char *rule, const cts_buffer_t *buffer, uint64_t seed)
+{
+    const char *wrong = cts_memory_diagnose(buffer->memory, buffer->data,
+                                            buffer->length, seed, 0);
+
+    cts_check(rule, wrong == NULL, "in %s memory, %s", buffer->memory->name,
+              wrong);
+}
+
+void gpu_await(const char *rule, const cts_buffer_t *buffer, uint64_t seed)
+{
+    cts_await(rule, "the bytes to show",
+              cts_memory_scan(buffer->memory, buffer->data, buffer->length,
+                              seed, 0) == buffer->length);
+}
+
+gpu_link_t gpu_link(cts_t *t, size_t length)
+{
+    cts_buffer_params_t params = {.length = length,
+                                  .memory = cts_instance(t)->local};
+    cts_region_t *region       = cts_region_sized(t, CTS_TARGET, length);
+    cts_call_t call     = {.op = cts_op(t), .ep = cts_ep(t), .region = region};
+    cts_buffer_t *local = NULL;
+
+    if (cts_is(t, CTS_INITIATOR)) {
+        local      = cts_buffer_create(cts_entity(t), &params);
+        call.local = cts_iov(local, 0, length);
+    }
+    return (cts_op_info(call.op)->family == CTS_FAMILY_PUT) ?
+                   (gpu_link_t){call, local, region->buffer} :
+                   (gpu_link_t){call, region->buffer, local};
+}
+
+bool gpu_lands_at_once(const cts_t *t)
+{
+    return (cts_op_info(cts_op(t))->family == CTS_FAMILY_GET) ||
+           cts_resource_is_gpu(cts_resource(t));
+}
+
+size_t gpu_length(const cts_t *t, size_t length)
+{
+    cts_limits_t limits = cts_op_limits(&cts_resource(t)->attr, cts_op(t));
+
+    return CTS_MAX(limits.min, CTS_MIN(length, limits.max));
+}
+
+void gpu_count_only(uct_completion_t *completion)
+{
+}
+
+const char *gpu_needs_registration(const cts_instance_t *instance)
+{
+    const uct_md_attr_t *attr = &instance->resource->md_attr;
+
+    return ((attr->cap.flags & UCT_MD_FLAG_REG) &&
+            (attr->cap.reg_mem_types & CTS_BIT(instance->remote->type))) ?
+                   NULL :
+                   "the memory domain does not register this memory";
+}

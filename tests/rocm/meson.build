@@ -1,0 +1,11 @@
+suite_sources += files(
+    'common.c',
+    'copy.c',
+    'domain.c',
+    'gate.c',
+    'ipc.c',
+    'order.c',
+    'query.c',
+    'staged.c',
+    'stream.c',
+)

@@ -1,0 +1,107 @@
+/* Active messages between GPU buffers, over a transport for host memory. */
+#include "common.h"
+
+#include <string.h>
+
+#define AM_ID 1
+
+/* A GPU buffer, and the way that its bytes get to and from the host. */
+typedef struct stage {
+    cts_buffer_t *buffer;
+    cts_entity_t *copier;
+    uct_ep_h copier_ep; /* NULL where UCP, too, would use memcpy() */
+    size_t length;
+    _Atomic bool arrived;
+} stage_t;
+
+static size_t pack(void *destination, void *arg)
+{
+    stage_t *stage = arg;
+
+    if (stage->copier_ep == NULL) {
+        memcpy(destination, stage->buffer->data, stage->length);
+    } else {
+        cts_check_ok("GPU-15", uct_ep_get_short(stage->copier_ep, destination,
+                                                stage->length,
+                                                (uintptr_t)stage->buffer->data,
+                                                UCT_INVALID_RKEY));
+    }
+    return stage->length;
+}
+
+static ucs_status_t unpack(void *arg, void *data, size_t length, unsigned flags)
+{
+    stage_t *stage = arg;
+
+    cts_check_equal("AM-04", length, stage->length);
+    if (stage->copier_ep == NULL) {
+        memcpy(stage->buffer->data, data, length);
+    } else {
+        cts_check_ok("GPU-15", uct_ep_put_short(stage->copier_ep, data, length,
+                                                (uintptr_t)stage->buffer->data,
+                                                UCT_INVALID_RKEY));
+    }
+    stage->arrived = true;
+    return UCS_OK;
+}
+
+static void open_stages(cts_t *t, stage_t *in, stage_t *out)
+{
+    const cts_memory_t *memory = cts_instance(t)->local;
+    cts_buffer_params_t params = {.length = cts_limits(t).max,
+                                  .memory = memory};
+
+    if (memory->type != UCS_MEMORY_TYPE_HOST) {
+        in->copier_ep = out->copier_ep = cts_copier_open(memory, &in->copier);
+        if (in->copier_ep == NULL) {
+            cts_skip("no transport copies %s memory", memory->name);
+        }
+    }
+    in->buffer  = cts_buffer_create(cts_entity(t), &params);
+    out->buffer = cts_buffer_create(cts_entity(t), &params);
+    cts_check_ok("AM-09", uct_iface_set_am_handler(cts_entity(t)->iface, AM_ID,
+                                                   unpack, in, 0));
+}
+
+static void staged(cts_t *t)
+{
+    static stage_t in, out;
+    ssize_t sent;
+
+    open_stages(t, &in, &out);
+    CTS_FOR_SIZES (t, length) {
+        cts_buffer_t message = *in.buffer;
+        uint64_t seed        = cts_seed(t) + length;
+
+        in.length = out.length = message.length = length;
+        in.arrived                              = false;
+        cts_barrier(t);
+        if (cts_is(t, CTS_INITIATOR)) {
+            cts_memory_fill(message.memory, out.buffer->data, length, seed, 0);
+            cts_await("AM-15", "the message to be accepted",
+                      (sent = uct_ep_am_bcopy(cts_ep(t), AM_ID, pack, &out,
+                                              0)) != UCS_ERR_NO_RESOURCE);
+            cts_check_equal("AM-04", sent, length);
+        }
+        if (cts_is(t, CTS_TARGET)) {
+            cts_await("GPU-15", "the message", in.arrived);
+            gpu_check("GPU-15", &message, seed);
+            cts_buffer_check(in.buffer, "RMA-07");
+        }
+    }
+}
+
+static const char *needs_single_delivery(const cts_instance_t *instance)
+{
+    return (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_AM_DUP) ?
+                   "the transport may deliver a message twice" :
+                   NULL;
+}
+
+CTS_CASE(staged,
+         .about = "Messages of each size are packed from GPU memory and "
+                  "unpacked into it, as UCP does.",
+         .rules = "GPU-15 AM-04",
+         .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_EACH_GPU_KIND,
+         .flags = CTS_ANY_MODE, .needs.iface = UCT_IFACE_FLAG_CB_SYNC,
+         .unmet = needs_single_delivery);
