@@ -96,7 +96,11 @@ static int qualify(char **operands)
     if ((cts_options.transports.count == 0) || (cts_options.output == NULL)) {
         cts_die("`qualify` needs --tl and --output");
     }
-    list      = cts_case_list_load(list_name);
+    list = cts_case_list_load(list_name);
+    if (list.official && (cts_options.plugins.count > 0)) {
+        cts_die("an official case list is judged without plugins; give a list "
+                "of your own with --list FILE");
+    }
     waivers   = (waivers_path != NULL) ? cts_waivers_load(waivers_path) :
                                          json_array();
     soak.seed = (soak.seed != UINT64_MAX) ? soak.seed : fresh_seed();
@@ -166,8 +170,9 @@ static const cts_option_t qualify_options[] = {
          &cts_options.output, 'o'},
         {"waivers", "FILE", "`what,reason` lines: defects, rules or cases",
          cts_set_text, &waivers_path},
-        {"list", "VERSION", "of the case list (default: the latest)",
-         cts_set_text, &list_name},
+        {"list", "N|FILE",
+         "an official case list (default: the latest), or yours", cts_set_text,
+         &list_name},
         {"tier", "quick|full", "which the verdict names (default: quick)",
          set_shared, (void *)cts_case_options},
         {"duration", "SECONDS", "of the soak (default: 60)", set_duration,
@@ -179,7 +184,8 @@ static const cts_option_t qualify_options[] = {
         {0}};
 
 CTS_COMMAND(qualify, .summary = "Judge one device by the fixed case list",
-            .options = {qualify_options, cts_rank_options}, .run = qualify);
+            .options = {qualify_options, cts_plugin_options, cts_rank_options},
+            .run     = qualify);
 
 static int draft_list(char **operands)
 {

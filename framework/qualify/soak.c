@@ -2,11 +2,16 @@
 
 #include "case/defects.h"
 #include "case/registry.h"
+#include "explore/explore.h"
 #include "runner/launch.h"
 #include "runner/run.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* In less time than this, the search plays one sequence on each resource. */
+#define SEARCH_SECONDS_MIN 1.0
 
 /* The cases that passed, to run again in a random order. */
 typedef struct reseeding {
@@ -18,10 +23,50 @@ typedef struct reseeding {
     size_t findings;
 } reseeding_t;
 
+typedef struct searching {
+    const cts_soak_t *soak;
+    json_t *names; /* How many findings have had each */
+    size_t sequences;
+    size_t findings;
+} searching_t;
+
 static char *name_in_soak(const cts_soak_t *soak, const char *part)
 {
     return cts_format("%s/%s/soak/%s", soak->target->resource.tl,
                       soak->target->resource.device, part);
+}
+
+/* A finding keeps its own name, behind that of the soak. */
+static void add_finding(const cts_soak_t *soak, json_t *result,
+                        const char *part)
+{
+    const char *name = cts_json_get_text(result, "name");
+    const char *rest = cts_name_rest(name);
+
+    cts_json_set_text(result, "name", "%.*ssoak/%s%s", (int)(rest - name), name,
+                      part, rest);
+    cts_json_set_text(result, "area", "soak");
+    cts_session_add(soak->session, result);
+}
+
+/* Says that a part ran. Each of its findings has a result of its own, which a
+ * waiver can name. */
+static void add_total(const cts_soak_t *soak, const char *part, double start,
+                      size_t runs, size_t findings)
+{
+    char *name     = name_in_soak(soak, part);
+    json_t *result = (runs > 0) ? cts_result_make(name, CTS_PASS, NULL) :
+                                  cts_result_make(name, CTS_SKIP,
+                                                  "there was nothing to run");
+
+    json_object_set_new(result, "runs", json_integer((json_int_t)runs));
+    json_object_set_new(result, "findings", json_integer((json_int_t)findings));
+    json_object_set_new(result, "seconds", json_real(cts_now() - start));
+    if (cts_pool_interrupted() == 0) {
+        cts_session_add(soak->session, result);
+    }
+    json_decref(result);
+    free(name);
 }
 
 static json_t *traffic_command(const cts_soak_t *soak)
@@ -101,17 +146,11 @@ static bool is_spent(void *arg, size_t index)
 /* A case is reported once, and then left out of the later rounds. */
 static bool on_reseeded(void *arg, size_t index, json_t *result)
 {
-    reseeding_t *reseeding   = arg;
-    const cts_entry_t *entry = &reseeding->plan.entries[index];
+    reseeding_t *reseeding = arg;
 
     ++reseeding->runs;
     if (cts_result_status(result) >= CTS_KNOWN) {
-        cts_json_set_text(result, "name", "%s/%s/soak/seeds/%s",
-                          entry->target->resource.tl,
-                          entry->target->resource.device,
-                          cts_name_rest(entry->name));
-        cts_json_set_text(result, "area", "soak");
-        cts_session_add(reseeding->soak->session, result);
+        add_finding(reseeding->soak, result, "seeds/");
         reseeding->reported[index] = true;
         ++reseeding->findings;
     }
@@ -144,8 +183,6 @@ static void run_seeds(const cts_soak_t *soak)
                                  .deadline = cts_now() + soak->seconds};
     cts_observer_t observer   = {
               .is_done = is_spent, .on_verdict = on_reseeded, .arg = &reseeding};
-    char *name = name_in_soak(soak, "seeds");
-    json_t *result;
 
     reseeding.reported = cts_alloc(reseeding.plan.count * sizeof(bool));
     inventory.options  = &options;
@@ -156,24 +193,59 @@ static void run_seeds(const cts_soak_t *soak)
         ++options.seed;
     }
 
-    /* Each finding has a result of its own, which a waiver can name. */
-    result = cts_result_make(name, CTS_PASS, NULL);
-    json_object_set_new(result, "runs", json_integer(reseeding.runs));
-    json_object_set_new(result, "findings", json_integer(reseeding.findings));
-    json_object_set_new(
-            result, "seconds",
-            json_real(cts_now() - reseeding.deadline + soak->seconds));
-    if (cts_pool_interrupted() == 0) {
-        cts_session_add(soak->session, result);
-    }
-    json_decref(result);
-    free(name);
+    add_total(soak, "seeds", reseeding.deadline - soak->seconds, reseeding.runs,
+              reseeding.findings);
     free(reseeding.reported);
     free(reseeding.plan.entries);
 }
 
-const cts_soak_part_t cts_soak_parts[] = {
-        {"soak/traffic", run_traffic}, {"soak/seeds", run_seeds}, {0}};
+static bool on_explored(void *arg, json_t *result)
+{
+    searching_t *searching = arg;
+    const char *name       = cts_json_get_text(result, "name");
+    json_int_t count;
+
+    searching->sequences +=
+            json_integer_value(json_object_get(result, "sequences"));
+    if (cts_result_status(result) <= CTS_SKIP) {
+        return true;
+    }
+    /* Two causes may shrink to the same steps. */
+    cts_json_count(searching->names, name);
+    count = json_integer_value(json_object_get(searching->names, name));
+    if (count > 1) {
+        cts_json_set_text(result, "name", "%s/%lld", name, count);
+    }
+    add_finding(searching->soak, result, "");
+    ++searching->findings;
+    return true;
+}
+
+static void run_explore(const cts_soak_t *soak)
+{
+    cts_inventory_t inventory = *soak->session->inventory;
+    cts_options_t options     = *inventory.options;
+    searching_t searching     = {.soak = soak, .names = json_object()};
+    bool brief                = soak->seconds < SEARCH_SECONDS_MIN;
+    double start              = cts_now();
+
+    inventory.options = &options;
+    options.seed      = soak->seed;
+    cts_explore(
+            &(cts_exploration_t){.inventory  = &inventory,
+                                 .duration   = brief ? INFINITY : soak->seconds,
+                                 .sequences  = brief,
+                                 .folder     = options.output,
+                                 .on_verdict = on_explored,
+                                 .arg        = &searching});
+    add_total(soak, "explore", start, searching.sequences, searching.findings);
+    json_decref(searching.names);
+}
+
+const cts_soak_part_t cts_soak_parts[] = {{"soak/traffic", run_traffic},
+                                          {"soak/seeds", run_seeds},
+                                          {"soak/explore", run_explore},
+                                          {0}};
 
 void cts_soak_run(const cts_soak_t *soak, const cts_case_list_t *list)
 {

@@ -12,6 +12,10 @@
 /* The index of each case that has begun, a line each. */
 #define STARTED_FILE "journal.started"
 
+/* Until this run has its own results, those of the last are kept: they may be
+ * its baseline. */
+#define EARLIER_FILE CTS_RESULTS_FILE ".old"
+
 /* A reboot loses at most this much of a run on software transports. */
 #define SYNC_SECONDS 5.0
 
@@ -69,6 +73,16 @@ static void add_line(cts_journal_t *journal, const json_t *object)
                         journal->path);
 }
 
+static void set_earlier_aside(const char *folder)
+{
+    char *from = cts_format("%s/" CTS_RESULTS_FILE, folder);
+    char *to   = cts_format("%s/" EARLIER_FILE, folder);
+
+    cts_require_written((rename(from, to) == 0) || (errno == ENOENT), to);
+    free(from);
+    free(to);
+}
+
 cts_journal_t *cts_journal_create(const char *folder, json_t *head)
 {
     cts_journal_t *journal;
@@ -76,6 +90,7 @@ cts_journal_t *cts_journal_create(const char *folder, json_t *head)
     cts_folder_make(folder);
     journal       = open_files(folder);
     journal->head = json_incref(head);
+    set_earlier_aside(folder);
     cts_folder_clear(folder);
     empty(journal, journal->file);
     empty(journal, journal->started);
@@ -231,6 +246,7 @@ void cts_journal_finish(cts_journal_t *journal, bool complete)
     fclose(journal->started);
     if (complete) {
         cts_folder_remove(journal->folder, STARTED_FILE);
+        cts_folder_remove(journal->folder, EARLIER_FILE);
     }
     cts_require_written(fclose(journal->file) == 0, journal->path);
     json_decref(journal->head);

@@ -1,11 +1,23 @@
 #!/usr/bin/env bash
-# Write case list N of `uct-cts qualify` from the cases of this tree: N
+# Write case list N of `uct-cts qualify` from the cases of this tree: N | --check
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/../common.sh"
 # shellcheck source=scripts/releases.sh
 . "$root/scripts/releases.sh"
 
-[[ $# = 1 && $1 =~ ^[0-9]+$ ]] || die "usage: ./dev freeze N"
+[[ $# = 1 && $1 =~ ^([0-9]+|--check)$ ]] || die "usage: ./dev freeze {N | --check}"
+
+# New cases may wait for the next list, but no build could satisfy one that
+# names a case that is gone, or that has other needs now.
+if [ "$1" = --check ]; then
+    list=$(printf '%s\n' "$root"/framework/qualify/lists/*.csv | sort -V | tail -n 1)
+    newest=$(build_release "${conda_releases[-1]}")
+    rows=$("$root/scripts/freeze_list.py" "$newest/uct-cts" "$newest/uct-cts")
+    stale=$(grep -Ev '^(#|skip )' "$list" | grep -vxFf <(echo "$rows")) || exit 0
+    say "${list#"$root"/} has rows that fit no case; see ./dev freeze N:"$'\n'"$stale"
+    exit 1
+fi
+
 list=framework/qualify/lists/$1.csv
 released=$(git -C "$root" describe --tags --abbrev=0 2>/dev/null) &&
     git -C "$root" cat-file -e "$released:$list" 2>/dev/null &&

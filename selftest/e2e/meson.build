@@ -1,8 +1,12 @@
 # Each is a unittest module that drives the built command.
 e2e_tests = [
+    'baseline',
     'catalog',
     'cleanup',
     'output',
+    'plugins',
+    'qualify',
+    'results',
     'usage',
     'verdicts',
 ]
@@ -15,7 +19,14 @@ e2e_depends = [
     uct_cts,
     shared_module('specimens', 'specimens.c', name_prefix: '',
                   dependencies: [cts_dep, cmocka_dep], build_by_default: false),
+    shared_module('moods', 'moods.c', name_prefix: '', dependencies: cts_dep,
+                  build_by_default: false),
 ]
+foreach way : ['empty', 'other_suite', 'other_ucx', 'suite_prefix']
+    e2e_depends += shared_module('misfit_' + way, 'misfit.c', name_prefix: '',
+                                 c_args: '-DMISFIT_' + way, dependencies: cts_dep,
+                                 build_by_default: false)
+endforeach
 
 foreach name : e2e_tests
     test(name, python, args: [files('test_' + name + '.py'), '--verbose'],

@@ -58,10 +58,11 @@ class Cleanup(CommandTest):
 
     def test_a_killed_runner_keeps_earlier_results_whole(self):
         self.run_cases(*select("passes", "warns"))
-        earlier = self.results()
+        earlier = (self.tmp / "out/results.json").read_text()
         os.killpg(self.start().pid, signal.SIGKILL)
         self.check_nothing_is_left()
-        self.assertEqual(self.results(), earlier)
+        self.assertFalse((self.tmp / "out/results.json").exists())
+        self.assertEqual((self.tmp / "out/results.json.old").read_text(), earlier)
 
     def test_a_timeout(self):
         self.assertEqual(self.start("--timeout=3").wait(PATIENCE), 1)

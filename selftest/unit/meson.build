@@ -5,6 +5,7 @@ unit_tests = [
     'link',
     'op',
     'pattern',
+    'sheet',
     'sizes',
     'text',
 ]
