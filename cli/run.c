@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "cluster/pairs.h"
 #include "runner/session.h"
 
 #include <stdlib.h>
@@ -49,6 +50,7 @@ static int run(char **operands)
     session.inventory = inventory;
     session.plan      = &plan;
 
+    cts_pairs_spread(inventory, &plan);
     cts_session_open(&session);
     cts_session_run(&session);
     cts_session_finish(&session);
@@ -79,10 +81,22 @@ static void set_wrapped_rank(const cts_option_t *option, const char *value)
             cts_parse_number(option, value, 0, CTS_RANKS_MAX - 1);
 }
 
+static void set_pairs(const cts_option_t *option, const char *value)
+{
+    if ((strcmp(value, "ring") != 0) && (strcmp(value, "all") != 0)) {
+        cts_die("--pairs takes ring or all, not '%s'", value);
+    }
+    cts_options.pairs =
+            (strcmp(value, "ring") == 0) ? CTS_PAIRS_RING : CTS_PAIRS_ALL;
+}
+
 static const cts_option_t run_options[] = {
         {"jobs", "N",
          "cases side by side (default: by the cores; 1 on hardware)", set_jobs,
          NULL, 'j'},
+        {"pairs", "ring|all",
+         "under a launcher, repeat the cases on these pairs of hosts",
+         set_pairs, NULL},
         {"require", "NAME,...",
          "capabilities or memory kinds whose absence is red", cts_add_items,
          &cts_options.required},

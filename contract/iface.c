@@ -90,8 +90,8 @@ CTS_RULES(
         {.id      = "IFACE-14",
          .level   = CTS_MUST,
          .text    = "A loop-back iface calls an iface of another process "
-                    "unreachable; shared-memory and loop-back ifaces do not claim "
-                    "`INTER_NODE`.",
+                    "unreachable, and a shared-memory iface one of another host; "
+                    "neither claims `INTER_NODE`.",
          .applies = "`dev_type` SELF, SHM; flag: 1.18+",
          .basis = "doc: uct_device_type_t, UCT_IFACE_FLAG_INTER_NODE; use: UCP "
                   "lane selection"},

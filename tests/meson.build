@@ -1,6 +1,7 @@
 subdir('am')
 subdir('atomic')
 subdir('collective')
+subdir('cluster')
 subdir('completion')
 subdir('error')
 subdir('event')

@@ -167,6 +167,55 @@ static void checks(cts_t *t)
 
 PROBE(checks, 1);
 
+static ucs_status_t count_message(void *arg, void *data, size_t length,
+                                  unsigned flags)
+{
+    ++*(unsigned *)arg;
+    return UCS_OK;
+}
+
+static size_t pack_word(void *destination, void *arg)
+{
+    memset(destination, 0, sizeof(uint64_t));
+    return sizeof(uint64_t);
+}
+
+/* Asks only that a message arrive each way; the cases judge the rest. */
+static void traffic(cts_t *t)
+{
+    static const uint8_t id = 1;
+    static unsigned arrived;
+
+    cts_log_allow();
+    cts_check_ok("AM-04", uct_iface_set_am_handler(cts_entity(t)->iface, id,
+                                                   count_message, &arrived, 0));
+    cts_barrier(t);
+    cts_await("AM-04", "room for a message",
+              uct_ep_am_bcopy(cts_ep(t), id, pack_word, NULL, 0) !=
+                      UCS_ERR_NO_RESOURCE);
+    cts_await("AM-04", "a message", arrived > 0);
+    cts_barrier(t);
+    cts_emit(t, NULL, 0);
+}
+
+CTS_CASE(traffic, .area = "probe", .flags = CTS_INTERNAL);
+
+static void diagnose(cts_t *t)
+{
+    const cts_registry_t *registry = cts_registry();
+
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        const cts_transport_t *transport = registry->transports[i];
+
+        if ((transport->diagnose != NULL) &&
+            cts_transport_covers(transport, cts_resource(t))) {
+            transport->diagnose(t);
+        }
+    }
+}
+
+PROBE(diagnose, 2);
+
 static void try_settings(cts_t *t, void *config, cts_settings_probe_t *probe,
                          char **keys)
 {

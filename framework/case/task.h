@@ -44,7 +44,7 @@ void cts_task_run(const void *task);
 /* The records of the internal cases in the area "probe". `library` emits a
  * cts_library_t, `resources` each cts_resource_t, `query` the completed
  * cts_resource_t, `memory` why each kind is absent (or nothing), `checks` a
- * bool, and `settings` this. */
+ * bool, `traffic` an empty one if messages pass, and `settings` this. */
 typedef struct cts_settings_probe {
     ucs_status_t statuses[CTS_SETTINGS_MAX];
     char keys[8192];

@@ -141,7 +141,7 @@ static json_t *describe_addresses(const cts_resource_t *resource)
     return addresses;
 }
 
-static json_t *describe_details(const cts_resource_t *resource)
+json_t *cts_describe_details(const cts_resource_t *resource)
 {
     json_t *details = json_object();
     char *lines     = cts_format("%.*s", (int)sizeof(resource->details),
@@ -196,7 +196,7 @@ json_t *cts_describe_resource(const cts_inventory_t *inventory,
                        target != NULL, "variants", variants, "memory_domain",
                        is_cm ? NULL : describe_domain(resource), "addresses",
                        is_cm ? describe_addresses(resource) : NULL);
-    json_object_set_new(object, "details", describe_details(resource));
+    json_object_set_new(object, "details", cts_describe_details(resource));
 
     if (target == NULL) {
         cts_json_set_text(object, "not_opened", "%s",

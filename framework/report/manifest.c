@@ -1,5 +1,6 @@
 #include "report/manifest.h"
 
+#include "cluster/cluster.h"
 #include "memory/memory.h"
 #include "report/system.h"
 
@@ -72,5 +73,6 @@ json_t *cts_manifest(const cts_inventory_t *inventory)
                          "built_with", describe_parts(), "memory",
                          describe_memory(inventory), "resources", resources);
     cts_describe_system(manifest, inventory);
+    cts_cluster_describe(inventory->cluster, manifest);
     return manifest;
 }

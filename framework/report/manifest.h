@@ -13,6 +13,9 @@ json_t *cts_manifest(const cts_inventory_t *inventory);
 json_t *cts_describe_resource(const cts_inventory_t *inventory,
                               const cts_resource_t *resource);
 
+/* What the transport has found out about the device. */
+json_t *cts_describe_details(const cts_resource_t *resource);
+
 /* Prints the tree of those descriptions in the words of ucx_info. */
 void cts_print_resources(const json_t *resources);
 

@@ -64,6 +64,24 @@ void cts_print_failure(const json_t *result, const char *prefix, bool with_log)
     }
 }
 
+static void print_hosts(const char *prefix, const json_t *manifest)
+{
+    const json_t *hosts = json_object_get(manifest, "hosts");
+    json_t *item;
+    size_t i;
+
+    json_array_foreach (hosts, i, item) {
+        if (i == 0) {
+            printf("%s%zu hosts:", prefix, json_array_size(hosts));
+        }
+        printf(" %s%s", cts_json_get_text(item, "host"),
+               (i + 1 < json_array_size(hosts)) ? "," : "\n");
+    }
+    json_array_foreach (json_object_get(manifest, "notices"), i, item) {
+        print_lines(prefix, "NOTICE ", json_string_value(item));
+    }
+}
+
 void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
                         uint64_t seed)
 {
@@ -78,6 +96,7 @@ void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
         printf("%zu cases, ", terminal->planned);
     }
     printf("seed %ju\n", (uintmax_t)seed);
+    print_hosts(prefix_of(terminal), manifest);
     if (emulation[0] != '\0') {
         printf("%sEMULATED (%s): these results say nothing about hardware\n",
                prefix_of(terminal), emulation);

@@ -1,6 +1,7 @@
 #include "runner/inventory.h"
 
 #include "case/registry.h"
+#include "cluster/cluster.h"
 #include "memory/memory.h"
 #include "runner/launch.h"
 
@@ -227,6 +228,7 @@ cts_inventory_t *cts_inventory_take(const cts_options_t *options)
 
     inventory->options = options;
     inventory->pool    = cts_pool_create(&cts_task_program);
+    cts_cluster_form(inventory);
     probe_host(inventory);
     cts_select_check_memory(inventory);
 
@@ -239,12 +241,14 @@ cts_inventory_t *cts_inventory_take(const cts_options_t *options)
     check_settings(inventory);
     probe_parameter_checks(inventory);
     open_targets(inventory);
+    cts_cluster_gather(inventory);
     return inventory;
 }
 
 void cts_inventory_free(cts_inventory_t *inventory)
 {
     cts_pool_destroy(inventory->pool);
+    cts_cluster_free(inventory);
     for (size_t i = 0; i < inventory->target_count; ++i) {
         if (inventory->targets[i].problem != NULL) {
             cts_job_free(inventory->targets[i].problem);

@@ -8,17 +8,32 @@
 #include "runner/options.h"
 #include "testbed/pool.h"
 
+typedef struct cts_cluster cts_cluster_t;
+
+/* A target as one host has it. */
+typedef struct cts_seat {
+    unsigned host;
+    cts_resource_t resource;
+    cts_job_t *problem;
+} cts_seat_t;
+
 /* A selected resource in one configuration. */
 typedef struct cts_target {
     cts_resource_t resource;
     cts_resource_t *peer; /* For the odd ranks, or NULL */
     const cts_variant_t *variant;
     cts_job_t *problem; /* The probe, if it had a finding */
+
+    /* Only under a launcher. The problem is then one of the seats'. */
+    cts_seat_t *seats;
+    unsigned seat_count;
+    const struct cts_target *whole; /* If this has only a pair of its seats */
 } cts_target_t;
 
 typedef struct cts_inventory {
     const cts_options_t *options;
     cts_pool_t *pool;
+    cts_cluster_t *cluster;
     cts_library_t library;
     cts_resource_t *resources; /* All, not opened */
     size_t resource_count;
@@ -28,7 +43,8 @@ typedef struct cts_inventory {
 } cts_inventory_t;
 
 /* Starts the pool, so plugins must be loaded, and probes. Dies, with the cause
- * and the valid choices, if the options name what is not there. */
+ * and the valid choices, if the options name what is not there. Under a
+ * launcher it returns only on the first host. */
 cts_inventory_t *cts_inventory_take(const cts_options_t *options);
 void cts_inventory_free(cts_inventory_t *inventory);
 

@@ -1,5 +1,7 @@
 #include "runner/launch.h"
 
+#include "cluster/cluster.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,17 +12,25 @@
  * it waited for before the runner ends it. */
 #define PATIENCE_SHARE (1.0 / 6)
 
+static const cts_resource_t *resource_on(const cts_target_t *target,
+                                         unsigned host)
+{
+    return (target->seat_count == 0) ? &target->resource :
+                                       &target->seats[host].resource;
+}
+
 /* Counts the devices that the case's ranks take in turn, the target's first,
- * and lists them unless `devices` is NULL. */
+ * and lists those of the host unless `devices` is NULL. */
 static unsigned list_devices(const cts_inventory_t *inventory,
                              const cts_case_t *test_case,
-                             const cts_target_t *target,
+                             const cts_target_t *target, unsigned host,
                              cts_resource_t *devices)
 {
     bool spread = (test_case->flags & CTS_ALL_DEVICES) &&
                   (target->peer == NULL) && !target->resource.loopback;
     unsigned count = 1;
 
+    target = (target->whole != NULL) ? target->whole : target;
     for (size_t i = 0; spread && (i < inventory->target_count); ++i) {
         const cts_target_t *other = &inventory->targets[i];
 
@@ -29,13 +39,13 @@ static unsigned list_devices(const cts_inventory_t *inventory,
             (other->resource.subject == target->resource.subject) &&
             (strcmp(other->resource.tl, target->resource.tl) == 0)) {
             if (devices != NULL) {
-                devices[count] = other->resource;
+                devices[count] = *resource_on(other, host);
             }
             ++count;
         }
     }
     if (devices != NULL) {
-        devices[0] = target->resource;
+        devices[0] = *resource_on(target, host);
     }
     return count;
 }
@@ -58,7 +68,8 @@ cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
     instance.wanted       = inventory->options->layout;
     instance.max_ranks    = inventory->options->max_ranks;
     instance.print_values = inventory->options->print_values;
-    instance.devices      = list_devices(inventory, test_case, target, NULL);
+    instance.devices      = list_devices(inventory, test_case, target, 0, NULL);
+    instance.hosts        = CTS_MAX(target->seat_count, 1);
     if (target->variant != NULL) {
         CTS_COPY(instance.variant, target->variant->name);
     }
@@ -71,14 +82,14 @@ static void grant_wishes(cts_instance_t *instance)
 {
     const cts_layout_t *wanted = &instance->wanted;
     cts_layout_t *layout       = &instance->layout;
+    unsigned max_ranks         = instance->max_ranks * instance->hosts;
 
-    if (wanted->ranks > instance->max_ranks) {
+    if (wanted->ranks > max_ranks) {
         cts_die("--ranks %u is over the limit of %u; --max-ranks raises it",
-                wanted->ranks, instance->max_ranks);
+                wanted->ranks, max_ranks);
     }
-    layout->ranks = (wanted->ranks != 0) ?
-                            wanted->ranks :
-                            CTS_MIN(layout->ranks, instance->max_ranks);
+    layout->ranks = (wanted->ranks != 0) ? wanted->ranks :
+                                           CTS_MIN(layout->ranks, max_ranks);
     if (wanted->per_process != 0) {
         layout->per_process = wanted->per_process;
         layout->threads     = wanted->threads;
@@ -87,6 +98,10 @@ static void grant_wishes(cts_instance_t *instance)
         layout->threads     = true;
     }
     layout->per_process = CTS_MIN(layout->per_process, layout->ranks);
+    if (wanted->ranks == 0) {
+        layout->ranks =
+                CTS_MAX(layout->ranks, layout->per_process * instance->hosts);
+    }
 }
 
 void cts_instance_lay_out(const cts_case_t *test_case, cts_instance_t *instance)
@@ -124,6 +139,27 @@ static double case_timeout(const cts_options_t *options,
     return seconds * CTS_MAX(test_case->slow, 1.0);
 }
 
+/* Gives each process its host, and each host its own devices. */
+static void spread_over_hosts(const cts_inventory_t *inventory,
+                              const cts_case_t *test_case,
+                              const cts_target_t *target, cts_job_t *job)
+{
+    size_t count = ((cts_task_t *)job->task)->resource_count;
+    cts_resource_t *parts =
+            cts_alloc(job->process_count * count * sizeof(*parts));
+
+    for (unsigned p = 0; p < job->process_count; ++p) {
+        unsigned host =
+                cts_seat_of(target, test_case, p, job->process_count)->host;
+
+        job->processes[p].host = host;
+        list_devices(inventory, test_case, target, host, &parts[p * count]);
+    }
+    job->parts       = parts;
+    job->part_offset = offsetof(cts_task_t, resources);
+    job->part_size   = count * sizeof(*parts);
+}
+
 cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
                               const cts_case_t *test_case,
                               const cts_target_t *target,
@@ -158,7 +194,10 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
     }
 
     task->resource_count = resources;
-    list_devices(inventory, test_case, target, task->resources);
+    list_devices(inventory, test_case, target, 0, task->resources);
+    if (target->seat_count > 0) {
+        spread_over_hosts(inventory, test_case, target, job);
+    }
     if (target->peer != NULL) {
         task->resources[1] = *target->peer;
     }
@@ -170,6 +209,9 @@ cts_job_t *cts_launch_wait(const cts_inventory_t *inventory)
 {
     cts_job_t *job = cts_pool_wait(inventory->pool);
 
+    if ((job == NULL) && (cts_pool_loss(inventory->pool) != NULL)) {
+        cts_die("%s", cts_pool_loss(inventory->pool));
+    }
     if (job == NULL) {
         cts_pool_destroy(inventory->pool);
         cts_pool_resend_signal();

@@ -14,6 +14,13 @@ typedef struct cts_list {
     size_t count;
 } cts_list_t;
 
+/* Which hosts the cases of two peers run on. */
+typedef enum cts_pairs {
+    CTS_PAIRS_FIRST,
+    CTS_PAIRS_RING,
+    CTS_PAIRS_ALL
+} cts_pairs_t;
+
 typedef struct cts_options {
     /* Which resources. */
     cts_list_t transports;
@@ -34,6 +41,10 @@ typedef struct cts_options {
     cts_layout_t layout;
     unsigned max_ranks;
     bool print_values;
+
+    /* Under a launcher. */
+    cts_pairs_t pairs;
+    const char *control_device;
 
     /* How they run. */
     uint64_t seed;

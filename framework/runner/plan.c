@@ -1,6 +1,7 @@
 #include "runner/plan.h"
 
 #include "case/registry.h"
+#include "cluster/cluster.h"
 #include "memory/memory.h"
 #include "runner/launch.h"
 
@@ -95,11 +96,16 @@ char *cts_entry_rules(const cts_entry_t *entry)
     return (rules != NULL) ? rules : cts_format("%s", (own != NULL) ? own : "");
 }
 
+const char *cts_entry_case_name(const cts_entry_t *entry)
+{
+    return (entry->plain_name != NULL) ? entry->plain_name : entry->name;
+}
+
 uint64_t cts_entry_seed(const cts_entry_t *entry, uint64_t run_seed)
 {
     const cts_resource_t *resource = &entry->target->resource;
-    const char *rest =
-            entry->name + strlen(resource->tl) + 1 + strlen(resource->device);
+    const char *rest = cts_entry_case_name(entry) + strlen(resource->tl) + 1 +
+                       strlen(resource->device);
 
     return cts_mix(
             cts_mix(run_seed, cts_hash(resource->tl, strlen(resource->tl))),
@@ -160,7 +166,8 @@ static char *why_skipped(const planner_t *planner)
                              entry->instance.resource);
     return (reason != NULL) ?
                    reason :
-                   cts_needs_unmet(entry->test_case, &entry->instance);
+                   cts_seats_unmet(planner->inventory, planner->entry.target,
+                                   entry->test_case, &entry->instance);
 }
 
 /* `runs` is false for an entry that is there only in case it is a skip. */
@@ -266,6 +273,8 @@ static bool is_for(const cts_case_t *test_case, const cts_target_t *target,
 {
     return !(test_case->flags & CTS_INTERNAL) &&
            (full_tier || !(test_case->flags & CTS_FULL_TIER)) &&
+           ((target->seat_count > 0) ||
+            !(test_case->flags & CTS_ACROSS_HOSTS)) &&
            (test_case->subject == target->resource.subject) &&
            ((target->variant == NULL) ||
             (target->variant->axes & test_case->each)) &&
@@ -331,7 +340,12 @@ void cts_plan_free(cts_plan_t *plan)
 {
     for (size_t i = 0; i < plan->count; ++i) {
         free(plan->entries[i].name);
+        free(plan->entries[i].plain_name);
         free(plan->entries[i].skip);
     }
+    for (size_t i = 0; i < plan->view_count; ++i) {
+        free(plan->views[i]);
+    }
+    free(plan->views);
     free(plan->entries);
 }

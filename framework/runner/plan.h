@@ -9,6 +9,7 @@
 
 typedef struct cts_entry {
     char *name;
+    char *plain_name; /* With --pairs: the name without its hosts */
     const cts_case_t *test_case;
     const cts_target_t *target;
     cts_instance_t instance;
@@ -18,6 +19,8 @@ typedef struct cts_entry {
 typedef struct cts_plan {
     cts_entry_t *entries;
     size_t count;
+    cts_target_t **views; /* The targets that --pairs has made */
+    size_t view_count;
 } cts_plan_t;
 
 /* Dies if the options select nothing. */
@@ -31,6 +34,9 @@ char *cts_case_stem(const cts_case_t *test_case, cts_op_t op,
 
 /* For free(): the case's rules, less those that define its other operations. */
 char *cts_entry_rules(const cts_entry_t *entry);
+
+/* The name that filters, seeds and known defects go by. */
+const char *cts_entry_case_name(const cts_entry_t *entry);
 
 /* Depends on the run's seed and on the name, but not on the device. */
 uint64_t cts_entry_seed(const cts_entry_t *entry, uint64_t run_seed);

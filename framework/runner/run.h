@@ -17,7 +17,8 @@ typedef struct cts_observer {
     void *arg;
 } cts_observer_t;
 
-/* False if it stopped early, on a signal or at the observer's wish. */
+/* False if it stopped early, on a signal, a lost host or the observer's wish.
+ */
 bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                   const cts_observer_t *observer);
 

@@ -1,6 +1,7 @@
 #include "runner/inventory.h"
 
 #include "case/registry.h"
+#include "cluster/cluster.h"
 #include "memory/memory.h"
 
 #include <stdlib.h>
@@ -62,9 +63,15 @@ static bool has_transport(const cts_inventory_t *inventory,
     return false;
 }
 
-static bool has_device(const cts_options_t *options,
+static bool has_device(const cts_inventory_t *inventory,
                        const cts_resource_t *resource)
 {
+    const cts_options_t *options = inventory->options;
+
+    if ((options->devices.count == 0) && (inventory->cluster->count > 1)) {
+        return resource->crosses_hosts ||
+               (resource->device_type != UCT_DEVICE_TYPE_NET);
+    }
     if (options->devices.count == 0) {
         return !resource->leaves_host;
     }
@@ -108,6 +115,10 @@ static void check_names(const cts_inventory_t *inventory)
         require_match(inventory, "transport", options->transports.items[i],
                       offsetof(cts_resource_t, tl), false);
     }
+    /* Hosts may name their devices differently. */
+    if (inventory->cluster->count > 1) {
+        return;
+    }
     for (size_t i = 0; i < options->devices.count; ++i) {
         require_match(inventory, "device", options->devices.items[i],
                       offsetof(cts_resource_t, device), true);
@@ -131,11 +142,17 @@ size_t *cts_select_resources(const cts_inventory_t *inventory, size_t *count)
         if (!has_transport(inventory, resource)) {
             continue;
         }
-        if (has_device(inventory->options, resource)) {
+        if (has_device(inventory, resource)) {
             *CTS_APPEND(selected, *count) = i;
         } else {
             cts_add_word(&held_back, ", ", resource->device);
         }
+    }
+    if ((*count == 0) && (held_back != NULL) &&
+        (inventory->cluster->count > 1)) {
+        cts_die("none of the selected transports' devices is chosen; name one "
+                "of these with --device: %s",
+                held_back);
     }
     if ((*count == 0) && (held_back != NULL)) {
         cts_die("the selected transports have no loopback device that is up; "
@@ -152,7 +169,9 @@ size_t *cts_select_resources(const cts_inventory_t *inventory, size_t *count)
 const cts_resource_t *cts_select_peer(const cts_inventory_t *inventory,
                                       const cts_resource_t *resource)
 {
-    const char *device = inventory->options->peer_device;
+    const char *device = (inventory->cluster->count == 1) ?
+                                 inventory->options->peer_device :
+                                 NULL;
 
     for (size_t i = 0; (device != NULL) && (i < inventory->resource_count);
          ++i) {

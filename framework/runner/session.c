@@ -1,5 +1,8 @@
 #include "runner/session.h"
 
+#include "case/registry.h"
+#include "cluster/cluster.h"
+#include "cluster/pairs.h"
 #include "report/manifest.h"
 #include "report/render.h"
 #include "runner/run.h"
@@ -13,13 +16,16 @@ typedef struct resumption {
     json_t *indices; /* Of the entries, by name */
 } resumption_t;
 
-static cts_style_t choose_style(const cts_options_t *options)
+static cts_style_t choose_style(const cts_inventory_t *inventory)
 {
+    const cts_options_t *options = inventory->options;
+
     if (options->tap) {
         return CTS_STYLE_TAP;
     }
-    return (isatty(STDOUT_FILENO) && !options->verbose &&
-            (options->wrap == NULL)) ?
+    /* mpirun gives a terminal even where its own output is a file. */
+    return (isatty(STDOUT_FILENO) && !inventory->cluster->is_launched &&
+            !options->verbose && (options->wrap == NULL)) ?
                    CTS_STYLE_BAR :
                    CTS_STYLE_LINES;
 }
@@ -233,7 +239,7 @@ void cts_session_open(cts_session_t *session)
         open_journal(session);
     }
     session->terminal =
-            (cts_terminal_t){.style   = choose_style(options),
+            (cts_terminal_t){.style   = choose_style(session->inventory),
                              .planned = count,
                              .library = &session->inventory->library};
     cts_terminal_begin(&session->terminal, session->manifest, options->seed);
@@ -245,6 +251,32 @@ void cts_session_open(cts_session_t *session)
 static void add_missing(void *session, json_t *result)
 {
     cts_session_add(session, result);
+}
+
+static void blame_hosts(cts_session_t *session)
+{
+    json_t *verdicts = cts_pairs_blame(session->inventory, session->plan,
+                                       session->statuses),
+           *result;
+    size_t i;
+
+    json_array_foreach (verdicts, i, result) {
+        cts_session_add(session, result);
+    }
+    json_decref(verdicts);
+}
+
+/* Red even if no case was running on that host. */
+static void report_loss(cts_session_t *session, const char *loss)
+{
+    json_t *result = cts_verdict_of(&session->inventory->targets->resource,
+                                    "hosts", "lost");
+
+    cts_json_set_text(result, "status", "%s", cts_status_name(CTS_BROKEN));
+    cts_json_set_text(result, "reason", "%s", loss);
+    cts_session_add(session, result);
+    json_decref(result);
+    session->stop = "a host was lost";
 }
 
 bool cts_session_run(cts_session_t *session)
@@ -261,6 +293,11 @@ bool cts_session_run(cts_session_t *session)
     } else if (session->baseline != NULL) {
         cts_baseline_find_missing(session->baseline, session->inventory,
                                   add_missing, session);
+    }
+    if (cts_pool_loss(session->inventory->pool) != NULL) {
+        report_loss(session, cts_pool_loss(session->inventory->pool));
+    } else if (session->stop == NULL) {
+        blame_hosts(session);
     }
     return session->stop == NULL;
 }

@@ -1,7 +1,7 @@
 #include "runner/verdict.h"
 
-#include "case/defects.h"
 #include "case/registry.h"
+#include "cluster/cluster.h"
 #include "report/result.h"
 
 #include <stdlib.h>
@@ -38,17 +38,23 @@ static json_t *rerun_command(const cts_options_t *options,
                              const cts_entry_t *entry)
 {
     const cts_resource_t *resource = &entry->target->resource;
+    char *devices = cts_seats_devices(entry->target, entry->test_case);
+    char *name    = cts_format("%s/%s%s", resource->tl,
+                            (entry->target->whole != NULL) ?
+                                       entry->target->seats->resource.device :
+                                       resource->device,
+                               cts_entry_case_name(entry) + strlen(resource->tl) +
+                                       1 + strlen(resource->device));
     json_t *command;
     char *line;
     size_t size;
     FILE *text = open_memstream(&line, &size);
 
     fputs("uct-cts run", text);
-    print_option(text, "--filter", entry->name);
+    print_option(text, "--filter", name);
     fprintf(text, " --seed %ju", (uintmax_t)options->seed);
     print_option(text, "--tier", options->full_tier ? "full" : NULL);
-    print_option(text, "--device",
-                 resource->leaves_host ? resource->device : NULL);
+    print_option(text, "--device", devices);
     print_layout(text, options);
     print_option(text, "--peer-device", options->peer_device);
     for (size_t i = 0; i < options->settings.count; ++i) {
@@ -60,6 +66,8 @@ static json_t *rerun_command(const cts_options_t *options,
     fclose(text);
     command = cts_json_text(line);
     free(line);
+    free(name);
+    free(devices);
     return command;
 }
 
@@ -74,7 +82,8 @@ static int weight(cts_status_t status)
 }
 
 static cts_status_t judge(const cts_inventory_t *inventory, const char *name,
-                          const cts_finding_t *finding, json_t *defects)
+                          const cts_job_t *job, const cts_finding_t *finding,
+                          json_t *defects)
 {
     const cts_rule_t *rule = cts_rule_find(finding->place.rule);
     const cts_defect_t *defect;
@@ -83,7 +92,7 @@ static cts_status_t judge(const cts_inventory_t *inventory, const char *name,
         (rule->level == CTS_SHOULD)) {
         return CTS_WARN;
     }
-    defect = cts_defect_match(&inventory->library, name, finding);
+    defect = cts_cluster_defect(inventory->cluster, job, name, finding);
     if (defect == NULL) {
         return finding->status;
     }
@@ -93,7 +102,8 @@ static cts_status_t judge(const cts_inventory_t *inventory, const char *name,
     return CTS_KNOWN;
 }
 
-static void describe(json_t *result, const cts_finding_t *finding)
+static void describe(json_t *result, const cts_finding_t *finding,
+                     const char *host)
 {
     const cts_place_t *place = &finding->place;
     bool has_phase           = (finding->status == CTS_CRASH) ||
@@ -104,7 +114,8 @@ static void describe(json_t *result, const cts_finding_t *finding)
         cts_json_set_text(result, "reason", "%s", finding->message);
         return;
     }
-    cts_json_set_text(result, "reason", "rank %u%s%s%s%s: %s", place->rank,
+    cts_json_set_text(result, "reason", "rank %u%s%s%s%s%s%s: %s", place->rank,
+                      (host[0] != '\0') ? " on " : "", host,
                       has_phase ? ", phase " : "",
                       has_phase ? place->phase : "",
                       (place->context[0] != '\0') ? ", " : "", place->context,
@@ -126,8 +137,8 @@ static cts_status_t judge_job(const cts_inventory_t *inventory,
     json_t *defects            = json_array();
 
     for (size_t i = 0; i < job->finding_count; ++i) {
-        cts_status_t own =
-                judge(inventory, entry->name, &job->findings[i], defects);
+        cts_status_t own = judge(inventory, cts_entry_case_name(entry), job,
+                                 &job->findings[i], defects);
 
         if (weight(own) > weight(status)) {
             status = own;
@@ -135,7 +146,9 @@ static cts_status_t judge_job(const cts_inventory_t *inventory,
         }
     }
     if (chief != NULL) {
-        describe(result, chief);
+        describe(result, chief,
+                 cts_cluster_host_of(inventory->cluster, job,
+                                     chief->place.rank));
     }
     if (json_array_size(defects) > 0) {
         json_object_set(result, "defects", defects);
@@ -184,6 +197,9 @@ json_t *cts_verdict(const cts_inventory_t *inventory, const cts_entry_t *entry,
     } else {
         status = judge_job(inventory, entry, job, result);
     }
+    if ((job != NULL) && (entry->target->seat_count > 0)) {
+        cts_seats_describe(inventory->cluster, job, result);
+    }
     if ((job != NULL) && (job == entry->target->problem)) {
         /* The resource did not open, so the case itself never ran. */
         json_object_set_new(result, "probe", json_true());
@@ -231,15 +247,22 @@ bool cts_verdict_add_retry(json_t *failure, json_t *retry, unsigned retries)
     return !flaky && (done < retries);
 }
 
+json_t *cts_verdict_of(const cts_resource_t *resource, const char *area,
+                       const char *name)
+{
+    char *full = cts_format("%s/%s/%s/%s", resource->tl, resource->device, area,
+                            name);
+    json_t *result = new_result(full, resource, area, NULL, 0.0);
+
+    free(full);
+    return result;
+}
+
 json_t *cts_verdict_required(const cts_target_t *target, const char *name)
 {
-    const cts_resource_t *resource = &target->resource;
-    char *full = cts_format("%s/%s/require/%s", resource->tl, resource->device,
-                            name);
-    json_t *result = new_result(full, resource, "require", NULL, 0.0);
+    json_t *result = cts_verdict_of(&target->resource, "require", name);
 
     cts_json_set_text(result, "reason", "lacks %s, which --require asks for",
                       name);
-    free(full);
     return result;
 }

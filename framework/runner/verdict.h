@@ -21,6 +21,10 @@ json_t *cts_verdict_lost(const cts_inventory_t *inventory,
  * another to tell flaky from steady. */
 bool cts_verdict_add_retry(json_t *failure, json_t *retry, unsigned retries);
 
+/* A failure that is no case's, and has no reason yet. */
+json_t *cts_verdict_of(const cts_resource_t *resource, const char *area,
+                       const char *name);
+
 /* A failure for something that --require names and the target lacks. */
 json_t *cts_verdict_required(const cts_target_t *target, const char *name);
 

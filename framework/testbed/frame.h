@@ -29,7 +29,12 @@ typedef enum cts_frame_type {
     CTS_FRAME_LOG,
     CTS_FRAME_DONE,
     CTS_FRAME_LEAVE,
-    CTS_FRAME_EXIT /* cts_death_t */
+    CTS_FRAME_EXIT, /* cts_death_t */
+
+    /* From the agent of another host to the runner. */
+    CTS_FRAME_CENSUS,
+    CTS_FRAME_FAREWELL, /* Why it cannot take part, in place of the census */
+    CTS_FRAME_PULSE
 } cts_frame_type_t;
 
 typedef struct cts_frame {

@@ -35,6 +35,7 @@ void cts_job_free(cts_job_t *job)
     free(job->log);
     free(job->places);
     free(job->processes);
+    free(job->parts);
     free(job->task);
     free(job);
 }

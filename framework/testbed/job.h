@@ -31,6 +31,12 @@ typedef struct cts_job {
     cts_job_process_t *processes;
     unsigned process_count;
 
+    /* Optional, and freed with the job: for each process, the bytes that its
+     * host gets in place of those at this offset of the task. */
+    void *parts;
+    size_t part_offset;
+    size_t part_size;
+
     /* The outcome. It passed if there is no finding. */
     cts_finding_t *findings;
     size_t finding_count;

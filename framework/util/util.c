@@ -6,10 +6,26 @@
 #include <time.h>
 #include <unistd.h>
 
+static void (*on_death)(const char *message);
+
+void cts_die_through(void (*last_words)(const char *message))
+{
+    on_death = last_words;
+}
+
 void cts_die(const char *format, ...)
 {
+    void (*last_words)(const char *) = on_death;
+    char message[4096];
     va_list args;
 
+    if (last_words != NULL) {
+        on_death = NULL;
+        va_start(args, format);
+        vsnprintf(message, sizeof(message), format, args);
+        va_end(args);
+        last_words(message);
+    }
     fflush(stdout);
     fputs("uct-cts: ", stderr);
     va_start(args, format);
@@ -69,6 +85,17 @@ double cts_cpu_time(void)
 
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return (double)used.tv_sec + ((double)used.tv_nsec / 1e9);
+}
+
+void cts_boot_id(char id[CTS_BOOT_ID_SIZE])
+{
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+
+    memset(id, 0, CTS_BOOT_ID_SIZE);
+    if (file != NULL) {
+        id[fread(id, 1, CTS_BOOT_ID_SIZE - 1, file)] = '\0';
+        fclose(file);
+    }
 }
 
 size_t cts_page_size(void)

@@ -17,6 +17,9 @@ enum cts_exit_status {
 /* Prints "uct-cts: ..." and exits with CTS_EXIT_USAGE. */
 _Noreturn void cts_die(const char *format, ...) CTS_PRINTF(1, 2);
 
+/* Has cts_die() offer its message to this function first, which may exit. */
+void cts_die_through(void (*last_words)(const char *message));
+
 /* Copies a string into an array, cutting it if it must. */
 #define CTS_COPY(_array, _text) cts_copy(_array, sizeof(_array), _text)
 void cts_copy(char *destination, size_t size, const char *text);

@@ -59,7 +59,10 @@ enum cts_case_flags {
     CTS_ANY_MODE = 1 << 5,
     /* Started by a subcommand, and never planned as a conformance case. */
     CTS_INTERNAL = 1 << 6,
-    /* Any layout will do, so --ranks and its like may replace the case's. */
+    /* Only under a launcher, and even if the transport cannot cross hosts. */
+    CTS_ACROSS_HOSTS = 1 << 7,
+    /* Any layout will do, so --ranks and its like may replace the case's, and
+     * under a launcher it grows to span all hosts. */
     CTS_ANY_LAYOUT = 1 << 12,
     /* The ranks take the selected devices of the transport in turn. */
     CTS_ALL_DEVICES = 1 << 13,
@@ -86,6 +89,7 @@ typedef struct cts_instance {
     cts_layout_t layout;
     cts_layout_t wanted; /* By the user; zeros leave it to the case */
     unsigned max_ranks;  /* The user's limit for one host */
+    unsigned hosts;      /* Above 1 only under a launcher */
     unsigned devices;    /* Above 1 only with CTS_ALL_DEVICES */
     bool print_values;
     bool full_tier;

@@ -37,6 +37,10 @@ double cts_now(void);
 double cts_cpu_time(void);
 size_t cts_page_size(void);
 
+/* The same for all containers on one running kernel. */
+#define CTS_BOOT_ID_SIZE 40
+void cts_boot_id(char id[CTS_BOOT_ID_SIZE]);
+
 /* Derives an unrelated seed from a seed and a number. */
 uint64_t cts_mix(uint64_t seed, uint64_t number);
 

@@ -57,6 +57,7 @@ function systemSection() {
             ["Settings", describeSettings(ucx)],
             ["GPU", manifest.gpu && tree(manifest.gpu)],
             ["Other hosts", manifest.hosts?.slice(1).map(other => other.host).join(", ")],
+            ["Notices", manifest.notices?.join(". ")],
             ["Preloaded", manifest.preloaded?.join(", ")],
             ["Plugins", manifest.plugins?.join(", ")],
             ["Baseline", head.baseline],
