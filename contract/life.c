@@ -42,6 +42,13 @@ CTS_RULES(
         {.id    = "LIFE-06",
          .level = CTS_MUST,
          .text  = "A connection attempt that fails does not disturb operations "
-                  "in flight.",
+                  "in flight, and an iface flush then settles.",
          .applies = "`ERRHANDLE_PEER_FAILURE`",
-         .basis   = "use: UCP goes on with its other peers"});
+         .basis   = "use: UCP goes on with its other peers"},
+        {.id    = "LIFE-07",
+         .level = CTS_MUST,
+         .text  = "Flushes, purges, cancelled endpoints and failed connection "
+                  "attempts leave no memory or descriptor behind while the "
+                  "iface stays open.",
+         .applies = "always",
+         .basis   = "use: UCP servers outlive many clients"});

@@ -1,0 +1,6 @@
+suite_sources += files(
+    'cancel.c',
+    'delivery.c',
+    'local.c',
+    'patterns.c',
+)

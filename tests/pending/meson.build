@@ -1,0 +1,5 @@
+suite_sources += files(
+    'callback.c',
+    'crowd.c',
+    'queue.c',
+)

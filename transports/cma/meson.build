@@ -1,4 +1,5 @@
 suite_sources += files(
     'defects_data.c',
+    'defects_flow.c',
     'transport.c',
 )

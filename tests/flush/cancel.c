@@ -1,0 +1,132 @@
+/* Cancelling flushes. tests/lifecycle has those in the middle of traffic. */
+#include <uct-cts.h>
+
+#define CANCELS \
+    .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE, \
+    .setup       = CTS_SETUP_ONE_WAY
+
+static void allow_failure(cts_t *t)
+{
+    cts_entity(t)->errors.expected = cts_instance(t)->mode == CTS_TO_EP;
+}
+
+static void cancel_stalled(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+    ucs_status_t status  = UCS_ERR_NO_RESOURCE;
+
+    allow_failure(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_stream_fill(stream);
+        for (unsigned i = 0; (i < 20) && (status == UCS_ERR_NO_RESOURCE); ++i) {
+            status = cts_stream_try_flush(stream, UCT_FLUSH_FLAG_CANCEL);
+            cts_linger((status == UCS_ERR_NO_RESOURCE) ? 100e-6 : 0);
+        }
+        cts_expect(
+                "FLUSH-12", status != UCS_ERR_NO_RESOURCE,
+                "a cancelling flush gives NO_RESOURCE while the peer stalls");
+        cts_check("FLUSH-10",
+                  !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
+                  "a cancelling flush gave %s", cts_ucs_name(status));
+        cts_await(
+                "FLUSH-10", "the completions of a cancelled endpoint",
+                (status == UCS_ERR_NO_RESOURCE) ||
+                        (cts_stream_in_flight(stream) + stream->flushing == 0));
+    }
+    cts_barrier_idle(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_stream_discard(stream);
+        cts_abandon_traffic(t);
+    }
+    cts_barrier(t);
+    if (cts_is(t, CTS_TARGET)) {
+        cts_stream_collect(stream);
+    }
+}
+
+CTS_CASE(cancel_stalled,
+         .about = "A cancelling flush is accepted and finishes while the peer "
+                  "has stalled and its queue is full.",
+         .rules = "FLUSH-10 FLUSH-12", .each = CTS_EACH_FAILURE_VARIANT,
+         CANCELS);
+
+static void cancel_flushes(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    allow_failure(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        for (unsigned i = 0; i < 3; ++i) {
+            cts_stream_try(stream);
+            cts_stream_try_flush(stream, 0);
+        }
+        cts_stream_discard(stream);
+    }
+    cts_barrier_idle(t);
+    cts_await(NULL, "an iface flush to settle",
+              uct_iface_flush(cts_entity(t)->iface, 0, NULL) == UCS_OK);
+    cts_barrier(t);
+    if (cts_is(t, CTS_TARGET)) {
+        cts_stream_collect(stream);
+    }
+}
+
+CTS_CASE(
+        cancel_flushes,
+        .about = "A cancelling flush also ends the flushes that are in flight.",
+        .rules = "FLUSH-10", .each = CTS_EACH_FAILURE_VARIANT,
+        .flags = CTS_ANY_MODE, CANCELS);
+
+static void cancel_requests(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    allow_failure(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        if (!cts_stream_queue(stream, 3, NULL)) {
+            cts_skip("never refuses an operation");
+        }
+        cts_stream_try_flush(stream, UCT_FLUSH_FLAG_CANCEL);
+        cts_context("after a cancelling flush");
+        cts_stream_discard(stream);
+        cts_abandon_traffic(t);
+    }
+    cts_barrier_idle(t);
+    if (cts_is(t, CTS_TARGET)) {
+        cts_stream_collect(stream);
+    }
+}
+
+CTS_CASE(cancel_requests,
+         .about = "A cancelling flush leaves the pending requests to the purge "
+                  "that follows it.",
+         .rules = "PEND-08 FLUSH-10", .each = CTS_EACH_FAILURE_VARIANT,
+         .needs.any_op = CTS_EACH_AM_FORM, CANCELS);
+
+static void send_after_cancel(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    allow_failure(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_stream_flush(stream, UCT_FLUSH_FLAG_CANCEL);
+        cts_log_allow();
+        cts_entity(t)->errors.expected = true;
+        if (cts_stream_try(stream) == UCS_OK) {
+            cts_await(NULL, "an operation after the cancel to complete",
+                      cts_stream_in_flight(stream) == 0);
+            cts_expect(NULL, cts_stream_status(stream) != UCS_OK,
+                       "an operation succeeded after the cancelling flush");
+        }
+    }
+    cts_barrier(t);
+    if (cts_is(t, CTS_TARGET)) {
+        cts_stream_collect(stream);
+    }
+}
+
+CTS_CASE(send_after_cancel,
+         .about = "An endpoint that has been cancelled takes no more "
+                  "operations.",
+         .rules = "FLUSH-11", .each = CTS_EACH_FAILURE_VARIANT,
+         .flags = CTS_ANY_MODE, CANCELS);

@@ -1,0 +1,223 @@
+/* Local flushes of an endpoint and of an iface. */
+#include <uct-cts.h>
+
+#define ENDPOINTS 3
+
+static void idle(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    for (unsigned round = 0; round < 3; ++round) {
+        if (cts_is(t, CTS_INITIATOR)) {
+            /* Once settled they stay so, with no help from anybody. */
+            for (unsigned i = 0; i < 300; ++i) {
+                cts_await(NULL, "the flush of an idle endpoint to give OK",
+                          cts_stream_try_flush(stream, 0) == UCS_OK);
+                cts_iface_flush(cts_entity(t));
+            }
+        }
+        cts_barrier_idle(t);
+        if (cts_is(t, CTS_INITIATOR)) {
+            cts_stream_send(stream, 1);
+            cts_ep_flush(stream->ep);
+        }
+        cts_stream_finish(stream);
+    }
+}
+
+CTS_CASE(idle,
+         .about = "With nothing outstanding, both flushes give OK, again and "
+                  "again, and leave the completion alone.",
+         .rules = "FLUSH-01");
+
+static void check_all_complete(const char *rule, const char *call,
+                               const cts_stream_t *stream)
+{
+    cts_check(rule, cts_stream_in_flight(stream) == 0,
+              "%s gave OK before %zu earlier operations had completed", call,
+              cts_stream_in_flight(stream));
+}
+
+/* One operation, a few, or as many as a stalled target lets through. */
+static void start_burst(cts_stream_t *stream, unsigned size)
+{
+    cts_context("after %s", (size == 0) ? "a fill" : "a short burst");
+    if (size == 0) {
+        cts_stream_fill(stream);
+    } else {
+        cts_stream_send(stream, size);
+    }
+}
+
+/* The initiator makes no call after its flush, so what the flush has left
+ * behind never arrives. */
+static void endpoint(cts_t *t)
+{
+    static const unsigned bursts[] = {1, 3, 0, 1};
+    cts_stream_t *stream           = cts_stream_open(t, NULL);
+
+    for (size_t i = 0; i < 2 * CTS_COUNT(bursts); ++i) {
+        if (cts_is(t, CTS_INITIATOR)) {
+            start_burst(stream, bursts[i / 2]);
+        }
+        cts_barrier_idle(t);
+        if (cts_is(t, CTS_INITIATOR) && (i % 2 == 0)) {
+            cts_ep_flush(stream->ep);
+            check_all_complete("FLUSH-02", "uct_ep_flush", stream);
+        } else if (cts_is(t, CTS_INITIATOR)) {
+            cts_blame("FLUSH-03");
+            cts_stream_flush(stream, 0);
+        }
+        cts_blame("FLUSH-07");
+        cts_stream_finish_idle(stream);
+    }
+}
+
+CTS_CASE(endpoint,
+         .about = "An endpoint flush, polled or with a completion, ends after "
+                  "all earlier operations, which then need no further call.",
+         .rules = "FLUSH-02 FLUSH-03 FLUSH-07",
+         .each = CTS_EACH_KIND | CTS_EACH_QUEUE_VARIANT, .flags = CTS_ANY_MODE);
+
+static void iface(cts_t *t)
+{
+    cts_stream_t *streams[ENDPOINTS];
+
+    for (uint8_t i = 0; i < ENDPOINTS; ++i) {
+        streams[i] = cts_stream_open(
+                t, &(cts_stream_params_t){.connect = i > 0, .id = i});
+    }
+    /* Each endpoint is busy alone, and then all together. */
+    for (unsigned round = 0; round <= ENDPOINTS; ++round) {
+        for (unsigned i = 0; (i < ENDPOINTS) && streams[i]->sends; ++i) {
+            if ((round == i) || (round == ENDPOINTS)) {
+                start_burst(streams[i], (round == 1) ? 0 : 1);
+            }
+        }
+        cts_barrier_idle(t);
+        if (cts_is(t, CTS_INITIATOR)) {
+            cts_iface_flush(cts_entity(t));
+        }
+        for (unsigned i = 0; i < ENDPOINTS; ++i) {
+            cts_context("endpoint %u", i);
+            check_all_complete("FLUSH-04", "uct_iface_flush", streams[i]);
+            cts_stream_finish_idle(streams[i]);
+        }
+    }
+}
+
+CTS_CASE(iface,
+         .about = "An iface flush gives OK only when the operations of each "
+                  "endpoint have completed and need no further call.",
+         .rules = "FLUSH-04 FLUSH-07", .each = CTS_EACH_KIND,
+         .flags = CTS_ANY_MODE);
+
+static void several(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(
+            t, &(cts_stream_params_t){.ops    = cts_usable_ops(t, CTS_EACH_OP),
+                                      .length = 2000,
+                                      .depth  = 64});
+    uint64_t random = cts_seed(t);
+
+    for (unsigned round = 0; round < 8; ++round) {
+        /* In even rounds the target stalls, so that flushes pile up. */
+        for (unsigned i = 0; (i < 64) && cts_is(t, CTS_INITIATOR); ++i) {
+            cts_stream_try(stream);
+            for (uint64_t n = cts_random_in(&random, 0, 2); n > 0; --n) {
+                cts_stream_try_flush(stream, 0);
+            }
+            if (round % 2 == 1) {
+                cts_progress();
+            }
+        }
+        (round % 2 == 0 ? cts_barrier_idle : cts_barrier)(t);
+        cts_await(NULL, "each flush to complete", stream->flushing == 0);
+        cts_stream_finish(stream);
+    }
+}
+
+CTS_CASE(several,
+         .about = "Flushes that are in flight together each complete once, "
+                  "after the operations that came before them.",
+         .rules = "FLUSH-03");
+
+static void long_run(cts_t *t)
+{
+    cts_stream_t *streams[2];
+    uint64_t random = cts_seed(t);
+    size_t total    = 0;
+
+    for (uint8_t i = 0; i < CTS_COUNT(streams); ++i) {
+        streams[i] = cts_stream_open(
+                t, &(cts_stream_params_t){.ops = cts_usable_ops(t, CTS_EACH_OP),
+                                          .connect = i > 0,
+                                          .id      = i,
+                                          .length  = 24,
+                                          .depth   = 2048});
+    }
+    /* Most bursts are short, so that each operation is at times the last. */
+    for (unsigned round = 0; total < (1 << 16) + 2048; ++round) {
+        cts_stream_t *stream = streams[round % 8 == 1];
+        size_t burst = cts_random_in(&random, 1, (round % 5 == 0) ? 2048 : 3);
+
+        cts_context("after %zu operations", total);
+        if (cts_is(t, CTS_INITIATOR)) {
+            cts_stream_send(stream, burst);
+            if (round % 3 == 0) {
+                cts_iface_flush(cts_entity(t));
+                check_all_complete("FLUSH-04", "uct_iface_flush", stream);
+            } else if (round % 3 == 1) {
+                cts_ep_flush(stream->ep);
+                check_all_complete("FLUSH-02", "uct_ep_flush", stream);
+            } else {
+                cts_stream_flush(stream, 0);
+            }
+        }
+        cts_stream_finish_idle(stream);
+        total += (stream == streams[0]) ? burst : 0;
+    }
+}
+
+CTS_CASE(long_run,
+         .about = "Each form of flush covers each operation, on two endpoints, "
+                  "also after 2^16 operations.",
+         .rules = "FLUSH-07 FLUSH-02 FLUSH-03 FLUSH-04", .flags = CTS_ANY_MODE);
+
+static void on_iface_flushed(uct_completion_t *completion)
+{
+    cts_check("FLUSH-05", completion->count == 0,
+              "the completion ran with a count of %d", completion->count);
+}
+
+static void iface_completion(cts_t *t)
+{
+    static uct_completion_t completion = {on_iface_flushed, 1, UCS_OK};
+    cts_stream_t *stream               = cts_stream_open(t, NULL);
+    ucs_status_t status;
+
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_stream_send(stream, cts_param_is(t, "busy") ? 3 : 0);
+        cts_await(NULL, "an iface flush to be accepted",
+                  (status = uct_iface_flush(cts_entity(t)->iface, 0,
+                                            &completion)) !=
+                          UCS_ERR_NO_RESOURCE);
+        cts_check(NULL, !UCS_STATUS_IS_ERR(status),
+                  "uct_iface_flush with a completion gave %s",
+                  cts_ucs_name(status));
+        cts_await(NULL, "an iface flush to complete",
+                  (status == UCS_OK) || (completion.count == 0));
+        check_all_complete("FLUSH-05", "uct_iface_flush", stream);
+    }
+    cts_stream_finish_idle(stream);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_progress();
+        cts_check_equal(NULL, completion.count, status == UCS_OK);
+        cts_check_ok(NULL, completion.status);
+    }
+}
+
+CTS_CASE(iface_completion,
+         .about = "An iface flush with a completion gives OK, or completes it "
+                  "once, after all earlier operations.",
+         .rules = "FLUSH-05", .params = "idle busy", .flags = CTS_ANY_MODE);

@@ -1,0 +1,142 @@
+/* Flushes in the company of other traffic, endpoints and flushes. */
+#include <uct-cts.h>
+
+#define ENDPOINTS 100
+
+static void lengths(cts_t *t)
+{
+    static const size_t sizes[] = {1, 4096, 65537, CTS_MIB + 4099};
+
+    for (uint8_t i = 0; i < CTS_COUNT(sizes); ++i) {
+        cts_stream_t *stream = cts_stream_open(
+                t, &(cts_stream_params_t){
+                           .id = i, .length = sizes[i], .depth = 1});
+
+        for (unsigned form = 0; form < 2; ++form) {
+            cts_context("length %zu", sizes[i]);
+            if (cts_is(t, CTS_INITIATOR)) {
+                cts_stream_send(stream, 1);
+                if (form == 0) {
+                    cts_stream_flush(stream, 0);
+                } else {
+                    cts_iface_flush(cts_entity(t));
+                    cts_check("FLUSH-04", cts_stream_in_flight(stream) == 0,
+                              "uct_iface_flush gave OK before the operation "
+                              "had completed");
+                }
+            }
+            cts_stream_finish_idle(stream);
+        }
+    }
+}
+
+CTS_CASE(lengths,
+         .about = "A flush covers a zero-copy operation from a byte to a "
+                  "megabyte.",
+         .rules = "FLUSH-03 FLUSH-04 FLUSH-07", .each = CTS_EACH_ZCOPY,
+         .flags = CTS_ANY_MODE);
+
+static void many_endpoints(cts_t *t)
+{
+    uint64_t lasting     = cts_usable_ops(t, CTS_BIT(CTS_PUT_ZCOPY));
+    cts_stream_t *stream = cts_stream_open(
+            t, &(cts_stream_params_t){.ops = lasting, .length = 100});
+    size_t count = CTS_MIN(ENDPOINTS, cts_entity(t)->attr.max_num_eps - 1);
+    uct_ep_h eps[ENDPOINTS];
+
+    for (size_t i = 0; i < count; ++i) {
+        eps[i] = cts_connect(t, cts_entity(t), cts_peer(t));
+    }
+    for (size_t i = 0; i < count; ++i) {
+        cts_context("endpoint %zu", i);
+        if (cts_is(t, CTS_INITIATOR)) {
+            stream->ep = eps[i];
+            cts_stream_send(stream, 1);
+            cts_iface_flush(cts_entity(t));
+            cts_check(NULL, cts_stream_in_flight(stream) == 0,
+                      "uct_iface_flush gave OK before the operation had "
+                      "completed");
+        }
+        cts_stream_finish_idle(stream);
+    }
+}
+
+CTS_CASE(many_endpoints,
+         .about = "An iface flush waits for the one busy endpoint among a "
+                  "hundred.",
+         .rules = "FLUSH-04 FLUSH-07", .flags = CTS_ANY_MODE);
+
+static void flush_and_go_on(cts_stream_t *stream)
+{
+    size_t *left = stream->arg;
+
+    cts_stream_try_flush(stream, 0);
+    if ((*left > 0) && (cts_stream_try(stream) == UCS_OK)) {
+        --*left;
+    }
+}
+
+static void from_completion(cts_t *t)
+{
+    cts_stream_t *stream =
+            cts_stream_open(t, &(cts_stream_params_t){.length = 3000});
+    size_t left = 8;
+
+    if (cts_is(t, CTS_INITIATOR)) {
+        stream->arg         = &left;
+        stream->on_complete = flush_and_go_on;
+        cts_stream_send(stream, 4);
+        cts_await(NULL, "each operation and flush to complete",
+                  cts_stream_in_flight(stream) + stream->flushing == 0);
+    }
+    cts_stream_finish(stream);
+}
+
+CTS_CASE(from_completion,
+         .about = "A flush that is started from an operation's completion "
+                  "covers the operations that are still in flight.",
+         .rules = "FLUSH-03",
+         .each  = CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY),
+         .flags = CTS_ANY_MODE);
+
+/* The ranks take turns to progress and poll, as they would on one core. Gives
+ * whether both have had OK. */
+static bool poll_in_turns(cts_t *t, bool *flushed)
+{
+    bool peer_flushed = false;
+
+    if (cts_is(t, CTS_TARGET)) {
+        cts_hear_idle(t, cts_peer(t), &peer_flushed, sizeof(peer_flushed));
+    }
+    cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+    *flushed = *flushed || (uct_ep_flush(cts_ep(t), 0, NULL) == UCS_OK);
+    cts_tell(t, cts_peer(t), flushed, sizeof(*flushed));
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_hear_idle(t, cts_peer(t), &peer_flushed, sizeof(peer_flushed));
+    }
+    return *flushed && peer_flushed;
+}
+
+static void both_sides(cts_t *t)
+{
+    cts_stream_t *streams[2];
+    bool flushed = false;
+
+    for (uint8_t i = 0; i < CTS_COUNT(streams); ++i) {
+        streams[i] = cts_stream_open(
+                t, &(cts_stream_params_t){
+                           .from = CTS_EXACTLY(i), .id = i, .length = 100});
+    }
+    cts_stream_send(streams[cts_rank(t)], 1);
+    cts_barrier(t);
+    cts_barrier_idle(t);
+    cts_await_idle(NULL, "the flushes of both sides to give OK",
+                   poll_in_turns(t, &flushed));
+    cts_stream_finish(streams[0]);
+    cts_stream_finish(streams[1]);
+}
+
+CTS_CASE(both_sides,
+         .about = "Two peers that poll their flushes at the same time both get "
+                  "OK.",
+         .rules = "FLUSH-02", .flags = CTS_NEEDS_PEER | CTS_ANY_MODE);

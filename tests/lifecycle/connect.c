@@ -1,0 +1,142 @@
+/* Endpoints and ifaces that come, or fail to, while traffic is in flight. */
+#include "scene.h"
+
+static void connect_back(cts_t *t)
+{
+    scene_t scene = {.forth = cts_stream_open(t, NULL)};
+    uct_ep_h ep;
+
+    scene_freeze(t, &scene);
+    ep = scene_connect(t, CTS_TARGET);
+    scene_finish(&scene);
+
+    scene.back = scene_open_back(t, ep);
+    scene_freeze(t, &scene);
+    scene_finish(&scene);
+}
+
+CTS_CASE(connect_back,
+         .about = "The target creates its first endpoint to the initiator when "
+                  "the first bytes have landed; traffic finishes both ways.",
+         .rules = "LIFE-01 SEQ-01", SCENE(0), TO_IFACE);
+
+typedef struct caller {
+    cts_entity_t *entity;
+    cts_address_t address;
+    uct_ep_h ep;
+} caller_t;
+
+static ucs_status_t on_prompt(void *arg, void *data, size_t length,
+                              unsigned flags)
+{
+    caller_t *caller = arg;
+
+    if (caller->ep == NULL) {
+        caller->ep = cts_ep_open(caller->entity, &caller->address);
+    }
+    return UCS_OK;
+}
+
+static void connect_from_handler(cts_t *t)
+{
+    static caller_t caller;
+    scene_t scene = {
+            .forth = cts_stream_open(
+                    t, &(cts_stream_params_t){.length = 1000, .depth = 100})};
+
+    caller = (caller_t){.entity = cts_entity(t)};
+    cts_address_get(cts_entity(t), NULL, &caller.address);
+    cts_check_ok("AM-09",
+                 uct_iface_set_am_handler(cts_entity(t)->iface, SCENE_PROMPT,
+                                          on_prompt, &caller, 0));
+    cts_share(t, CTS_INITIATOR, &caller.address, sizeof(caller.address));
+    cts_barrier_idle(t);
+    /* The handler runs with more messages waiting behind its own. */
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_start(t,
+                  &(cts_transfer_params_t){.id     = SCENE_PROMPT,
+                                           .length = cts_fit(t, cts_op(t), 8)});
+    }
+    scene_freeze(t, &scene);
+    scene_finish(&scene);
+    cts_await(NULL, "an active message",
+              !cts_is(t, CTS_TARGET) || (caller.ep != NULL));
+    scene_check_stream(scene_open_back(t, caller.ep));
+}
+
+CTS_CASE(connect_from_handler,
+         .about = "The target connects back from the handler of the first "
+                  "message; the rest arrives, and the new endpoint works.",
+         .rules = "LIFE-01 SEQ-01", .each = CTS_BIT(CTS_AM_BCOPY),
+         .setup = CTS_SETUP_ONE_WAY, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE,
+         .needs.iface = UCT_IFACE_FLAG_CONNECT_TO_IFACE |
+                        UCT_IFACE_FLAG_CB_SYNC);
+
+static void neighbours(cts_t *t)
+{
+    scene_t scene              = scene_open(t);
+    cts_entity_params_t shared = {.md_of     = cts_entity(t),
+                                  .worker_of = cts_entity(t)};
+    cts_entity_t *sibling;
+    uct_ep_h extra;
+
+    scene_freeze(t, &scene);
+    extra   = cts_connect(t, cts_entity(t), cts_peer(t));
+    sibling = cts_entity_open(cts_resource(t), &shared);
+    cts_barrier(t);
+    cts_ep_flush(extra);
+    scene_finish(&scene);
+
+    cts_blame("LIFE-03");
+    scene_freeze(t, &scene);
+    cts_disconnect(t, extra);
+    cts_entity_close(sibling);
+    cts_barrier_idle(t);
+    scene_finish(&scene);
+}
+
+CTS_CASE(neighbours,
+         .about = "Both sides open another endpoint and iface during traffic, "
+                  "and close them during more; the traffic finishes.",
+         .rules = "LIFE-01 LIFE-03 SEQ-02", SCENE(0));
+
+/* A third rank lends its address, and ends. */
+static void failed_connect(cts_t *t)
+{
+    bool to_ep = cts_instance(t)->mode == CTS_TO_EP;
+    cts_address_t gone;
+    scene_t scene;
+    uct_ep_h ep;
+
+    if (cts_rank(t) == 1) {
+        cts_address_get(cts_entity(t),
+                        to_ep ? cts_ep_open(cts_entity(t), NULL) : NULL, &gone);
+        cts_tell(t, 0, &gone, sizeof(gone));
+        cts_tell(t, 2, &gone, sizeof(gone));
+        cts_exit(t);
+    }
+    cts_hear(t, 1, &gone, sizeof(gone));
+    cts_await_exit(t, 1);
+    scene.back = scene_open_back(t, cts_connect(t, cts_entity(t), cts_peer(t)));
+    scene.forth = cts_stream_open(t, NULL);
+
+    scene_freeze(t, &scene);
+    if (cts_ep_try_open(cts_entity(t), &gone, cts_instance(t)->mode, &ep) ==
+        UCS_OK) {
+        cts_progress();
+        cts_ep_close(cts_entity(t), ep);
+    }
+    scene_finish(&scene);
+    cts_barrier(t);
+    scene_settle(t, NULL);
+}
+
+CTS_CASE(failed_connect,
+         .about = "Both sides try to connect to a process that has ended, "
+                  "during traffic, which finishes.",
+         .rules = "LIFE-06 SEQ-02",
+         .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_PUT_ZCOPY) |
+                 CTS_EACH_FAILURE_VARIANT,
+         .ranks = 3, .setup = CTS_SETUP_IFACE,
+         .flags       = CTS_NEEDS_PEER | CTS_CONNECTS,
+         .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE);

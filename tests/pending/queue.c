@@ -1,0 +1,248 @@
+/* When requests are taken, when they run, and in which order. */
+#include "requests.h"
+
+static void idle(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    /* A fresh endpoint, one that has sent, and one that has been full. */
+    for (unsigned round = 0; round < 3; ++round) {
+        if (cts_is(t, CTS_INITIATOR)) {
+            cts_ep_flush(stream->ep);
+            cts_check(NULL, !cts_stream_try_queue(stream, NULL),
+                      "uct_ep_pending_add gave OK on an idle endpoint");
+        }
+        cts_barrier(t);
+        if (cts_is(t, CTS_INITIATOR)) {
+            if (round == 0) {
+                cts_stream_send(stream, 1);
+            } else if (round == 1) {
+                cts_stream_fill(stream);
+            }
+        }
+        (round == 1 ? cts_barrier_idle : cts_barrier)(t);
+        cts_stream_finish(stream);
+    }
+}
+
+CTS_CASE(idle,
+         .about =
+                 "An idle endpoint refuses a request with BUSY, and never runs "
+                 "or touches it.",
+         .rules = "PEND-01", .needs.iface = UCT_IFACE_FLAG_PENDING);
+
+static void order(cts_t *t)
+{
+    static const size_t counts[] = {1, 40};
+    cts_stream_t *stream         = cts_stream_open(t, NULL);
+
+    for (size_t i = 0; i < CTS_COUNT(counts); ++i) {
+        if (cts_is(t, CTS_INITIATOR)) {
+            queue_or_skip(stream, counts[i], NULL);
+        }
+        cts_barrier_idle(t);
+        cts_stream_finish(stream);
+    }
+}
+
+CTS_CASE(order,
+         .about = "Requests behind a full queue run from progress, once each "
+                  "and in order, when the peer reads again.",
+         .rules = "PEND-03 PEND-02 PEND-04 PEND-06",
+         .each  = CTS_EACH_AM_FORM | CTS_EACH_QUEUE_VARIANT,
+         .flags = CTS_NEEDS_PEER | CTS_ANY_MODE,
+         .needs.iface = UCT_IFACE_FLAG_PENDING);
+
+static void mixed(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(
+            t, &(cts_stream_params_t){.ops    = cts_usable_ops(t, CTS_EACH_OP),
+                                      .length = 600,
+                                      .depth  = 2048});
+
+    for (unsigned round = 0; round < 4; ++round) {
+        if (cts_is(t, CTS_INITIATOR)) {
+            queue_or_skip(stream, CTS_STREAM_SPARE, NULL);
+        }
+        cts_barrier_idle(t);
+        cts_stream_finish(stream);
+    }
+}
+
+CTS_CASE(mixed,
+         .about = "Requests wait for, and then send, operations of every kind.",
+         .rules = "PEND-03 PEND-02 PEND-06", .each = CTS_EACH_QUEUE_VARIANT,
+         .flags       = CTS_NEEDS_PEER | CTS_ANY_MODE,
+         .needs.iface = UCT_IFACE_FLAG_PENDING);
+
+static void while_connecting(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    stream->ep = cts_connect(t, cts_entity(t), cts_peer(t));
+    if (cts_is(t, CTS_INITIATOR)) {
+        queue_or_skip(stream, 8, NULL);
+    }
+    cts_barrier_idle(t);
+    cts_stream_finish(stream);
+}
+
+CTS_CASE(while_connecting,
+         .about = "Requests queued on an endpoint that is still connecting run "
+                  "in order once it is ready.",
+         .rules = "PEND-03 PEND-02 PEND-06", .setup = CTS_SETUP_IFACE,
+         .each = CTS_EACH_SETUP_VARIANT, .flags = CTS_NEEDS_PEER | CTS_CONNECTS,
+         REQUESTS);
+
+static ucs_status_t do_nothing(cts_stream_t *stream, void *arg)
+{
+    return UCS_OK;
+}
+
+static void long_queue(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    if (cts_is(t, CTS_INITIATOR)) {
+        queue_or_skip(stream, (1 << 16) + 100,
+                      &(cts_request_params_t){.run = do_nothing});
+        queue_or_skip(stream, 1, NULL);
+    }
+    cts_barrier_idle(t);
+    cts_stream_finish(stream);
+}
+
+CTS_CASE(long_queue,
+         .about = "More than 2^16 requests run once each and in order.",
+         .rules = "PEND-03 PEND-04 PEND-06",
+         .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, REQUESTS);
+
+static void async_allowed(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    /* It may run on any thread, so it does not touch the stream. */
+    if (cts_is(t, CTS_INITIATOR)) {
+        queue_or_skip(stream, 1,
+                      &(cts_request_params_t){.run   = do_nothing,
+                                              .flags = UCT_CB_FLAG_ASYNC});
+    }
+    cts_barrier_idle(t);
+    cts_stream_finish(stream);
+}
+
+CTS_CASE(async_allowed,
+         .about = "A request that may run asynchronously runs once.",
+         .rules = "PEND-03", .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, REQUESTS);
+
+/* The stream fails any send that is accepted while requests are queued. */
+static void try_to_overtake(cts_stream_t *stream)
+{
+    if (stream->queued > 0) {
+        cts_stream_try(stream);
+    }
+}
+
+static ucs_status_t on_prompt(void *arg, void *data, size_t length,
+                              unsigned flags)
+{
+    try_to_overtake(arg);
+    return UCS_OK;
+}
+
+static void no_overtaking(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    if (cts_is(t, CTS_INITIATOR)) {
+        stream->on_complete = try_to_overtake;
+        cts_check_ok("AM-09", uct_iface_set_am_handler(cts_entity(t)->iface, 1,
+                                                       on_prompt, stream, 0));
+        queue_or_skip(stream, 100, NULL);
+        try_to_overtake(stream);
+    }
+    cts_barrier_idle(t);
+    /* Resources return behind the initiator's back, and a message waits. */
+    if (cts_is(t, CTS_TARGET)) {
+        cts_start(t, &(cts_transfer_params_t){
+                             .id = 1, .length = cts_fit(t, cts_op(t), 8)});
+        cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+    }
+    cts_barrier_idle(t);
+    cts_await("PEND-03", "the queued requests to run",
+              (try_to_overtake(stream), stream->queued == 0));
+    cts_stream_finish(stream);
+}
+
+CTS_CASE(no_overtaking,
+         .about = "While requests are queued, no send is accepted: between "
+                  "rounds of progress, from a handler or from a completion.",
+         .rules = "PEND-07", .each = CTS_EACH_AM_FORM,
+         .flags       = CTS_NEEDS_PEER | CTS_ANY_MODE,
+         .needs.iface = UCT_IFACE_FLAG_PENDING | UCT_IFACE_FLAG_CB_SYNC);
+
+static ucs_status_t retry_flush(cts_stream_t *stream, void *arg)
+{
+    ucs_status_t status = cts_stream_try_flush(stream, 0);
+
+    return (status == UCS_INPROGRESS) ? UCS_OK : status;
+}
+
+static void flush_waits(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
+    if (cts_is(t, CTS_INITIATOR)) {
+        queue_or_skip(stream, 5, NULL);
+    }
+    cts_barrier_idle(t);
+    if (cts_is(t, CTS_TARGET)) {
+        cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+    }
+    cts_barrier_idle(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_check_status(NULL, cts_stream_try_flush(stream, 0),
+                         UCS_ERR_NO_RESOURCE);
+        cts_check_status(NULL, uct_ep_flush(stream->ep, 0, NULL),
+                         UCS_ERR_NO_RESOURCE);
+        cts_check(NULL,
+                  cts_stream_try_queue(
+                          stream, &(cts_request_params_t){.run = retry_flush}),
+                  "uct_ep_pending_add gave BUSY after a refused flush");
+        cts_await(NULL, "a flush from the pending queue to finish",
+                  stream->queued + stream->flushing == 0);
+    }
+    cts_stream_finish_idle(stream);
+}
+
+CTS_CASE(flush_waits,
+         .about = "A flush is refused while requests are queued, and covers "
+                  "them when it is retried from the queue.",
+         .rules = "FLUSH-08", .each = CTS_EACH_QUEUE_VARIANT,
+         .flags = CTS_NEEDS_PEER, REQUESTS);
+
+static void flush_refused(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+    unsigned attempts    = 0;
+
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_stream_fill(stream);
+        while ((cts_stream_try_flush(stream, 0) == UCS_ERR_NO_RESOURCE) &&
+               !cts_stream_try_queue(
+                       stream, &(cts_request_params_t){.run = retry_flush})) {
+            cts_check(NULL, ++attempts < 1000,
+                      "uct_ep_pending_add keeps giving BUSY, though the flush "
+                      "is refused");
+        }
+    }
+    cts_barrier_idle(t);
+    cts_await(NULL, "a flush from the pending queue to finish",
+              stream->queued + stream->flushing == 0);
+    cts_stream_finish_idle(stream);
+}
+
+CTS_CASE(flush_refused,
+         .about = "The flush of a full endpoint is accepted, or else can wait "
+                  "in the pending queue as its only request.",
+         .rules = "FLUSH-08", .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, REQUESTS);

@@ -1,0 +1,192 @@
+/* Known defects of tcp in flushes, pending queues and life-cycle steps. */
+#include <uct-cts.h>
+
+#define NEVER_SETTLES "gave up waiting for an iface flush to settle"
+
+/* Instances of both cases that end an endpoint in mid-traffic. */
+#define SENDER_ENDS(_instance) \
+    "tcp/*/lifecycle/sender_cancels/" _instance " " \
+    "tcp/*/lifecycle/sender_destroys/" _instance " "
+
+#define OUTSTANDING_LEAK \
+    .id = "tcp-destroy-leaves-outstanding", .rule = "FLUSH-10 LIFE-02", \
+    .status = CTS_TIMEOUT, .message = NEVER_SETTLES, \
+    .summary = \
+            "After an endpoint is destroyed with a put, a flush or part of a " \
+            "message in flight, uct_iface_flush never gives OK again, " \
+            "whether or not a cancelling flush came first.", \
+    .evidence = \
+            "Neither uct_tcp_ep_purge nor the cleanup of uct_tcp_ep_t takes " \
+            "an awaited acknowledgment or the unsent bytes of a copied " \
+            "message off iface->outstanding, as " \
+            "uct_tcp_ep_handle_disconnected does."
+
+#define FAILED_CONNECT \
+    .id       = "tcp-failed-connect-leaks", \
+    .summary  = "A failed uct_ep_create leaks its endpoint and socket, and " \
+                "uct_iface_flush never gives OK again.", \
+    .evidence = "uct_tcp_ep_create returns the error of uct_tcp_ep_connect " \
+                "without destroying the endpoint, which stays CONNECTING and " \
+                "counts in iface->outstanding."
+
+#define COMPLETES_TWICE \
+    .id       = "tcp-zcopy-completes-twice", \
+    .cases    = "tcp/*/lifecycle/receiver_closes/am_zcopy/both_ways* " \
+                "tcp/*/lifecycle/receiver_exits/am_zcopy/both_ways*", \
+    .summary  = "If the connection breaks while a zero-copy message is partly " \
+                "sent, its completion is counted down twice; a build with " \
+                "assertions aborts.", \
+    .evidence = "uct_tcp_ep_sendv calls uct_tcp_ep_zcopy_completed after " \
+                "uct_tcp_ep_handle_send_err has done so through " \
+                "uct_tcp_ep_purge."
+
+#define UNREADY_REQUEST \
+    .id    = "tcp-unready-request-stalls", \
+    .cases = "tcp/*/pending/stays_queued/unready*", .rule = "PEND-05", \
+    .summary = "A request that returns NO_RESOURCE without having filled the " \
+               "endpoint never runs again; a build with assertions aborts.", \
+    .evidence = \
+            "uct_tcp_ep_pending_queue_dispatch takes an empty send buffer " \
+            "for an empty queue, and stops polling for write events."
+
+#define STALE_BYTES \
+    .id = "tcp-reconnect-keeps-stale-bytes", .rule = "FLUSH-02", \
+    .status  = CTS_TIMEOUT, \
+    .message = "gave up waiting for uct_ep_flush to give OK", \
+    .summary = "An endpoint never connects if its peer had an endpoint the " \
+               "other " \
+               "way, and destroyed it in the middle of a message.", \
+    .evidence = \
+            "uct_tcp_ep_connect takes over the dead socket. When " \
+            "uct_tcp_ep_handle_io_err reconnects, the partial message stays " \
+            "in ep->rx and swallows the peer's answer."
+
+CTS_DEFECTS(
+        tcp_flow,
+        {.id      = "tcp-connect-back-during-put",
+         .cases   = "tcp/*/lifecycle/connect_back/put_zcopy*",
+         .rule    = "LIFE-01",
+         .status  = CTS_CRASH,
+         .message = "died of signal 11 *",
+         .summary = "A process that connects back to a peer whose put has "
+                    "partly arrived crashes in its next progress.",
+         .evidence =
+                 "uct_tcp_ep_replace_ep copies the PUT_RX flag, but "
+                 "uct_tcp_ep_ctx_move leaves the buffer with the put's "
+                 "header behind, so uct_tcp_ep_progress_put_rx follows NULL."},
+        {.id      = "tcp-connect-back-from-handler",
+         .cases   = "tcp/*/lifecycle/connect_from_handler/*",
+         .rule    = "LIFE-01",
+         .status  = CTS_CRASH,
+         .message = "died of signal 11 *",
+         .until   = "1.13",
+         .summary = "A process that connects back from a message handler, with "
+                    "more messages waiting, crashes.",
+         .evidence =
+                 "uct_tcp_ep_progress_am_rx releases the receive buffer that "
+                 "uct_tcp_ep_replace_ep has moved to the new endpoint."},
+        {OUTSTANDING_LEAK,
+         .cases = "tcp/*/flush/cancel_flushes " SENDER_ENDS("am_short/one_way")
+                 SENDER_ENDS("am_short/*/to_ep") SENDER_ENDS("am_bcopy/one_way")
+                         SENDER_ENDS("am_bcopy/*/to_ep")
+                                 SENDER_ENDS("put_zcopy/one_way*")
+                                         SENDER_ENDS("put_zcopy/*/to_ep*")},
+        {.id    = "tcp-cancel-jams-socket",
+         .cases = SENDER_ENDS("am_zcopy/both_ways")
+                 SENDER_ENDS("put_zcopy/both_ways/short_queues"),
+         .rule    = "LIFE-03",
+         .status  = CTS_TIMEOUT,
+         .message = "in the other direction: gave up waiting for a flush to "
+                    "complete",
+         .summary =
+                 "After an endpoint is cancelled or destroyed with a zero-copy "
+                 "operation partly sent, the puts and flushes of the peer's "
+                 "endpoint in the other direction never complete.",
+         .evidence =
+                 "uct_tcp_ep_purge marks the rest as sent but does not reset "
+                 "ep->tx, so uct_tcp_ep_post_put_ack finds the shared socket "
+                 "busy for ever."},
+        {.id      = "tcp-destroy-closes-shared-socket",
+         .cases   = "tcp/*/lifecycle/abandoned_connect_back",
+         .rule    = "ERR-02",
+         .status  = CTS_FAIL,
+         .message = "the error handler was called with * for a healthy peer",
+         .summary =
+                 "Destroying an endpoint that is still connecting back fails "
+                 "the peer's endpoint, and loses its traffic.",
+         .evidence =
+                 "uct_tcp_ep_connect takes over the socket that the peer "
+                 "sends on, and uct_tcp_ep_destroy keeps it open only in the "
+                 "state CONNECTED."},
+        {.id       = "tcp-adopts-abandoned-socket",
+         .cases    = "tcp/*/lifecycle/crossing",
+         .rule     = "ERR-02",
+         .status   = CTS_FAIL,
+         .message  = "the error handler was called with * for a healthy peer",
+         .summary  = "A new endpoint fails if its peer has just connected the "
+                     "other way and destroyed that endpoint.",
+         .evidence = "uct_tcp_cm_simult_conn_accept_remote_conn closes the "
+                     "endpoint's own socket for the one that the peer has "
+                     "closed, and enters CONNECTED, from where "
+                     "uct_tcp_ep_handle_io_err does not reconnect."},
+        {.id      = "tcp-error-handler-twice",
+         .cases   = "tcp/*/lifecycle/peer_departs/*",
+         .rule    = "ERR-02",
+         .status  = CTS_FAIL,
+         .message = "the error handler ran 2 times for one endpoint",
+         .summary = "If the peer goes away before it has answered a new "
+                    "endpoint, the error handler runs twice.",
+         .evidence =
+                 "uct_tcp_ep_set_failed is called when "
+                 "uct_tcp_ep_create_socket_and_connect cannot reconnect, and "
+                 "again by uct_tcp_ep_handle_disconnected; it marks only "
+                 "internal endpoints as failed."},
+        {STALE_BYTES, .cases = "tcp/*/lifecycle/late_connect_back/zcopy"},
+        /* The kernel decides whether it cuts the stream between two of these.
+         */
+        {STALE_BYTES, .cases = "tcp/*/lifecycle/late_connect_back/bcopy",
+         .intermittent = true},
+        {FAILED_CONNECT,
+         .cases = "tcp/*/lifecycle/failed_connect/am_bcopy "
+                  "tcp/*/lifecycle/failed_connect/put_zcopy",
+         .rule = "LIFE-06", .status = CTS_TIMEOUT, .message = NEVER_SETTLES},
+        {FAILED_CONNECT, .cases = "tcp/*/lifecycle/fail_often",
+         .rule = "LIFE-07", .status = CTS_FAIL,
+         .message = "leaked * at a steady rate"},
+        {COMPLETES_TWICE, .rule = "LIFE-05 ERR-04", .status = CTS_CRASH,
+         .message = "died of signal 6 *"},
+        {COMPLETES_TWICE, .rule = "COMP-01", .status = CTS_FAIL,
+         .message = "*the completion's count went from 1 to -1"},
+        {UNREADY_REQUEST, .status = CTS_CRASH, .message = "died of signal 6 *"},
+        {UNREADY_REQUEST, .status = CTS_TIMEOUT,
+         .message = "gave up waiting for the queued requests to run"},
+        {.id      = "tcp-flushes-feed-each-other",
+         .cases   = "tcp/*/flush/both_sides",
+         .rule    = "FLUSH-02",
+         .status  = CTS_TIMEOUT,
+         .message = "gave up waiting for the flushes of both sides to give OK",
+         .summary =
+                 "Two peers that take turns to progress and poll uct_ep_flush "
+                 "never get OK.",
+         .evidence = "uct_tcp_ep_am_prepare sets NEED_FLUSH also for the "
+                     "acknowledgment of the peer's flush, so each "
+                     "uct_tcp_ep_flush sends another empty put."},
+        {.id      = "tcp-cancel-drops-requests",
+         .cases   = "tcp/*/flush/cancel_requests*",
+         .rule    = "PEND-08",
+         .status  = CTS_FAIL,
+         .until   = "1.12",
+         .message = "after a cancelling flush: uct_ep_pending_purge gave back "
+                    "0 of 3 requests",
+         .summary = "A cancelling flush loses the pending requests.",
+         .evidence =
+                 "uct_tcp_ep_flush purges them with an empty callback; fixed "
+                 "by openucx/ucx commit 45b89935f8."},
+        {.id       = "tcp-sends-after-cancel",
+         .cases    = "tcp/*/flush/send_after_cancel",
+         .rule     = "FLUSH-11",
+         .status   = CTS_FAIL,
+         .message  = "an operation succeeded after the cancelling flush",
+         .summary  = "An endpoint goes on sending after a cancelling flush.",
+         .evidence = "uct_tcp_ep_flush purges the endpoint and leaves it "
+                     "CONNECTED."});
