@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *symptom_of(const cts_job_t *job)
+char *cts_symptom(const cts_job_t *job)
 {
     char *symptom = cts_format("%s %s", job->findings[0].place.rule,
                                job->findings[0].message);
@@ -31,8 +31,8 @@ bool cts_fail_alike(const cts_job_t *a, const cts_job_t *b)
     if ((a->finding_count == 0) || (b->finding_count == 0)) {
         return false;
     }
-    first  = symptom_of(a);
-    second = symptom_of(b);
+    first  = cts_symptom(a);
+    second = cts_symptom(b);
     alike  = strcmp(first, second) == 0;
     free(first);
     free(second);
@@ -88,7 +88,7 @@ char *cts_finding_cause(const json_t *verdict, const cts_sequence_t *sequence,
             kinds |= CTS_BIT(step->kind);
         }
     }
-    symptom = symptom_of(job);
+    symptom = cts_symptom(job);
     cause   = cts_format("%s %jx %s", sequence->transport, (uintmax_t)kinds,
                          symptom);
     free(symptom);

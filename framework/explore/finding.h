@@ -7,7 +7,8 @@
 
 #include "explore/explore.h"
 
-/* Whether two jobs broke the same rule with the same words, numbers aside. */
+/* For free(): the rule and the words of a job's finding, numbers aside. */
+char *cts_symptom(const cts_job_t *job);
 bool cts_fail_alike(const cts_job_t *a, const cts_job_t *b);
 
 /* The verdict of a played sequence, named after `word`. The job may be NULL for

@@ -23,9 +23,9 @@ static bool one_in(mix_t *mix, unsigned n)
 /* Without these nothing else could happen. */
 static bool is_essential(cts_step_kind_t kind)
 {
-    return (kind == CTS_STEP_POST) || (kind == CTS_STEP_LISTEN) ||
-           (kind == CTS_STEP_DIAL) || (kind == CTS_STEP_REQUEST) ||
-           (kind == CTS_STEP_ACCEPT);
+    return (kind == CTS_STEP_POST) || (kind == CTS_STEP_PROGRESS) ||
+           (kind == CTS_STEP_LISTEN) || (kind == CTS_STEP_DIAL) ||
+           (kind == CTS_STEP_REQUEST) || (kind == CTS_STEP_ACCEPT);
 }
 
 /* Leaving kinds out altogether is what lets the others meet (swarm testing:
@@ -115,8 +115,12 @@ static cts_step_t propose(mix_t *mix, const cts_model_t *model)
                                    mix->last_ep ^ one_in(mix, 3);
     }
     if (fields & CTS_FIELD_COUNT) {
-        step.count = cts_random_in(&mix->random, 1,
-                                   one_in(mix, 2) ? 4 : CTS_STEP_COUNT_MAX);
+        static const unsigned most[] = {1, 4, 32, CTS_STEP_COUNT_MAX,
+                                        CTS_STEP_COUNT_MAX};
+
+        step.count =
+                cts_random_in(&mix->random, 1,
+                              most[cts_random(&mix->random) % CTS_COUNT(most)]);
     }
     if ((fields & CTS_FIELD_OP) && (mix->op_count > 0)) {
         cts_limits_t limits;
@@ -135,7 +139,7 @@ static cts_step_t propose(mix_t *mix, const cts_model_t *model)
 void cts_generate(const cts_resource_t *resource, uint64_t seed,
                   cts_sequence_t *sequence)
 {
-    static const unsigned length_bits[] = {4, 7, 10, 14, 14, 17, 20, 23};
+    static const unsigned length_bits[] = {4, 7, 10, 14, 17, 20, 20, 23};
     mix_t mix                           = {.random = seed};
     unsigned wanted = cts_random_in(&mix.random, MIN_STEPS, MAX_STEPS);
     cts_model_t model;

@@ -5,6 +5,8 @@
         return _reason; \
     }
 
+#define STALLED "it may wait for ever on a cancelled endpoint that still exists"
+
 #define FOR_EPS(_ep, _model) \
     for (cts_model_ep_t *_ep = (_model)->eps; \
          _ep < (_model)->eps + CTS_SEQUENCE_EPS; ++_ep)
@@ -48,8 +50,7 @@ static const char *depart(cts_model_t *model, unsigned rank, bool by_exit)
 {
     const char *refusal = NULL;
 
-    FOR_EPS(ep, model)
-    {
+    FOR_EPS (ep, model) {
         UNLESS(by_exit || !ep->exists || (ep->rank != rank),
                "the rank still has an endpoint");
         ep->exists &= ep->rank != rank;
@@ -139,7 +140,8 @@ static const char *endpoint_step(cts_model_t *model, const cts_step_t *step)
     if (step->kind == CTS_STEP_DESTROY) {
         UNLESS(!ep->busy && !ep->queued,
                "the endpoint must be flushed or cancelled, and purged, first");
-        ep->exists = false;
+        ep->exists       = false;
+        partner->stalled = false;
         return ep->paired ? leave(model, partner, false) : NULL;
     }
 
@@ -152,14 +154,16 @@ static const char *endpoint_step(cts_model_t *model, const cts_step_t *step)
         return NULL;
     case CTS_STEP_FLUSH:
     case CTS_STEP_FLUSH_REMOTE:
+        UNLESS(!ep->stalled, STALLED);
         ep->busy = false;
         ep->queued &= ep->doomed;
         return NULL;
     case CTS_STEP_CANCEL:
         UNLESS(has(model, UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE),
                "it lacks errhandle_peer_failure");
-        ep->busy     = false;
-        ep->finished = true;
+        ep->busy         = false;
+        ep->finished     = true;
+        partner->stalled = ep->paired;
         return ep->paired ? leave(model, partner, false) : NULL;
     default:
         return post(model, step);
@@ -214,6 +218,12 @@ static const char *rank_step(cts_model_t *model, const cts_step_t *step)
         UNLESS(rank->keeping == (step->kind == CTS_STEP_RELEASE),
                "the rank does that already");
         rank->keeping = !rank->keeping;
+        return NULL;
+    case CTS_STEP_FLUSH_IFACE:
+        FOR_EPS (ep, model) {
+            UNLESS(!ep->exists || !ep->stalled || (ep->rank != step->rank),
+                   STALLED);
+        }
         return NULL;
     case CTS_STEP_LISTEN:
     case CTS_STEP_UNLISTEN:

@@ -29,6 +29,7 @@ typedef struct cts_model_ep {
     bool busy;     /* It may have operations in flight */
     bool queued;   /* It may have pending requests */
     bool doomed;   /* Its peer has gone; it will get an error or nothing */
+    bool stalled;  /* The other end is cancelled, and not yet destroyed */
     bool finished; /* Cancelled, disconnected, or left by a peer unnoticed */
 } cts_model_ep_t;
 

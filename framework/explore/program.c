@@ -14,9 +14,6 @@
 /* The files in player/, in the order of their inclusion. */
 extern const cts_embedded_t cts_player_files[];
 
-#define PATIENCE 3.0
-#define ATTEMPTS 20
-
 typedef struct piece {
     const char *text;
     size_t length;
@@ -193,7 +190,7 @@ static void print_main(FILE *out, const cts_inventory_t *inventory,
         fputs(", ", out);
     }
     fprintf(out, "%u, %g, steps};\n\n", sequence->ranks,
-            PATIENCE * inventory->options->time_scale);
+            CTS_FULL_PATIENCE * inventory->options->time_scale);
     if (memory != &cts_host_memory) {
         print_gpu_setup(out, memory);
     }
@@ -211,7 +208,7 @@ static void print_main(FILE *out, const cts_inventory_t *inventory,
             "ledger->message);\n"
             "            return 1;\n        }\n    }\n"
             "    puts(\"the defect did not show\");\n    return 0;\n}\n",
-            ATTEMPTS);
+            CTS_ATTEMPTS);
     free(settings);
 }
 

@@ -25,54 +25,38 @@ enum cts_step_fields {
 };
 
 /* Each kind of step, its word and its fields; those of ifaces come first. */
+/* clang-format off */
 #define CTS_STEP_KINDS(_kind) \
-    _kind(CONNECT, connect, CTS_FIELDS_NEW) _kind(PAIR, pair, CTS_FIELDS_NEW) _kind( \
-            POST, post, \
-            CTS_FIELDS_POST) _kind(BURST, burst, \
-                                   CTS_FIELDS_POST | \
-                                           CTS_FIELD_COUNT) _kind(PENDING, \
-                                                                  pending, \
-                                                                  CTS_FIELDS_POST) \
-            _kind(PURGE, purge, CTS_FIELD_EP) _kind( \
-                    PROGRESS, progress, \
-                    CTS_FIELD_RANK | \
-                            CTS_FIELD_COUNT) _kind(KEEP, keep, \
-                                                   CTS_FIELD_RANK) _kind(RELEASE, \
-                                                                         release, \
-                                                                         CTS_FIELD_RANK) \
-                    _kind(FENCE, fence, CTS_FIELD_EP) _kind( \
-                            FENCE_IFACE, fence_iface, \
-                            CTS_FIELD_RANK) _kind(FLUSH_START, flush_start, \
-                                                  CTS_FIELD_EP) _kind(FLUSH, \
-                                                                      flush, \
-                                                                      CTS_FIELD_EP) \
-                            _kind(FLUSH_REMOTE, flush_remote, CTS_FIELD_EP) _kind( \
-                                    FLUSH_IFACE, flush_iface, \
-                                    CTS_FIELD_RANK) _kind(CANCEL, cancel, \
-                                                          CTS_FIELD_EP) _kind(DESTROY, \
-                                                                              destroy, \
-                                                                              CTS_FIELD_EP) \
-                                    _kind(CLOSE, close, CTS_FIELD_RANK) _kind( \
-                                            OPEN, open, \
-                                            CTS_FIELD_RANK) _kind(EXIT, exit, \
-                                                                  CTS_FIELD_RANK) \
-                                            _kind(LISTEN, listen, CTS_FIELD_RANK) _kind( \
-                                                    UNLISTEN, unlisten, \
-                                                    CTS_FIELD_RANK) _kind(DIAL, \
-                                                                          dial, \
-                                                                          CTS_FIELDS_NEW) \
-                                                    _kind(REQUEST, request, CTS_FIELD_EP) _kind( \
-                                                            ACCEPT, accept, \
-                                                            CTS_FIELD_EP) _kind(REJECT, \
-                                                                                reject, \
-                                                                                CTS_FIELD_EP) \
-                                                            _kind(NOTIFY, notify, CTS_FIELD_EP) _kind( \
-                                                                    DISCONNECT, \
-                                                                    disconnect, \
-                                                                    CTS_FIELD_EP) \
-                                                                    _kind(DROP, \
-                                                                          drop, \
-                                                                          CTS_FIELD_EP)
+    _kind(CONNECT,      connect,      CTS_FIELDS_NEW) \
+    _kind(PAIR,         pair,         CTS_FIELDS_NEW) \
+    _kind(POST,         post,         CTS_FIELDS_POST) \
+    _kind(BURST,        burst,        CTS_FIELDS_POST | CTS_FIELD_COUNT) \
+    _kind(PENDING,      pending,      CTS_FIELDS_POST) \
+    _kind(PURGE,        purge,        CTS_FIELD_EP) \
+    _kind(PROGRESS,     progress,     CTS_FIELD_RANK | CTS_FIELD_COUNT) \
+    _kind(KEEP,         keep,         CTS_FIELD_RANK) \
+    _kind(RELEASE,      release,      CTS_FIELD_RANK) \
+    _kind(FENCE,        fence,        CTS_FIELD_EP) \
+    _kind(FENCE_IFACE,  fence_iface,  CTS_FIELD_RANK) \
+    _kind(FLUSH_START,  flush_start,  CTS_FIELD_EP) \
+    _kind(FLUSH,        flush,        CTS_FIELD_EP) \
+    _kind(FLUSH_REMOTE, flush_remote, CTS_FIELD_EP) \
+    _kind(FLUSH_IFACE,  flush_iface,  CTS_FIELD_RANK) \
+    _kind(CANCEL,       cancel,       CTS_FIELD_EP) \
+    _kind(DESTROY,      destroy,      CTS_FIELD_EP) \
+    _kind(CLOSE,        close,        CTS_FIELD_RANK) \
+    _kind(OPEN,         open,         CTS_FIELD_RANK) \
+    _kind(EXIT,         exit,         CTS_FIELD_RANK) \
+    _kind(LISTEN,       listen,       CTS_FIELD_RANK) \
+    _kind(UNLISTEN,     unlisten,     CTS_FIELD_RANK) \
+    _kind(DIAL,         dial,         CTS_FIELDS_NEW) \
+    _kind(REQUEST,      request,      CTS_FIELD_EP) \
+    _kind(ACCEPT,       accept,       CTS_FIELD_EP) \
+    _kind(REJECT,       reject,       CTS_FIELD_EP) \
+    _kind(NOTIFY,       notify,       CTS_FIELD_EP) \
+    _kind(DISCONNECT,   disconnect,   CTS_FIELD_EP) \
+    _kind(DROP,         drop,         CTS_FIELD_EP)
+/* clang-format on */
 
 #define CTS_STEP_ENUMERATOR(_name, _word, _fields) CTS_STEP_##_name,
 typedef enum cts_step_kind {

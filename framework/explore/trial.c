@@ -72,9 +72,14 @@ void cts_trial_address(const cts_resource_t *resource, char *text, size_t size)
     }
 }
 
-cts_job_t *cts_trial_run(const cts_inventory_t *inventory,
-                         const cts_target_t *target,
-                         const cts_sequence_t *sequence, double patience)
+unsigned cts_trial_width(const cts_inventory_t *inventory)
+{
+    return CTS_MIN(cts_inventory_jobs(inventory), CTS_TRIAL_WIDTH_MAX);
+}
+
+static cts_job_t *start(const cts_inventory_t *inventory,
+                        const cts_target_t *target,
+                        const cts_sequence_t *sequence, double patience)
 {
     const cts_case_t *player = cts_case_find("explore", "play_sequence");
     cts_instance_t instance  = cts_instance_default(inventory, player, target);
@@ -94,5 +99,24 @@ cts_job_t *cts_trial_run(const cts_inventory_t *inventory,
     free(settings);
 
     cts_pool_start(inventory->pool, job);
-    return cts_pool_wait(inventory->pool);
+    return job;
+}
+
+bool cts_trial_run(const cts_inventory_t *inventory, const cts_target_t *target,
+                   cts_trial_t *trials, unsigned count, double patience)
+{
+    cts_job_t *finished[CTS_TRIAL_WIDTH_MAX];
+    unsigned done = 0;
+
+    for (unsigned i = 0; (i < count) && (cts_pool_interrupted() == 0); ++i) {
+        trials[i].job = start(inventory, target, &trials[i].sequence, patience);
+    }
+    while ((done < count) &&
+           ((finished[done] = cts_pool_wait(inventory->pool)) != NULL)) {
+        ++done;
+    }
+    for (unsigned i = 0; (done < count) && (i < done); ++i) {
+        cts_job_free(finished[i]);
+    }
+    return done == count;
 }

@@ -230,6 +230,14 @@ static void settle(void)
 {
     step_t each = {0};
 
+    /* The other end learns of a cancel only once the endpoint has gone. */
+    for (each.ep = 0; each.ep < MAX_EPS; ++each.ep) {
+        if (ledger->eps[each.ep].exists && ledger->eps[each.ep].cancelled &&
+            bulletin->is_paired[each.ep]) {
+            step_purge(&each);
+            step_destroy(&each);
+        }
+    }
     for (each.ep = 0; each.ep < MAX_EPS; ++each.ep) {
         if (ledger->eps[each.ep].exists &&
             (!is_idle(each.ep) || (ledger->eps[each.ep].queued > 0)) &&
