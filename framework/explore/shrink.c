@@ -5,12 +5,22 @@ typedef struct shrinker {
     cts_sequence_t *best;
     cts_still_fails_t still_fails;
     void *arg;
+
+    /* Hashes of candidates that passed: different removals often mend alike. */
+    uint64_t passed[4 * CTS_STEPS_MAX];
 } shrinker_t;
 
-static bool try_candidate(const shrinker_t *shrinker, cts_sequence_t *candidate)
+static bool try_candidate(shrinker_t *shrinker, cts_sequence_t *candidate)
 {
+    uint64_t hash, *slot;
+
     cts_model_mend(shrinker->resource, candidate);
-    if (!shrinker->still_fails(shrinker->arg, candidate)) {
+    hash = cts_mix(
+            cts_hash(candidate->steps, candidate->count * sizeof(cts_step_t)),
+            candidate->ranks);
+    slot = &shrinker->passed[hash % CTS_COUNT(shrinker->passed)];
+    if ((*slot == hash) || !shrinker->still_fails(shrinker->arg, candidate)) {
+        *slot = hash;
         return false;
     }
     *shrinker->best = *candidate;
@@ -18,7 +28,7 @@ static bool try_candidate(const shrinker_t *shrinker, cts_sequence_t *candidate)
 }
 
 /* From the end, since a step's removal takes those that depend on it along. */
-static bool remove_steps(const shrinker_t *shrinker, unsigned chunk)
+static bool remove_steps(shrinker_t *shrinker, unsigned chunk)
 {
     bool shorter = false;
 
@@ -35,8 +45,7 @@ static bool remove_steps(const shrinker_t *shrinker, unsigned chunk)
 }
 
 /* Only a change that leaves all steps legal is tried. */
-static bool try_step(const shrinker_t *shrinker, unsigned index,
-                     cts_step_t step)
+static bool try_step(shrinker_t *shrinker, unsigned index, cts_step_t step)
 {
     cts_sequence_t candidate = *shrinker->best;
 
@@ -46,7 +55,7 @@ static bool try_step(const shrinker_t *shrinker, unsigned index,
            try_candidate(shrinker, &candidate);
 }
 
-static void simplify_operation(const shrinker_t *shrinker, unsigned index)
+static void simplify_operation(shrinker_t *shrinker, unsigned index)
 {
     const cts_step_t *best       = &shrinker->best->steps[index];
     const uct_iface_attr_t *attr = &shrinker->resource->attr;
@@ -77,7 +86,7 @@ static void simplify_operation(const shrinker_t *shrinker, unsigned index)
     }
 }
 
-static void simplify_count(const shrinker_t *shrinker, unsigned index)
+static void simplify_count(shrinker_t *shrinker, unsigned index)
 {
     cts_step_t step = shrinker->best->steps[index];
 
@@ -100,7 +109,7 @@ static unsigned number_by_first_use(unsigned *numbers, unsigned *next,
 
 /* Numbers ranks and endpoints in the order of their use, and drops idle ranks.
  */
-static void renumber(const shrinker_t *shrinker)
+static void renumber(shrinker_t *shrinker)
 {
     unsigned ranks[CTS_SEQUENCE_RANKS] = {0}, pairs[CTS_SEQUENCE_EPS / 2] = {0};
     unsigned rank_count = 0, pair_count = 0;
