@@ -3,6 +3,7 @@ e2e_tests = [
     'baseline',
     'catalog',
     'cleanup',
+    'explore',
     'output',
     'plugins',
     'qualify',

@@ -1,7 +1,9 @@
 # Each is a cmocka program; `meson test` builds them, a plain build does not.
 unit_tests = [
+    'explore',
     'gpu_memory',
     'gpu_plan',
+    'ledger',
     'link',
     'op',
     'pattern',

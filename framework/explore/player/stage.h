@@ -212,10 +212,16 @@ static void close_worker(void)
     ucs_async_context_destroy(me.async);
 }
 
+/* UCX's own thread may close its descriptors a moment later. */
 static void check_leaks(void)
 {
+    double deadline = now() + script->patience;
+
+    while ((count_descriptors() > me.descriptors) && (now() < deadline)) {
+        usleep(500);
+    }
     require(count_descriptors() <= me.descriptors, "IFACE-03",
-            "rank %d leaked a file descriptor", me.rank);
+            "gave up waiting for rank %d to close a file descriptor", me.rank);
 }
 
 static void run_rank(int rank)

@@ -1,0 +1,80 @@
+"""`uct-cts explore` finds a seeded fault, shrinks it, and hands over a reproducer."""
+
+import json
+import os
+import subprocess
+import unittest
+
+from harness import BUILD, PATIENCE, CommandTest
+
+FAULTY = {
+    "LD_PRELOAD": str(BUILD / "subprojects/faults/libuct-faults.so"),
+    "UCT_FAULT": "put_short_loses_ninth_byte",
+}
+HEAD = "uct-cts-sequence 1\ntransport self\ndevice memory\nranks 1\n"
+STEPS = "connect ep=0 rank=0 peer=0\npost ep=0 op=put_short length=9\nend\n"
+
+
+def ucx_flags():
+    """The compiler's flags for the UCX of this build, and nothing of the suite."""
+    found = json.loads((BUILD / "meson-info/intro-dependencies.json").read_text())
+    ucx = next(package for package in found if package["name"] == "ucx")
+    folders = [os.path.dirname(arg) for arg in ucx["link_args"] if arg.endswith(".so")]
+    return ucx["compile_args"] + [f"{how}{folders[0]}" for how in ("-L", "-Wl,-rpath,")]
+
+
+class Explore(CommandTest):
+    def replay(self, text, **options):
+        path = self.tmp / "steps.seq"
+        path.write_bytes(text.encode())
+        return self.cts("explore", "--replay", path, **options)
+
+    def test_a_fault_is_shrunk_to_a_program_that_shows_it(self):
+        out = self.tmp / "out"
+        search = ["--tl", "self", "--seed", 1, "--duration", PATIENCE, "--fail-fast"]
+        self.cts("explore", *search, "--output", out, status=1, env=FAULTY)
+        (finding,) = [c for c in self.results()["cases"] if c["status"] in ("fail", "timeout")]
+        self.assertTrue(finding["name"].endswith("/explore/connect+put_short"), finding)
+        self.assertEqual(finding["rules"], ["RMA-14"])
+        self.assertIn("op=put_short length=9", finding["sequence"])
+
+        self.cts("explore", "--replay", out / finding["replay"], status=1, env=FAULTY)
+        self.cts("explore", "--replay", out / finding["replay"])
+
+        program = self.tmp / "reproducer"
+        compiler = [os.environ.get("CC", "cc"), "-Wall", "-Werror", out / finding["program"]]
+        libraries = ["-luct", "-lucs", "-lpthread", "-ldl"]
+        subprocess.run([*compiler, "-o", program, *ucx_flags(), *libraries], check=True)
+        for env, status in ((FAULTY, 1), ({}, 0)):
+            done = subprocess.run(program, env={**os.environ, **env}, timeout=PATIENCE)
+            self.assertEqual(done.returncode, status)
+
+    def test_a_search_counts_its_sequences(self):
+        self.cts("explore", "--tl", "self", "--sequences", 5, "--output", self.tmp / "out")
+        counts = [c["sequences"] for c in self.results()["cases"] if "sequences" in c]
+        self.assertEqual(set(counts), {5})
+
+    def test_a_file_as_people_save_it_replays(self):
+        text = "\ufeff# A note\n\n" + HEAD + STEPS.upper().replace(" LENGTH=", ",\tlength = ")
+        self.assertIn("connect+put_short", self.replay(text.replace("\n", "\r\n")).stdout)
+
+    def test_a_damaged_file_is_refused_by_cause(self):
+        for text, cause in (
+            ("", "cut short"),
+            ('{"format": 1}', "steps.seq:1: this is not a sequence"),
+            (HEAD + STEPS[:-4], "cut short"),
+            (HEAD.replace("1", "2", 1) + STEPS, "newer format"),
+            (HEAD + STEPS.replace("=9", "=-9"), "steps.seq:6: length must be a number"),
+            (HEAD + STEPS.replace("put_", "\x1b"), "no operation '\\x1bshort'"),
+            (HEAD + STEPS.replace("end", "destroy ep=0\nend"), "step 3, destroy, is not legal"),
+            (HEAD + STEPS.replace("post", "\0"), "NUL byte"),
+            (HEAD + "progress rank=0 count=1\n" * 65 + "end\n", "at most 64 steps"),
+            (HEAD + " " * 70000 + STEPS, "limit of 64 KiB"),
+        ):
+            with self.subTest(cause):
+                self.assertIn(cause, self.replay(text, status=2).stderr)
+        self.refused("explore", "--replay", self.tmp / "absent", saying=["No such file"])
+
+
+if __name__ == "__main__":
+    unittest.main()
