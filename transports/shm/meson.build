@@ -1,6 +1,7 @@
 suite_sources += files(
     'defects_data.c',
     'defects_flow.c',
+    'defects_explore.c',
     'preflight.c',
     'transport.c',
 )

@@ -24,7 +24,8 @@ typedef enum cts_scope {
     CTS_SCOPE_COMMON /* In code that all transports share */
 } cts_scope_t;
 
-/* Entries that share an id are one defect seen in several ways. */
+/* Entries that share an id are one defect seen in several ways. One without a
+ * summary takes that of the first, with its evidence, scope and releases. */
 typedef struct cts_defect {
     const char *id;
 
