@@ -207,10 +207,12 @@ static void validate_case(const cts_case_t *test_case)
 /* An entry without a summary is a further symptom of another one's defect. */
 static const cts_defect_t *complete_defect(const cts_defect_t *symptom)
 {
-    for (size_t i = 0; (i < registry.defect_count) && (symptom->summary == NULL); ++i) {
+    for (size_t i = 0;
+         (i < registry.defect_count) && (symptom->summary == NULL); ++i) {
         const cts_defect_t *described = registry.defects[i];
 
-        if ((described->summary != NULL) && (strcmp(described->id, symptom->id) == 0)) {
+        if ((described->summary != NULL) &&
+            (strcmp(described->id, symptom->id) == 0)) {
             cts_defect_t *whole = cts_alloc(sizeof(*whole));
 
             *whole           = *symptom;
@@ -218,8 +220,10 @@ static const cts_defect_t *complete_defect(const cts_defect_t *symptom)
             whole->evidence  = described->evidence;
             whole->scope     = described->scope;
             whole->build_ids = described->build_ids;
-            whole->since = (symptom->since != NULL) ? symptom->since : described->since;
-            whole->until = (symptom->until != NULL) ? symptom->until : described->until;
+            whole->since     = (symptom->since != NULL) ? symptom->since :
+                                                          described->since;
+            whole->until     = (symptom->until != NULL) ? symptom->until :
+                                                          described->until;
             return whole;
         }
     }
@@ -237,7 +241,8 @@ void cts_registry_validate(void)
         }
     }
     for (size_t i = 0; i < registry.defect_count; ++i) {
-        const cts_defect_t *defect = registry.defects[i] = complete_defect(registry.defects[i]);
+        const cts_defect_t *defect = registry.defects[i] =
+                complete_defect(registry.defects[i]);
 
         if ((defect->cases == NULL) || (defect->rule == NULL) ||
             (defect->message == NULL) || (defect->summary == NULL) ||
