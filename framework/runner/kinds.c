@@ -33,6 +33,11 @@ const cts_memory_t *cts_kinds_usual(const cts_inventory_t *inventory,
     return &cts_host_memory;
 }
 
+static bool is_plain(const cts_memory_t *memory)
+{
+    return (memory->gpu == NULL) || is_device_memory(memory);
+}
+
 bool cts_kinds_apply(const cts_case_t *test_case,
                      const cts_instance_t *instance)
 {
@@ -44,6 +49,11 @@ bool cts_kinds_apply(const cts_case_t *test_case,
     }
     if ((local->gpu != NULL) && (remote->gpu != NULL) &&
         (local->gpu != remote->gpu)) {
+        return false;
+    }
+    /* Every pair under every variant is for the full tier. */
+    if ((instance->variant[0] != '\0') && !instance->full_tier &&
+        !(is_plain(local) && is_plain(remote))) {
         return false;
     }
     return cts_memory_can_be_local(resource, instance->op, local) &&

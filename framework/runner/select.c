@@ -99,6 +99,17 @@ static void require_match(const cts_inventory_t *inventory, const char *what,
         }
         cts_add_word(&choices, ", ", name);
     }
+    /* UCX names a GPU's transports after its memory. */
+    for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
+        const char *kind = cts_memory_kinds[i]->name;
+
+        if ((inventory->memory_absent[i] != NULL) &&
+            (strncmp(glob, kind, strlen(kind)) == 0)) {
+            cts_die("no %s matches '%s', because this host has no %s memory: "
+                    "%s",
+                    what, glob, kind, inventory->memory_absent[i]);
+        }
+    }
     cts_die("no %s matches '%s'; the choices are: %s", what, glob,
             (choices != NULL) ? choices : "none");
 }

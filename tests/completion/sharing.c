@@ -1,8 +1,6 @@
 /* One handle for many operations, at once or one after the other. */
 #include <uct-cts.h>
 
-#include <string.h>
-
 #define COMPLETING \
     (CTS_EACH_ZCOPY | CTS_BIT(CTS_GET_BCOPY) | CTS_BIT(CTS_FETCH_ADD32) | \
      CTS_BIT(CTS_FETCH_ADD64) | CTS_BIT(CTS_CSWAP32) | CTS_BIT(CTS_CSWAP64))
@@ -42,7 +40,8 @@ static void plan_batch(cts_t *t, unsigned endpoints)
     for (unsigned i = 1; i < endpoints; ++i) {
         eps[i] = cts_connect(t, cts_entity(t), cts_peer(t));
     }
-    batch = (batch_t){t, .local = cts_output(cts_entity(t), JOBS * SLOT)};
+    batch = (batch_t){t,
+                      .local = cts_local_buffer(t, CTS_OP_NONE, JOBS * SLOT)};
     for (size_t i = 0; i < JOBS; ++i) {
         cts_transfer_params_t *job = &batch.jobs[i];
 
@@ -76,7 +75,8 @@ static ucs_status_t try_next(uct_completion_t *comp)
     ucs_status_t status;
 
     if (!reads(job)) {
-        cts_pattern_fill(call.local.buffer, job->length, job->seed, 0);
+        cts_memory_fill(batch.local->memory, call.local.buffer, job->length,
+                        job->seed, 0);
     }
     batch.in_call = true;
     status        = cts_call(&call);
@@ -100,16 +100,16 @@ static void retire(void)
         size_t offset                    = batch.retired * SLOT;
         void *data                       = cts_region_at(&results, offset);
 
-        cts_check(NULL,
-                  (info->family == CTS_FAMILY_ATOMIC) ?
-                          (cts_region_load(&results, offset, info->width) ==
-                           (job->initial &
-                            (UINT64_MAX >> (64 - (8 * info->width))))) :
-                          (cts_pattern_scan(data, job->length, job->seed, 0) ==
-                           job->length),
-                  "the handle completed before its %s had finished",
-                  info->name);
-        memset(data, CTS_GUARD_LOCAL, job->length);
+        cts_check(
+                NULL,
+                (info->family == CTS_FAMILY_ATOMIC) ?
+                        (cts_region_load(&results, offset, info->width) ==
+                         (job->initial &
+                          (UINT64_MAX >> (64 - (8 * info->width))))) :
+                        (cts_memory_scan(batch.local->memory, data, job->length,
+                                         job->seed, 0) == job->length),
+                "the handle completed before its %s had finished", info->name);
+        cts_memory_set(batch.local->memory, data, job->length, CTS_GUARD_LOCAL);
     }
 }
 

@@ -42,7 +42,7 @@ static step_t plan_step(bench_t *bench, cts_op_t op, unsigned place)
                                     .region = bench->region,
                                     .offset = place * PLACE,
                                     .value  = cts_random(&bench->random)},
-                          .local = cts_output(cts_entity(bench->t), length)};
+                          .local = cts_local_buffer(bench->t, op, length)};
     cts_region_t model = {.buffer = &(cts_buffer_t){
                                   bench->model, .memory = &cts_host_memory}};
     uint8_t *bytes     = bench->model + step.call.offset;
@@ -52,8 +52,8 @@ static step_t plan_step(bench_t *bench, cts_op_t op, unsigned place)
         step.expected = memcpy(cts_alloc(length), bytes, length);
     }
     if (info->family == CTS_FAMILY_PUT) {
-        cts_pattern_fill(step.local->data, length, step.call.value, 0);
-        memcpy(bytes, step.local->data, length);
+        cts_pattern_fill(bytes, length, step.call.value, 0);
+        step.local->memory->copy(step.local->data, bytes, length);
     } else if (info->family == CTS_FAMILY_ATOMIC) {
         step.call.compare = cts_region_load(&model, step.call.offset, length);
         cts_region_store(&model, step.call.offset, length,
@@ -87,6 +87,14 @@ static void post_pairs(cts_t *t, step_t (*steps)[2])
     cts_await("COMP-01", "the completions", comp.count == 1);
 }
 
+static bool holds(const cts_buffer_t *buffer, const void *bytes)
+{
+    static uint8_t found[ENDPOINTS * PLACE];
+
+    buffer->memory->copy(found, buffer->data, buffer->length);
+    return memcmp(found, bytes, buffer->length) == 0;
+}
+
 static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
 {
     cts_t *t = bench->t;
@@ -106,8 +114,7 @@ static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
 
         cts_check(NULL,
                   !cts_is(t, CTS_INITIATOR) || (step->expected == NULL) ||
-                          (memcmp(step->local->data, step->expected,
-                                  step->local->length) == 0),
+                          holds(step->local, step->expected),
                   "on endpoint %u, %s", i / 2,
                   (i % 2 == 0) ? "the first operation did not read what was "
                                  "there before the fence" :
@@ -119,8 +126,7 @@ static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
     cts_barrier(t);
     if (cts_is(t, CTS_TARGET)) {
         cts_await(NULL, "the bytes of the two in their order",
-                  memcmp(cts_region_at(bench->region, 0), bench->model,
-                         sizeof(bench->model)) == 0);
+                  holds(bench->region->buffer, bench->model));
     }
     cts_barrier(t);
 }
@@ -143,8 +149,8 @@ static void try_pairs(cts_t *t, uint64_t firsts, uint64_t seconds)
     }
     cts_pattern_fill(bench.model, sizeof(bench.model), cts_seed(t), 0);
     if (cts_is(t, CTS_TARGET)) {
-        memcpy(cts_region_at(bench.region, 0), bench.model,
-               sizeof(bench.model));
+        bench.region->buffer->memory->copy(cts_region_at(bench.region, 0),
+                                           bench.model, sizeof(bench.model));
     }
     if (cts_param_is(t, "iface")) {
         cts_blame("FENCE-04");

@@ -23,9 +23,10 @@ static void check_data(const watch_t *watch)
     /* The last bytes first, since they are the last to land. */
     for (size_t start = data->length - 1;; start = 0) {
         cts_check(NULL,
-                  cts_pattern_scan(cts_region_at(data->region, start),
-                                   data->length - start, data->seed,
-                                   start) == data->length - start,
+                  cts_memory_scan(data->region->buffer->memory,
+                                  cts_region_at(data->region, start),
+                                  data->length - start, data->seed,
+                                  start) == data->length - start,
                   "the signal arrived before the %zu bytes of the put",
                   data->length);
         if (start == 0) {

@@ -87,8 +87,15 @@ static void neighbours(cts_t *t)
     }
 }
 
+static const char *needs_host_access(const cts_instance_t *instance)
+{
+    return instance->remote->host_access ?
+                   NULL :
+                   "the owner's thread cannot write GPU memory";
+}
+
 CTS_CASE(neighbours,
          .about = "Puts leave alone the bytes beside them, which the owner "
                   "writes at the same time.",
          .rules = "RMA-07", .flags = CTS_ALONE | CTS_ANY_MODE,
-         .needs.any_op = CTS_EACH_PUT_FORM);
+         .needs.any_op = CTS_EACH_PUT_FORM, .unmet = needs_host_access);

@@ -148,7 +148,8 @@ static void no_keys(cts_t *t)
             play(t, &transfer, 1);
             keyless.rkey = UCT_INVALID_RKEY;
         }
-        if (flags & UCT_MD_FLAG_NEED_MEMH) {
+        if ((flags & UCT_MD_FLAG_NEED_MEMH) ||
+            !cts_memory_can_be_local(cts_resource(t), op, &cts_host_memory)) {
             continue;
         }
         if (cts_is(t, CTS_TARGET)) {

@@ -53,11 +53,11 @@ static void stream(cts_t *t)
     }
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_buffer_t *local = cts_output(cts_entity(t), length);
+        cts_buffer_t *local = cts_local_buffer(t, cts_op(t), length);
         const char *wrong;
 
         if (!is_get) {
-            cts_pattern_fill(local->data, length, whole.seed, 0);
+            cts_memory_fill(local->memory, local->data, length, whole.seed, 0);
         }
         copy_in_pieces(t, local, whole.region, longest);
         wrong = cts_memory_diagnose(local->memory, local->data, length,

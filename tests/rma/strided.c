@@ -30,10 +30,12 @@ static void model(bool is_get, uint64_t seed, size_t stride, uint8_t *image)
     }
 }
 
-static void judge(const void *found, bool is_get, uint64_t seed, size_t stride)
+static void judge(const cts_buffer_t *destination, bool is_get, uint64_t seed,
+                  size_t stride)
 {
-    uint8_t right[SPAN], unspaced[SPAN];
+    uint8_t found[SPAN], right[SPAN], unspaced[SPAN];
 
+    destination->memory->copy(found, destination->data, SPAN);
     model(is_get, seed, stride, right);
     model(is_get, seed, BLOCK, unspaced);
     cts_check("RMA-10", memcmp(found, right, SPAN) == 0, "%s",
@@ -41,6 +43,14 @@ static void judge(const void *found, bool is_get, uint64_t seed, size_t stride)
                       "the stride was ignored: the blocks were taken as "
                       "adjacent" :
                       "other bytes moved than the blocks");
+}
+
+static bool has_arrived(const cts_buffer_t *destination)
+{
+    uint8_t found[TOTAL];
+
+    destination->memory->copy(found, destination->data, TOTAL);
+    return memchr(found, CTS_GUARD_REMOTE, TOTAL) == NULL;
 }
 
 /* Whether it was accepted. An error is an honest answer too. */
@@ -66,23 +76,24 @@ static void try_stride(cts_t *t, size_t stride, uint8_t id)
     bool is_get          = cts_op(t) == CTS_GET_ZCOPY;
     uint64_t seed        = cts_mix(cts_seed(t), stride);
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, SPAN);
-    cts_buffer_t *local  = cts_output(cts_entity(t), SPAN);
+    cts_buffer_t *local  = cts_local_buffer(t, cts_op(t), SPAN);
     cts_call_t call      = {
                  .op     = cts_op(t),
                  .ep     = cts_ep(t),
                  .id     = id,
                  .region = region,
                  .local  = {local->data, BLOCK, local->memh, stride, BLOCKS}};
-    uint8_t *remote = cts_is(t, CTS_TARGET) ? cts_region_at(region, 0) : NULL;
+    cts_buffer_t *remote = region->buffer, *source = is_get ? remote : local;
 
     cts_context("%d blocks of %zu bytes, stride %zu", BLOCKS, BLOCK, stride);
-    if (!is_get || (remote != NULL)) {
-        cts_pattern_fill(is_get ? remote : local->data, SPAN, seed, 0);
+    if (source != NULL) {
+        cts_memory_fill(source->memory, source->data, SPAN, seed, 0);
     }
     if ((cts_op(t) == CTS_AM_ZCOPY) && (remote != NULL)) {
-        cts_check_ok("AM-09", uct_iface_set_am_handler(
-                                      cts_entity(t)->iface, id, store, remote,
-                                      cts_handler_flags(cts_entity(t))));
+        cts_check_ok("AM-09",
+                     uct_iface_set_am_handler(
+                             cts_entity(t)->iface, id, store, remote->data,
+                             cts_handler_flags(cts_entity(t))));
     }
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR) && !is_moved(t, &call)) {
@@ -90,10 +101,9 @@ static void try_stride(cts_t *t, size_t stride, uint8_t id)
     }
     cts_barrier(t);
     if (is_get && cts_is(t, CTS_INITIATOR)) {
-        judge(local->data, true, seed, stride);
+        judge(local, true, seed, stride);
     } else if (!is_get && (remote != NULL)) {
-        cts_await("RMA-10", "the blocks to arrive",
-                  memchr(remote, CTS_GUARD_REMOTE, TOTAL) == NULL);
+        cts_await("RMA-10", "the blocks to arrive", has_arrived(remote));
         judge(remote, false, seed, stride);
     }
 }

@@ -119,6 +119,10 @@ typedef struct cts_call {
     uct_completion_t *comp;
 } cts_call_t;
 
+/* An aligned buffer for the local side of the operation, or for CTS_OP_NONE of
+ * any. On a GPU's transport the CPU may be unable to touch it. */
+cts_buffer_t *cts_local_buffer(cts_t *t, cts_op_t op, size_t length);
+
 /* An entry for a part of a buffer. */
 uct_iov_t cts_iov(const cts_buffer_t *buffer, size_t offset, size_t length);
 
