@@ -27,8 +27,9 @@ CTS_RULES(
          .basis   = "doc: uct_error_handler_t"},
         {.id    = "ERR-04",
          .level = CTS_MUST,
-         .text  = "Operations in flight at the failure each complete once, and "
-                  "an iface flush then settles.",
+         .text = "Operations in flight at the failure each complete once, with "
+                 "an error if they needed the peer, and "
+                 "an iface flush then settles.",
          .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "use: UCP releases requests from completions"},
         {.id    = "ERR-05",
@@ -70,9 +71,9 @@ CTS_RULES(
          .level = CTS_MUST,
          .text = "A bad local buffer is reported as an error, not a crash, and "
                  "the target is unchanged.",
-         .applies = "`ERRHANDLE_SHORT_BUF`, `ERRHANDLE_BCOPY_BUF`, "
-                    "`ERRHANDLE_ZCOPY_BUF`",
-         .basis   = "doc: those flags"},
+         .applies = "`ERRHANDLE_SHORT_BUF`, `ERRHANDLE_ZCOPY_BUF`",
+         .basis   = "doc: those flags (`ERRHANDLE_BCOPY_BUF` has no meaning: "
+                    "only the callbacks touch such a buffer)"},
         {.id    = "ERR-12",
          .level = CTS_MUST,
          .text  = "A bad remote address, or an AM id the peer cannot serve, is "
@@ -115,4 +116,11 @@ CTS_RULES(
                     "error handler gets.",
          .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "use: UCP reports both to the user (the header speaks only "
-                    "of later calls)"});
+                    "of later calls)"},
+        {.id    = "ERR-19",
+         .level = CTS_MUST,
+         .text  = "When an operation fails because the peer is gone, the error "
+                  "handler follows without another call.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
+         .basis   = "doc: uct_error_handler_t; use: UCP fails an endpoint only "
+                    "from the handler"});

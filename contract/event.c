@@ -46,4 +46,12 @@ CTS_RULES(
          .text  = "Armed events are reported through `async_event_cb` with its "
                   "argument.",
          .applies = "`EVENT_ASYNC_CB`",
-         .basis   = "doc: uct_iface_params.async_event_cb"});
+         .basis   = "doc: uct_iface_params.async_event_cb"},
+        {.id    = "EVENT-08",
+         .level = CTS_MUST,
+         .text  = "An iface that sleeps, armed for all its events, holds up no "
+                  "peer: connections form, and puts, gets, atomics and flushes "
+                  "finish.",
+         .applies = "`EVENT_RECV`, any `AM_*`",
+         .basis   = "use: a UCP worker sleeps while peers connect to it and "
+                    "access its memory"});

@@ -1,0 +1,7 @@
+suite_sources += files(
+    'arguments.c',
+    'detection.c',
+    'failure.c',
+    'recovery.c',
+    'steady.c',
+)

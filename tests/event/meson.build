@@ -1,0 +1,6 @@
+suite_sources += files(
+    'arming.c',
+    'receive.c',
+    'send.c',
+    'sleeper.c',
+)

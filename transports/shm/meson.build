@@ -1,5 +1,6 @@
 suite_sources += files(
     'defects_data.c',
+    'defects_error.c',
     'defects_flow.c',
     'defects_explore.c',
     'preflight.c',

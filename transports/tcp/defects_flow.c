@@ -150,6 +150,9 @@ CTS_DEFECTS(
          .cases = "tcp/*/lifecycle/failed_connect/am_bcopy "
                   "tcp/*/lifecycle/failed_connect/put_zcopy",
          .rule = "LIFE-06", .status = CTS_TIMEOUT, .message = NEVER_SETTLES},
+        {FAILED_CONNECT, .cases = "tcp/*/error/connect_to_dead/*er",
+         .rule = "ERR-07", .status = CTS_TIMEOUT,
+         .message = "gave up waiting for uct_iface_flush *"},
         {FAILED_CONNECT, .cases = "tcp/*/lifecycle/fail_often",
          .rule = "LIFE-07", .status = CTS_FAIL,
          .message = "leaked * at a steady rate"},

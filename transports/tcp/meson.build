@@ -1,6 +1,7 @@
 suite_sources += files(
     'defects_data.c',
     'defects_explore.c',
+    'defects_error.c',
     'defects_flow.c',
     'defects_sockaddr.c',
     'manager.c',
