@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 import fnmatch
-import functools
 import json
 import os
 import re
@@ -16,17 +15,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Dict, Sequence
+from typing import Any, Dict, Iterable, Iterator, Mapping, Sequence
 
 Case = Dict[str, Any]
 
+CORES = len(os.sched_getaffinity(0))
 RED = ("fail", "crash", "timeout", "broken")
 
-# Values of --timeout. A hang counts only if it lasts through two in a row.
-TIMEOUTS = (3, 12, 48, 192)
+# Values of --timeout, of which one wait may take a sixth. A case that runs out
+# of time as a whole may only be slow, and gets the next.
+TIMEOUTS = (9, 36)
 
 
 @dataclass(frozen=True)
@@ -82,15 +84,10 @@ class Suite:
                 errors="replace",
                 check=False,
             )
-            if done.returncode not in (0, 1):
+            results = Path(output, "results.json")
+            if done.returncode not in (0, 1) and not results.exists():
                 raise NoResults(done.stderr.strip() or f"exit status {done.returncode}")
-            with open(Path(output, "results.json"), encoding="utf-8") as file:
-                return list(json.load(file)["cases"])
-
-    @functools.lru_cache(maxsize=None)
-    def run_case(self, layers: str, transport: str, name: str, timeout: int) -> Case:
-        options = [f"--filter={name}", f"--timeout={timeout}"]
-        return self.run(layers, transport, options)[0]
+            return list(json.loads(results.read_text(encoding="utf-8"))["cases"])
 
 
 def complains(case: Case, rule: str) -> bool:
@@ -100,49 +97,85 @@ def complains(case: Case, rule: str) -> bool:
     return case["status"] in RED and case["status"] != "broken"
 
 
+def may_be_slow(case: Case) -> bool:
+    return bool(case["status"] == "timeout" and "gave up waiting" not in case["reason"])
+
+
 def describe(case: Case) -> str:
     return f"{case['status'].upper()} {case['name']} {case.get('rule', '')}: {case.get('reason')}"
 
 
-def judge_fault(suite: Suite, fault: Layer) -> Verdict:
+def hunt(suite: Suite, fault: Layer) -> list[Case]:
+    """Runs the cases that cite the fault's rule, until one is red."""
     selection = [f"--rule={fault.rule}", "--fail-fast", "--jobs=1", *fault.filters()]
-
-    for timeout, longer in zip(TIMEOUTS, TIMEOUTS[1:]):
+    for timeout in TIMEOUTS:
         cases = suite.run(fault.name, fault.on, [*selection, f"--timeout={timeout}"])
-        red = [case for case in cases if case["status"] in RED]
-        for case in (case for case in cases if complains(case, fault.rule)):
-            if case["status"] == "timeout":
-                case = suite.run_case(fault.name, fault.on, case["name"], longer)
-                if not complains(case, fault.rule):
-                    continue
-            control = suite.run_case(fault.needs, fault.on, case["name"], TIMEOUTS[2])
-            if control["status"] in RED:
-                return Verdict(fault, False, f"RED WITHOUT THE FAULT: {describe(control)}")
-            if control["status"] != case["status"] or control.get("rule") != case.get("rule"):
-                known = control["status"] == "known"
-                note = f", despite {control['defects'][0]}" if known else ""
-                return Verdict(fault, True, f"{case['name']} ({case['status']}{note})", known)
-        if not red:
-            ran = sum(case["status"] != "skip" for case in cases)
-            return Verdict(fault, False, f"ESCAPED all {ran} cases that cite the rule")
-        if red[0]["status"] != "timeout":
-            return Verdict(fault, False, f"NOT BY ITS RULE: {describe(red[0])}")
-    return Verdict(fault, False, "UNDECIDED: cases time out, and then pass")
+        if not any(may_be_slow(case) for case in cases):
+            break
+    return cases
+
+
+def run_controls(suite: Suite, needs: str, on: str, names: Iterable[str]) -> dict[str, Case]:
+    cases = suite.run(needs, on, [f"--filter={name}" for name in sorted(names)])
+    return {case["name"]: case for case in cases}
+
+
+def judge_fault(fault: Layer, cases: Sequence[Case], controls: Mapping[str, Case]) -> Verdict:
+    """`controls` are the cases that complain, run without the fault."""
+    for case in (case for case in cases if complains(case, fault.rule)):
+        control = controls.get(case["name"], {"status": "skip"})
+        if control["status"] in RED:
+            return Verdict(fault, False, f"RED WITHOUT THE FAULT: {describe(control)}")
+        if control["status"] != case["status"] or control.get("rule") != case.get("rule"):
+            known = control["status"] == "known"
+            note = f", despite {control['defects'][0]}" if known else ""
+            return Verdict(fault, True, f"{case['name']} ({case['status']}{note})", known)
+    for case in cases:
+        if case["status"] in RED:
+            return Verdict(fault, False, f"NOT BY ITS RULE: {describe(case)}")
+    ran = sum(case["status"] != "skip" for case in cases)
+    return Verdict(fault, False, f"ESCAPED all {ran} cases that cite the rule")
+
+
+def judge_faults(suite: Suite, faults: Sequence[Layer], jobs: int) -> Iterator[Verdict]:
+    with ThreadPoolExecutor(jobs) as pool:
+        hunts = {fault: pool.submit(hunt, suite, fault) for fault in faults}
+
+    # Most cases catch several faults, and one run serves all on a transport.
+    suspects: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for fault, done in hunts.items():
+        for case in [] if done.exception() else done.result():
+            if complains(case, fault.rule):
+                suspects[fault.needs, fault.on].add(case["name"])
+    with ThreadPoolExecutor(CORES) as pool:
+        controls = {
+            key: pool.submit(run_controls, suite, *key, names) for key, names in suspects.items()
+        }
+
+    for fault, done in hunts.items():
+        control = controls.get((fault.needs, fault.on))
+        try:
+            yield judge_fault(fault, done.result(), control.result() if control else {})
+        except NoResults as problem:
+            yield Verdict(fault, False, f"DID NOT RUN: {problem}")
 
 
 def judge_legal(suite: Suite, layer: Layer) -> Verdict:
-    cases = suite.run(layer.name, layer.on, layer.filters())
+    try:
+        cases = suite.run(layer.name, layer.on, layer.filters())
+    except NoResults as problem:
+        return Verdict(layer, False, f"DID NOT RUN: {problem}")
     red = [describe(case) for case in cases if case["status"] in RED]
     ran = sum(case["status"] != "skip" for case in cases)
     summary = f"{len(red)} of {ran} cases are RED" if red else f"green: {ran} cases"
-    return Verdict(layer, not red, "\n    ".join([summary, *red]))
+    return Verdict(layer, ran > 0 and not red, "\n    ".join([summary, *red]))
 
 
-def judge(suite: Suite, layer: Layer) -> Verdict:
-    try:
-        return (judge_fault if layer.kind == "fault" else judge_legal)(suite, layer)
-    except NoResults as problem:
-        return Verdict(layer, False, f"DID NOT RUN: {problem}")
+def judge_all(suite: Suite, layers: Sequence[Layer], jobs: int) -> Iterator[Verdict]:
+    for layer in layers:
+        if layer.kind != "fault":
+            yield judge_legal(suite, layer)
+    yield from judge_faults(suite, [layer for layer in layers if layer.kind == "fault"], jobs)
 
 
 def report_rules(layers: Sequence[Layer], contract: Path) -> list[str]:
@@ -182,8 +215,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--jobs",
         type=int,
-        default=2 * len(os.sched_getaffinity(0)),
-        help="runs side by side (default: twice the cores, since many faults hang)",
+        default=4 * CORES,
+        help="runs side by side (default: 4 for each core, since many faults hang)",
     )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -209,10 +242,9 @@ def main() -> int:
 
     start = time.monotonic()
     verdicts = []
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        for verdict in pool.map(functools.partial(judge, suite), selected):
-            show(verdict.layer, verdict.text)
-            verdicts.append(verdict)
+    for verdict in judge_all(suite, selected, arguments.jobs):
+        show(verdict.layer, verdict.text)
+        verdicts.append(verdict)
 
     wrong = [verdict.layer.name for verdict in verdicts if not verdict.good]
     if not arguments.globs:
