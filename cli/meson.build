@@ -8,6 +8,7 @@ cli_sources = files(
     'main.c',
     'options.c',
     'parse.c',
+    'perf.c',
     'qualify.c',
     'rank.c',
     'report.c',

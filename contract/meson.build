@@ -18,6 +18,7 @@ suite_sources += files(
     'mt.c',
     'pend.c',
     'prog.c',
+    'rail.c',
     'rma.c',
     'seq.c',
     'tag.c',

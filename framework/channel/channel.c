@@ -270,7 +270,7 @@ static void close_port(cts_port_t *port)
 static void flush_port(cts_port_t *port)
 {
     cts_phase(port->t, "free");
-    if (!port->channel->may_fail) {
+    if (!port->channel->lost) {
         cts_iface_flush(port->entity);
     }
 }

@@ -109,10 +109,7 @@ struct cts_channel {
     size_t signal_size;
     uint8_t id;
     char label[96]; /* Tells a rail from the others in messages */
-
-    /* Unless a failure is allowed, it ends the case. */
-    bool may_fail;
-    ucs_status_t status;
+    bool lost;      /* Its moves go no further */
 };
 
 /* NULL if the instance can carry a channel this way, else why not. */
@@ -145,9 +142,16 @@ cts_piece_t cts_port_piece(const cts_port_t *port, unsigned peer,
 /* The offset by which peers know an exposed span. */
 uint64_t cts_port_offset(const cts_port_t *port, cts_span_t span);
 
+cts_move_t *cts_port_move(const cts_port_t *port, unsigned lane, unsigned peer,
+                          cts_direction_t direction);
+
 /* The lane's previous move must be over. The span is not empty. */
 cts_move_t *cts_move_start(cts_port_t *port, unsigned lane, unsigned peer,
                            cts_direction_t direction, cts_span_t span);
+
+/* Starts a move that is only its last signal. It arrives after the earlier puts
+ * of the endpoint, and the peer must have taken the lane's previous one. */
+void cts_move_knock(cts_move_t *move);
 
 /* Takes the move as far as it goes now; true if that was any further. */
 bool cts_move_step(cts_move_t *move);

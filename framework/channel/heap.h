@@ -32,7 +32,8 @@ typedef struct cts_span {
 cts_heap_t cts_heap_open(const cts_t *t, cts_entity_t *entity, size_t room);
 void cts_heap_close(cts_heap_t *heap);
 
-/* A span that starts `skew` bytes, less than 64, past a cache line. */
+/* A span that starts `skew` bytes past a cache line; the slack has room for 63.
+ */
 cts_span_t cts_heap_take(cts_heap_t *heap, cts_side_t side, size_t length,
                          size_t skew);
 

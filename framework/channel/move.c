@@ -30,12 +30,17 @@ cts_piece_t cts_port_piece(const cts_port_t *port, unsigned peer,
             .id      = port->channel->id};
 }
 
+cts_move_t *cts_port_move(const cts_port_t *port, unsigned lane, unsigned peer,
+                          cts_direction_t direction)
+{
+    return &port->moves[cts_move_index(port->channel, lane, peer, direction)];
+}
+
 cts_move_t *cts_move_start(cts_port_t *port, unsigned lane, unsigned peer,
                            cts_direction_t direction, cts_span_t span)
 {
     const cts_channel_t *channel = port->channel;
-    cts_move_t *move =
-            &port->moves[cts_move_index(channel, lane, peer, direction)];
+    cts_move_t *move             = cts_port_move(port, lane, peer, direction);
 
     if (move->fragment_count > 0) {
         memset(move->fragments, 0, move->fragment_count * sizeof(bool));
@@ -51,16 +56,20 @@ cts_move_t *cts_move_start(cts_port_t *port, unsigned lane, unsigned peer,
     return move;
 }
 
+void cts_move_knock(cts_move_t *move)
+{
+    cts_move_start(move->port, move->lane, move->peer, move->direction,
+                   cts_span_part(move->port->signals_out, 0, 0));
+    move->leg =
+            (move->direction == CTS_OUT) ? CTS_LEG_SETTLE : CTS_LEG_AWAIT_DONE;
+}
+
 static bool is_accepted(const cts_move_t *move, const char *what,
                         ucs_status_t status)
 {
-    cts_channel_t *channel = move->port->channel;
-
-    if ((status != UCS_OK) && (status != UCS_ERR_NO_RESOURCE)) {
-        cts_check(NULL, channel->may_fail, "%s for rank %u%s failed with %s",
-                  what, move->peer, channel->label, cts_ucs_name(status));
-        channel->status = status;
-    }
+    cts_check(NULL, (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
+              "%s for rank %u%s failed with %s", what, move->peer,
+              move->port->channel->label, cts_ucs_name(status));
     return status == UCS_OK;
 }
 
@@ -152,7 +161,8 @@ static cts_leg_t next_leg(cts_move_t *move)
                        CTS_LEG_AWAIT_DONE :
                        leg;
     case CTS_LEG_AWAIT_DONE:
-        return (by_am ? (move->arrived == move->span.length) :
+        return ((by_am && (move->span.length > 0)) ?
+                        (move->arrived == move->span.length) :
                         cts_signal_take(move)) ?
                        CTS_LEG_DRAIN :
                        leg;
@@ -182,7 +192,7 @@ bool cts_move_step(cts_move_t *move)
     size_t posted   = move->posted;
 
     if (cts_move_is_over(move) || !move->port->peers[move->peer].connected ||
-        (move->port->channel->status != UCS_OK)) {
+        move->port->channel->lost) {
         return false;
     }
     while ((next = next_leg(move)) != move->leg) {

@@ -19,6 +19,12 @@ const char *cts_carrier_unmet(const cts_instance_t *instance)
     return cts_channel_unmet(instance, cts_carrier(instance));
 }
 
+const char *cts_devices_unmet(const cts_instance_t *instance)
+{
+    return (instance->devices < 2) ? "needs a second device" :
+                                     cts_carrier_unmet(instance);
+}
+
 size_t cts_coll_room(const cts_coll_params_t *params, unsigned ranks)
 {
     size_t count = params->count *

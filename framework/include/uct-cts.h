@@ -31,6 +31,8 @@
 
 #include <uct-cts/collective.h>
 
+#include <uct-cts/rail.h>
+
 #include <uct-cts/gpu.h>
 
 #include <uct-cts/sockaddr.h>

@@ -37,12 +37,6 @@ static const char *unless_it_shares(const cts_instance_t *instance)
                    cts_carrier_unmet(instance);
 }
 
-static const char *unless_devices(const cts_instance_t *instance)
-{
-    return (instance->devices < 2) ? "needs a second device" :
-                                     cts_carrier_unmet(instance);
-}
-
 LAYOUT_CASE(one_rank, "A lone rank is its own result.", CTS_FULL_TIER,
             cts_carrier_unmet, 1, 1);
 LAYOUT_CASE(two_ranks, "Two ranks, a process each.", CTS_FULL_TIER,
@@ -52,7 +46,8 @@ LAYOUT_CASE(one_thread, "Five ranks in two processes, each with one thread.", 0,
 LAYOUT_CASE(thread_each, "Four ranks in two processes, a thread each.",
             CTS_NEEDS_PEER, unless_it_shares, 4, 2, true);
 LAYOUT_CASE(device_each, "The ranks take the transport's devices in turn.",
-            CTS_ALL_DEVICES, unless_devices, CTS_MAX(instance->devices, 3), 1);
+            CTS_ALL_DEVICES, cts_devices_unmet, CTS_MAX(instance->devices, 3),
+            1);
 
 static void many_ranks(cts_t *t)
 {

@@ -61,6 +61,9 @@ bool cts_collective_has_blocks(cts_collective_t collective);
 cts_family_t cts_carrier(const cts_instance_t *instance);
 const char *cts_carrier_unmet(const cts_instance_t *instance);
 
+/* The same for a case with CTS_ALL_DEVICES, which needs at least two. */
+const char *cts_devices_unmet(const cts_instance_t *instance);
+
 typedef struct cts_coll_params {
     cts_collective_t collective;
     cts_type_t type;

@@ -10,6 +10,7 @@ install_headers(
     'gpu.h',
     'memory.h',
     'process.h',
+    'rail.h',
     'resource.h',
     'sockaddr.h',
     'stream.h',

@@ -1,0 +1,15 @@
+framework_sources += files(
+    'alltoall.c',
+    'bench.c',
+    'catalog.c',
+    'check.c',
+    'collective.c',
+    'limits.c',
+    'measure.c',
+    'meter.c',
+    'pair.c',
+    'print.c',
+    'rows.c',
+    'striped.c',
+    'sweep.c',
+)

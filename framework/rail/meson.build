@@ -1,0 +1,5 @@
+framework_sources += files(
+    'cut.c',
+    'rails.c',
+    'schedule.c',
+)
