@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The inside of `./dev cluster`: launch.sh HOSTS COMMAND... joins that many hosts
-# with a bridge and runs mpirun. It is the first process of fresh namespaces, so
-# all that it makes goes when it ends.
+# with a bridge and runs a launcher. It is the first process of fresh namespaces,
+# so all that it makes goes when it ends.
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 export PATH=$PATH:/usr/sbin:/sbin
@@ -40,6 +40,13 @@ for number in $(seq "$1"); do
 done
 echo "$CLUSTER_SUBNET.254 head" >>/run/hosts
 mount --bind /run/hosts /etc/hosts
+
+if [ -n "$CLUSTER_SLURM" ]; then
+    # shellcheck source=scripts/cluster/slurm.sh
+    . "$here/slurm.sh"
+    under_slurm "$@"
+    exit
+fi
 
 # The hosts are reached directly, since they cannot enter each other; and they
 # share their cores, which mpirun's binding does not know.
