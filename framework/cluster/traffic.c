@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define PATIENCE_SECONDS 3.0
-#define PROBE_SECONDS    60.0
+#define PROBE_SECONDS    15.0
 
 static bool can_diagnose(const cts_resource_t *resource)
 {
@@ -95,8 +95,11 @@ static cts_job_t *run_probe(const cts_inventory_t *inventory, const char *name,
             cts_launch_prepare(inventory, probe, target, &instance, "");
     cts_task_t *task = job->task;
 
-    job->timeout   = PROBE_SECONDS * task->time_scale;
+    /* A call that blocks, as a TCP connect does, outlasts the patience. */
     task->patience = PATIENCE_SECONDS * task->time_scale;
+    job->timeout =
+            CTS_MAX(CTS_MIN(job->timeout, PROBE_SECONDS * task->time_scale),
+                    task->patience + task->time_scale);
     CTS_COPY(task->rules, "AM-04");
     cts_pool_start(inventory->pool, job);
     return cts_pool_wait_for(inventory->pool, job);

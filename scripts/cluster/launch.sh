@@ -30,6 +30,8 @@ ip link set lo up
 ip link add fabric type bridge
 ip address add "$CLUSTER_SUBNET.254/24" dev fabric
 ip link set fabric up
+# A launcher waits for a host that is cut off until TCP gives up: 15 minutes.
+echo 4 >/proc/sys/net/ipv4/tcp_retries2
 
 hosts=()
 echo '127.0.0.1 localhost' >/run/hosts
