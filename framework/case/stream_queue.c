@@ -98,6 +98,10 @@ static ucs_status_t on_dispatch(uct_pending_req_t *pending)
                               request->params.run(&own->stream, request->params.arg) :
                               cts_stream_try(&own->stream);
     own->in_request = false;
+    cts_check("SEQ-02",
+              !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE) ||
+                      own->may_fail || own->params.entity->errors.expected,
+              "a call from a request gave %s", cts_ucs_name(status));
     if (status == UCS_OK) {
         take_back(request, FINISHED);
         --own->stream.queued;

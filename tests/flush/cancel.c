@@ -103,30 +103,51 @@ CTS_CASE(cancel_requests,
          .rules = "PEND-08 FLUSH-10", .each = CTS_EACH_FAILURE_VARIANT,
          .needs.any_op = CTS_EACH_AM_FORM, CANCELS);
 
+/* Whether the endpoint takes an operation, and completes it with OK. */
+static bool still_sends(cts_stream_t *stream)
+{
+    ucs_status_t status = UCS_ERR_NO_RESOURCE;
+
+    for (unsigned i = 0; (i < 20) && (status == UCS_ERR_NO_RESOURCE); ++i) {
+        status = cts_stream_try(stream);
+        cts_progress();
+    }
+    cts_await(NULL, "an operation after the cancel to complete",
+              cts_stream_in_flight(stream) == 0);
+    return (status == UCS_OK) && (cts_stream_status(stream) == UCS_OK);
+}
+
 static void send_after_cancel(cts_t *t)
 {
     cts_stream_t *stream = cts_stream_open(t, NULL);
+    bool by_messages     = cts_usable_ops(t, CTS_EACH_AM_FORM) != 0;
+    bool succeeded       = false;
 
     allow_failure(t);
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_flush(stream, UCT_FLUSH_FLAG_CANCEL);
         cts_log_allow();
         cts_entity(t)->errors.expected = true;
-        if (cts_stream_try(stream) == UCS_OK) {
-            cts_await(NULL, "an operation after the cancel to complete",
-                      cts_stream_in_flight(stream) == 0);
-            cts_expect(NULL, cts_stream_status(stream) != UCS_OK,
-                       "an operation succeeded after the cancelling flush");
-        }
+        succeeded                      = still_sends(stream);
+        cts_expect(NULL, !succeeded,
+                   "an operation succeeded after the cancelling flush");
     }
-    cts_barrier(t);
+    cts_share(t, CTS_INITIATOR, &succeeded, sizeof(succeeded));
     if (cts_is(t, CTS_TARGET)) {
+        cts_linger(1e-3);
         cts_stream_collect(stream);
+        cts_check(NULL,
+                  succeeded ||
+                          !(by_messages ? (stream->received > 0) :
+                                          cts_stream_is_visible(stream, 1)),
+                  "an operation that failed after the cancelling flush took "
+                  "effect");
     }
 }
 
 CTS_CASE(send_after_cancel,
          .about = "An endpoint that has been cancelled takes no more "
-                  "operations.",
+                  "operations, and sends nothing.",
          .rules = "FLUSH-11", .each = CTS_EACH_FAILURE_VARIANT,
-         .flags = CTS_ANY_MODE, CANCELS);
+         .needs.any_op = CTS_EACH_AM_FORM | CTS_EACH_PUT_FORM,
+         .flags        = CTS_ANY_MODE, CANCELS);

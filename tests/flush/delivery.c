@@ -26,11 +26,11 @@ static void flush_with_least_help(cts_t *t, cts_stream_t *stream)
 
 static void then_leave(cts_t *t)
 {
-    uint64_t ops         = cts_usable_ops(t, CTS_EACH_AM_FORM);
+    uint64_t ops = CTS_EACH_AM_FORM | CTS_EACH_PUT_FORM | CTS_BIT(CTS_ADD64);
     cts_stream_t *stream = cts_stream_open(
-            t, &(cts_stream_params_t){
-                       .ops   = (ops != 0) ? ops : cts_usable_ops(t, UPDATES),
-                       .depth = 24});
+            t, &(cts_stream_params_t){.ops    = cts_usable_ops(t, ops),
+                                      .length = 9000,
+                                      .depth  = 24});
     size_t sent;
 
     /* The target's own endpoint may fail when the initiator's goes. */

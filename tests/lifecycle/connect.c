@@ -93,6 +93,7 @@ static void neighbours(cts_t *t)
     cts_entity_close(sibling);
     cts_barrier_idle(t);
     scene_finish(&scene);
+    scene_check_stream(scene.forth);
 }
 
 CTS_CASE(neighbours,

@@ -1,6 +1,8 @@
 /* When requests are taken, when they run, and in which order. */
 #include "requests.h"
 
+#include <string.h>
+
 static void idle(cts_t *t)
 {
     cts_stream_t *stream = cts_stream_open(t, NULL);
@@ -55,24 +57,47 @@ CTS_CASE(order,
 
 static void mixed(cts_t *t)
 {
+    bool by_messages         = cts_param_is(t, "behind_messages");
+    cts_stream_params_t fill = {
+            .ops    = cts_usable_ops(t, ~CTS_EACH_AM_FORM & CTS_EACH_OP),
+            .length = 8,
+            .depth  = 1100};
+    cts_stream_t *filler = cts_stream_open(t, by_messages ? NULL : &fill);
     cts_stream_t *stream = cts_stream_open(
             t, &(cts_stream_params_t){.ops    = cts_usable_ops(t, CTS_EACH_OP),
+                                      .id     = 1,
                                       .length = 600,
-                                      .depth  = 2048});
+                                      .depth  = 128});
 
-    for (unsigned round = 0; round < 4; ++round) {
-        if (cts_is(t, CTS_INITIATOR)) {
-            queue_or_skip(stream, CTS_STREAM_SPARE, NULL);
+    if (cts_is(t, CTS_INITIATOR)) {
+        queue_or_skip(filler, 1, NULL);
+        for (unsigned i = 0; i < 128; ++i) {
+            cts_check("PEND-02", cts_stream_try_queue(stream, NULL),
+                      "uct_ep_pending_add gave BUSY behind a queued request");
         }
-        cts_barrier_idle(t);
-        cts_stream_finish(stream);
     }
+    cts_barrier_idle(t);
+    cts_stream_finish(filler);
+    cts_stream_finish(stream);
+}
+
+static const char *lacks_filler(const cts_instance_t *instance)
+{
+    bool by_messages = strcmp(instance->param, "behind_messages") == 0;
+    uint64_t ops =
+            by_messages ? CTS_EACH_AM_FORM : (CTS_EACH_OP & ~CTS_EACH_AM_FORM);
+
+    return (cts_op_first(&instance->resource->attr, ops) == CTS_OP_NONE) ?
+                   "lacks such an operation" :
+                   NULL;
 }
 
 CTS_CASE(mixed,
-         .about = "Requests wait for, and then send, operations of every kind.",
-         .rules = "PEND-03 PEND-02 PEND-06", .each = CTS_EACH_QUEUE_VARIANT,
-         .flags       = CTS_NEEDS_PEER | CTS_ANY_MODE,
+         .about  = "Requests wait behind messages, or behind puts, gets and "
+                   "atomics, and then send operations of every kind.",
+         .rules  = "PEND-03 PEND-02 PEND-06",
+         .params = "behind_messages behind_memory_access",
+         .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .unmet = lacks_filler,
          .needs.iface = UCT_IFACE_FLAG_PENDING);
 
 static void while_connecting(cts_t *t)
@@ -218,7 +243,7 @@ static void flush_waits(cts_t *t)
 CTS_CASE(flush_waits,
          .about = "A flush is refused while requests are queued, and covers "
                   "them when it is retried from the queue.",
-         .rules = "FLUSH-08", .each = CTS_EACH_QUEUE_VARIANT,
+         .rules = "FLUSH-08 PEND-03", .each = CTS_EACH_QUEUE_VARIANT,
          .flags = CTS_NEEDS_PEER, REQUESTS);
 
 static void flush_refused(cts_t *t)
