@@ -142,46 +142,42 @@ CTS_CASE(several,
                   "after the operations that came before them.",
          .rules = "FLUSH-03");
 
-static void long_run(cts_t *t)
+/* One of the three ways to flush, each in its turn. */
+static void flush_in_turn(cts_t *t, cts_stream_t *stream, unsigned turn)
 {
-    cts_stream_t *streams[2];
-    uint64_t random = cts_seed(t);
-    size_t total    = 0;
-
-    for (uint8_t i = 0; i < CTS_COUNT(streams); ++i) {
-        streams[i] = cts_stream_open(
-                t, &(cts_stream_params_t){.ops = cts_usable_ops(t, CTS_EACH_OP),
-                                          .connect = i > 0,
-                                          .id      = i,
-                                          .length  = 24,
-                                          .depth   = 2048});
-    }
-    /* Most bursts are short, so that each operation is at times the last. */
-    for (unsigned round = 0; total < (1 << 16) + 2048; ++round) {
-        cts_stream_t *stream = streams[round % 8 == 1];
-        size_t burst = cts_random_in(&random, 1, (round % 5 == 0) ? 2048 : 3);
-
-        cts_context("after %zu operations", total);
-        if (cts_is(t, CTS_INITIATOR)) {
-            cts_stream_send(stream, burst);
-            if (round % 3 == 0) {
-                cts_iface_flush(cts_entity(t));
-                check_all_complete("FLUSH-04", "uct_iface_flush", stream);
-            } else if (round % 3 == 1) {
-                cts_ep_flush(stream->ep);
-                check_all_complete("FLUSH-02", "uct_ep_flush", stream);
-            } else {
-                cts_stream_flush(stream, 0);
-            }
-        }
-        cts_stream_finish_idle(stream);
-        total += (stream == streams[0]) ? burst : 0;
+    if (turn % 3 == 0) {
+        cts_iface_flush(cts_entity(t));
+        check_all_complete("FLUSH-04", "uct_iface_flush", stream);
+    } else if (turn % 3 == 1) {
+        cts_ep_flush(stream->ep);
+        check_all_complete("FLUSH-02", "uct_ep_flush", stream);
+    } else {
+        cts_stream_flush(stream, 0);
     }
 }
 
-CTS_CASE(long_run,
-         .about = "Each form of flush covers each operation, on two endpoints, "
-                  "also after 2^16 operations.",
+static void any_operation(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(
+            t, &(cts_stream_params_t){.ops    = cts_usable_ops(t, CTS_EACH_OP),
+                                      .length = 24,
+                                      .depth  = 300});
+    uint64_t random = cts_seed(t);
+
+    /* Most bursts are short, so that each operation is at times the last. */
+    for (unsigned round = 0; round < 400; ++round) {
+        size_t burst = cts_random_in(&random, 1, (round % 50 == 0) ? 300 : 3);
+
+        if (cts_is(t, CTS_INITIATOR)) {
+            cts_stream_send(stream, burst);
+            flush_in_turn(t, stream, round);
+        }
+        cts_stream_finish_idle(stream);
+    }
+}
+
+CTS_CASE(any_operation,
+         .about = "Each form of flush covers whichever operation came last.",
          .rules = "FLUSH-07 FLUSH-02 FLUSH-03 FLUSH-04", .flags = CTS_ANY_MODE);
 
 static void on_iface_flushed(uct_completion_t *completion)

@@ -140,3 +140,71 @@ CTS_CASE(both_sides,
          .about = "Two peers that poll their flushes at the same time both get "
                   "OK.",
          .rules = "FLUSH-02", .flags = CTS_NEEDS_PEER | CTS_ANY_MODE);
+
+#define COMPLETING \
+    (CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_BCOPY) | CTS_BIT(CTS_GET_ZCOPY))
+
+static void ignore_completion(uct_completion_t *completion)
+{
+}
+
+static bool is_flushed(cts_t *t, unsigned form, uct_completion_t *flush)
+{
+    ucs_status_t status =
+            (form == 0) ?
+                    uct_iface_flush(cts_entity(t)->iface, 0, NULL) :
+                    uct_ep_flush(cts_ep(t), 0, (form == 1) ? NULL : flush);
+
+    cts_check(NULL,
+              !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
+              "a flush gave %s", cts_ucs_name(status));
+    if ((form == 2) && (status == UCS_INPROGRESS)) {
+        cts_await("FLUSH-03", "a flush to complete", flush->count == 0);
+        return true;
+    }
+    return status == UCS_OK;
+}
+
+static void long_run(cts_t *t)
+{
+    static const char *const rules[] = {"FLUSH-04", "FLUSH-02", "FLUSH-03"};
+    cts_op_t op          = cts_op_first(&cts_entity(t)->attr, COMPLETING);
+    cts_region_t *region = cts_region_sized(t, CTS_TARGET, cts_fit(t, op, 8));
+    cts_buffer_t *local  = cts_buffer_create(
+             cts_entity(t), &(cts_buffer_params_t){.length = region->length});
+    uct_completion_t done = {ignore_completion, 1, UCS_OK};
+    cts_call_t call       = {.op     = op,
+                             .ep     = cts_ep(t),
+                             .local  = cts_iov(local, 0, local->length),
+                             .region = region,
+                             .comp   = &done};
+    /* Over a network each flush costs a round trip. */
+    size_t longest =
+            (cts_resource(t)->device_type == UCT_DEVICE_TYPE_NET) ? 256 : 2;
+    uint64_t random = cts_seed(t);
+    size_t sent     = 0;
+
+    for (unsigned round = 0;
+         cts_is(t, CTS_INITIATOR) && (sent < (1 << 16) + 2048); ++round) {
+        uct_completion_t flush = {ignore_completion, 1, UCS_OK};
+
+        for (size_t n = cts_random_in(&random, 1, longest); n > 0;
+             --n, ++sent) {
+            ucs_status_t status = cts_call_post(&call);
+
+            done.count += status == UCS_INPROGRESS;
+        }
+        cts_await(rules[round % 3], "a flush to finish",
+                  is_flushed(t, round % 3, &flush));
+        cts_check(rules[round % 3], done.count == 1,
+                  "flush %u finished with %d of %zu operations in flight",
+                  round, done.count - 1, sent);
+    }
+    cts_barrier(t);
+}
+
+CTS_CASE(long_run,
+         .about = "Each form of flush waits for the earlier operations, each "
+                  "time and also after 2^16 of them.",
+         .rules = "FLUSH-03 FLUSH-02 FLUSH-04", .needs.any_op = COMPLETING,
+         .flags = CTS_ANY_MODE);

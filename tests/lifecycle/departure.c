@@ -97,3 +97,24 @@ CTS_CASE(receiver_exits,
          .rules = "ERR-04 LIFE-05", .params = SCENE_WIRINGS,
          .flags       = CTS_NEEDS_PEER, SCENE(CTS_EACH_FAILURE_VARIANT),
          .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE);
+
+static void unread_burst(cts_t *t)
+{
+    scene_t scene = {
+            .forth = cts_stream_open(t, &(cts_stream_params_t){.length = 100})};
+
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_stream_fill(scene.forth);
+    }
+    cts_barrier_idle(t);
+    if (depart(t, CTS_INITIATOR, true, &scene)) {
+        scene_survive(t, NULL, scene.forth);
+    }
+}
+
+CTS_CASE(unread_burst,
+         .about = "The initiator is killed before the target has seen, or "
+                  "answered, any of its small puts or gets.",
+         .rules = "LIFE-05 LIFE-04",
+         .each  = CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY),
+         .setup = CTS_SETUP_ONE_WAY, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE);

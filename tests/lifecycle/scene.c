@@ -6,18 +6,26 @@
 #define BACK_DEPTH 3
 #define REQUESTS   2
 
+#define DRAIN_ROUNDS 2000
+
+/* The operations that have each wiring in the quick tier. */
+#define MAIN_KINDS (CTS_BIT(CTS_AM_BCOPY) | CTS_EACH_ZCOPY)
+
 const char *scene_unmet(const cts_instance_t *instance)
 {
-    bool varies_queues = (instance->variant[0] != '\0') &&
-                         (strstr(instance->variant, "queue") != NULL);
+    bool one_way = strcmp(instance->param, "one_way") == 0;
 
-    if ((instance->mode == CTS_TO_EP) &&
-        (strcmp(instance->param, "one_way") == 0)) {
+    if ((instance->mode == CTS_TO_EP) && one_way) {
         return "endpoints that connect to endpoints always go both ways";
     }
     /* Messages meet back-pressure anyway; a put needs short queues for it. */
-    if (varies_queues && (instance->op != CTS_PUT_ZCOPY)) {
+    if ((strstr(instance->variant, "queue") != NULL) &&
+        (instance->op != CTS_PUT_ZCOPY)) {
         return "the default queues give the same scene";
+    }
+    if (one_way && !instance->full_tier &&
+        !(CTS_BIT(instance->op) & MAIN_KINDS)) {
+        return "runs in the full tier";
     }
     return NULL;
 }
@@ -113,6 +121,14 @@ void scene_allow_failure(cts_t *t)
     cts_log_allow();
 }
 
+/* Whatever the peer left behind arrives, and its going may be noticed. Requests
+ * on a failed endpoint may keep progress busy, hence the bound. */
+static void drain(void)
+{
+    for (unsigned i = 0; (i < DRAIN_ROUNDS) && (cts_progress() != 0); ++i) {
+    }
+}
+
 void scene_settle(cts_t *t, const char *rule)
 {
     cts_await(rule, "an iface flush to settle",
@@ -147,7 +163,7 @@ void scene_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
 {
     cts_await(rule, "the completions of a destroyed endpoint",
               cts_stream_in_flight(cut) + cut->flushing == 0);
-    cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+    drain();
     cts_barrier(t);
 
     cts_blame("LIFE-03");
@@ -179,8 +195,7 @@ void scene_survive(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming)
 {
     unsigned self = CTS_EXACTLY(cts_rank(t));
 
-    /* Whatever the peer left behind arrives, and its going may be noticed. */
-    cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+    drain();
     if (outgoing != NULL) {
         cts_stream_discard(outgoing);
     }

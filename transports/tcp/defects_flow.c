@@ -61,6 +61,25 @@
             "uct_tcp_ep_handle_io_err reconnects, the partial message stays " \
             "in ep->rx and swallows the peer's answer."
 
+#define FAILED_ACK \
+    .id = "tcp-failed-ack-leaves-outstanding", .rule = "LIFE-05", \
+    .status = CTS_TIMEOUT, .message = NEVER_SETTLES, \
+    .summary = "If a peer goes away before its puts are acknowledged, the " \
+               "target's uct_iface_flush never gives OK again.", \
+    .evidence = \
+            "uct_tcp_ep_handle_disconnected takes unsent bytes off " \
+            "iface->outstanding only for an endpoint that sends, and so not " \
+            "for the acknowledgment of one that only receives."
+
+#define SHARED_SOCKET \
+    .id    = "tcp-destroy-closes-shared-socket", \
+    .cases = "tcp/*/lifecycle/abandoned_connect_back", .status = CTS_FAIL, \
+    .summary  = "Destroying an endpoint that is still connecting back fails " \
+                "the peer's endpoint, and loses its traffic.", \
+    .evidence = "uct_tcp_ep_connect takes over the socket that the peer " \
+                "sends on, and uct_tcp_ep_destroy keeps it open only in the " \
+                "state CONNECTED."
+
 CTS_DEFECTS(
         tcp_flow,
         {.id      = "tcp-connect-back-during-put",
@@ -106,18 +125,16 @@ CTS_DEFECTS(
                  "uct_tcp_ep_purge marks the rest as sent but does not reset "
                  "ep->tx, so uct_tcp_ep_post_put_ack finds the shared socket "
                  "busy for ever."},
-        {.id      = "tcp-destroy-closes-shared-socket",
-         .cases   = "tcp/*/lifecycle/abandoned_connect_back",
-         .rule    = "ERR-02",
-         .status  = CTS_FAIL,
-         .message = "the error handler was called with * for a healthy peer",
-         .summary =
-                 "Destroying an endpoint that is still connecting back fails "
-                 "the peer's endpoint, and loses its traffic.",
-         .evidence =
-                 "uct_tcp_ep_connect takes over the socket that the peer "
-                 "sends on, and uct_tcp_ep_destroy keeps it open only in the "
-                 "state CONNECTED."},
+        {SHARED_SOCKET, .rule = "ERR-02",
+         .message = "the error handler was called with * for a healthy peer"},
+        {SHARED_SOCKET, .rule = "ERR-15",
+         .message = "UCX logged in uct_tcp_cm_trace_conn_pkt: *"},
+        {FAILED_ACK, .cases = "tcp/*/lifecycle/unread_burst/put_zcopy"},
+        /* Only if the kernel's window has let a second long put through. */
+        {FAILED_ACK,
+         .cases        = "tcp/*/lifecycle/sender_closes/put_zcopy/one_way* "
+                         "tcp/*/lifecycle/sender_exits/put_zcopy/one_way*",
+         .intermittent = true},
         {.id       = "tcp-adopts-abandoned-socket",
          .cases    = "tcp/*/lifecycle/crossing",
          .rule     = "ERR-02",

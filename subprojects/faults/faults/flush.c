@@ -169,6 +169,19 @@ FAULT(flush_counter_wraps, .rule = "FLUSH-03", .on = "self", .needs = "defer",
       .about = "After 2^16 operations, a flush no longer waits.",
       .hooks = {.post = remember, .ep_flush = wrap_counter});
 
+static ucs_status_t slip_once(uct_iface_h iface, unsigned flags,
+                              uct_completion_t *comp)
+{
+    ucs_status_t status = next.iface_flush(iface, flags, comp);
+
+    return ((status == UCS_INPROGRESS) && FAULT_NTH(12000)) ? UCS_OK : status;
+}
+
+FAULT(iface_flush_slips_rarely, .rule = "FLUSH-04", .on = "cma",
+      .cases             = "flush/long_run",
+      .about             = "The 12000th iface flush that should wait gives OK.",
+      .hooks.iface_flush = slip_once);
+
 static ucs_status_t see_64_endpoints(uct_iface_h iface, unsigned flags,
                                      uct_completion_t *comp)
 {
