@@ -146,10 +146,21 @@ static unsigned drain(card_t *card, queue_t *queue)
     return issued;
 }
 
+/* Moves the first queue to the end, and gives it. */
+static queue_t *rotate(card_t *card)
+{
+    queue_t *queue = TAILQ_FIRST(&card->busy);
+
+    TAILQ_REMOVE(&card->busy, queue, link);
+    TAILQ_INSERT_TAIL(&card->busy, queue, link);
+    return queue;
+}
+
 static unsigned progress(uct_iface_h iface)
 {
     card_t *card    = FAULT_STATE(card_t, iface);
     unsigned events = next.iface_progress(iface);
+    unsigned issued = 0;
 
     if (card->draining) {
         return events;
@@ -157,14 +168,14 @@ static unsigned progress(uct_iface_h iface)
     card->draining = true;
     for (size_t turns = card->count; (turns > 0) && (card->count > 0);
          --turns) {
-        queue_t *queue = TAILQ_FIRST(&card->busy);
-
-        TAILQ_REMOVE(&card->busy, queue, link);
-        TAILQ_INSERT_TAIL(&card->busy, queue, link);
-        events += drain(card, queue);
+        issued += drain(card, rotate(card));
+    }
+    /* The first queue may have taken all the room, so another starts next. */
+    if ((issued > 0) && (card->count > 0)) {
+        rotate(card);
     }
     card->draining = false;
-    return events;
+    return events + issued;
 }
 
 static void close_queue(uct_ep_h ep, ucs_status_t status)
