@@ -10,6 +10,12 @@ cts_gpu_t *cts_gpu(const cts_t *t)
                                               t->instance.remote->gpu;
 }
 
+bool cts_gpu_samples(const cts_t *t)
+{
+    return !t->instance.full_tier &&
+           !(t->instance.local->host_access && t->instance.remote->host_access);
+}
+
 /* A GPU's transport needs its runtime even between host buffers. */
 static cts_gpu_t *runtime_for(const cts_t *t)
 {

@@ -12,6 +12,9 @@
 /* Copies of few bytes take many paths, so these get each placement. */
 #define SMALL 600
 
+/* Between the longer lengths of a sample; odd, to reach each remainder. */
+#define SAMPLE_STEP 17
+
 /* Runs longer than any transfer. */
 #define THROUGHOUT 40
 
@@ -19,11 +22,14 @@ void cts_sweep_lengths(cts_t *t)
 {
     cts_limits_t limits  = cts_limits(t);
     cts_series_t *series = cts_series_open(t);
-    size_t last = CTS_MIN(limits.max, t->instance.full_tier ? FULL_LENGTHS : QUICK_LENGTHS);
+    size_t last          = CTS_MIN(limits.max,
+                          t->instance.full_tier ? FULL_LENGTHS : QUICK_LENGTHS);
+    bool samples         = cts_gpu_samples(t);
 
-    for (size_t length = limits.min; length <= last; ++length) {
+    for (size_t length = limits.min; length <= last;
+         length += (samples && (length > SMALL)) ? SAMPLE_STEP : 1) {
         CTS_SERIES_ADD(series, .length = length, .alignment = CTS_AT_END);
-        if (length <= SMALL) {
+        if ((length <= SMALL) && !samples) {
             CTS_SERIES_ADD(series, .length = length, .alignment = CTS_AT_START);
             CTS_SERIES_ADD(series, .length = length);
         }
@@ -31,7 +37,8 @@ void cts_sweep_lengths(cts_t *t)
     cts_series_close(series);
 }
 
-static void add_runs(cts_t *t, cts_series_t *series, uint8_t byte, unsigned order, size_t length)
+static void add_runs(cts_t *t, cts_series_t *series, uint8_t byte,
+                     unsigned order, size_t length)
 {
     CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), length),
                    .seed = cts_seed_of_runs(byte, order));
@@ -39,7 +46,8 @@ static void add_runs(cts_t *t, cts_series_t *series, uint8_t byte, unsigned orde
 
 void cts_sweep_contents(cts_t *t)
 {
-    static const uint8_t special[] = {0, 0xff, 0x80, CTS_GUARD_LOCAL, CTS_GUARD_REMOTE};
+    static const uint8_t special[] = {0, 0xff, 0x80, CTS_GUARD_LOCAL,
+                                      CTS_GUARD_REMOTE};
     static const size_t lengths[]  = {1, 4, 8, 16, 64, 100, 4096, 20000};
     static const unsigned orders[] = {THROUGHOUT, THROUGHOUT, 0, 2, 3, 6, 12};
     cts_series_t *series           = cts_series_open(t);
@@ -64,12 +72,14 @@ void cts_sweep_contents(cts_t *t)
 }
 
 /* A header must leave the entries their bytes. */
-static void add_entries(cts_t *t, cts_series_t *series, size_t length, size_t count, uint64_t empty)
+static void add_entries(cts_t *t, cts_series_t *series, size_t length,
+                        size_t count, uint64_t empty)
 {
     size_t header = CTS_MIN(length % 3 * 4, cts_limits(t).max_header);
 
     length = cts_fit(t, cts_op(t), length + header);
-    CTS_SERIES_ADD(series, .length = length, .header = CTS_EXACTLY(CTS_MIN(header, length)),
+    CTS_SERIES_ADD(series, .length = length,
+                   .header  = CTS_EXACTLY(CTS_MIN(header, length)),
                    .entries = CTS_EXACTLY(count), .empty = empty);
 }
 

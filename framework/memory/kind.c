@@ -47,6 +47,13 @@ static size_t scan_host(const uint8_t *data, size_t length,
     return at;
 }
 
+/* The kernels know no pattern with runs. */
+static bool suits_kernels(const cts_memory_t *memory,
+                          const cts_content_t *content)
+{
+    return (memory->gpu != NULL) && !cts_seed_has_runs(content->seed);
+}
+
 static void write_content(const cts_memory_t *memory, uint8_t *data,
                           size_t length, const cts_content_t *content)
 {
@@ -56,7 +63,7 @@ static void write_content(const cts_memory_t *memory, uint8_t *data,
         write_host(data, length, content, 0);
         return;
     }
-    if ((memory->gpu != NULL) &&
+    if (suits_kernels(memory, content) &&
         cts_gpu_fill(memory->gpu, data, length, content)) {
         return;
     }
@@ -79,7 +86,7 @@ static size_t scan_content(const cts_memory_t *memory, const uint8_t *data,
     if (memory->host_access) {
         return scan_host(data, length, content, 0);
     }
-    if ((memory->gpu != NULL) &&
+    if (suits_kernels(memory, content) &&
         cts_gpu_scan(memory->gpu, data, length, content, &done)) {
         return done;
     }

@@ -49,6 +49,9 @@ void cts_range_check(const cts_buffer_t *buffer, size_t offset, size_t length,
 /* cts_buffer_free() for a buffer that has just been checked. */
 void cts_buffer_release(cts_buffer_t *buffer);
 
+/* Whether the seed is one of cts_seed_of_runs(). */
+bool cts_seed_has_runs(uint64_t seed);
+
 /* Makes cts_key_pack() use this function, for the rest of the process. */
 void cts_key_pack_with(cts_key_packer_t packer);
 

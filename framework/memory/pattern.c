@@ -51,7 +51,7 @@ uint64_t cts_seed_of_runs(uint8_t byte, unsigned order)
     return (RUNS_MARK << 16) | ((order % 64) << 8) | byte;
 }
 
-static bool has_runs(uint64_t seed)
+bool cts_seed_has_runs(uint64_t seed)
 {
     return (seed >> 16) == RUNS_MARK;
 }
@@ -87,7 +87,7 @@ void cts_pattern_fill(void *data, size_t length, uint64_t seed, size_t position)
             memcpy(out + i, &value, UNIT);
         }
     }
-    if (has_runs(seed)) {
+    if (cts_seed_has_runs(seed)) {
         fill_runs(data, length, seed, position);
     }
 }
@@ -115,7 +115,7 @@ size_t cts_pattern_scan(const void *data, size_t length, uint64_t seed,
         const uint8_t *in = (const uint8_t *)data + done;
 
         piece = piece_length(position + done, length - done);
-        if ((piece >= UNIT) && !has_runs(seed) &&
+        if ((piece >= UNIT) && !cts_seed_has_runs(seed) &&
             units_match(in, piece, first_unit(seed, position + done))) {
             continue;
         }

@@ -6,7 +6,7 @@
 
 #include "memory/memory.h"
 
-#define ROOM   (40 * CTS_KIB)
+#define ROOM   (8 * CTS_KERNEL_MIN_LENGTH)
 #define TRIALS 200
 
 typedef struct range {
@@ -68,6 +68,9 @@ static void check_kind(const cts_memory_t *memory)
         range.length   = cts_random_in(&random, 32, ROOM - 64);
         range.position = cts_random(&random) >> (20 + (trial % 44));
         range.seed     = cts_random(&random);
+        if (trial % 10 == 0) {
+            range.seed = cts_seed_of_runs(0, trial % 16);
+        }
         check_fill(memory, data, &range);
         check_scan(memory, data, &range, &random);
     }
@@ -90,4 +93,13 @@ static void agrees_with_the_host(void **state)
     }
 }
 
-UNIT_MAIN(cmocka_unit_test(agrees_with_the_host));
+/* For hosts without a GPU: whoever changes the pattern must change kernels.cu
+ * too, and run the test above on a GPU. */
+static void the_pattern_is_that_of_the_kernels(void **state)
+{
+    cts_pattern_fill(expected, 9000, 1, 5);
+    assert_int_equal(cts_hash(expected, 9000), 0x820686594072e3dd);
+}
+
+UNIT_MAIN(cmocka_unit_test(agrees_with_the_host),
+          cmocka_unit_test(the_pattern_is_that_of_the_kernels));

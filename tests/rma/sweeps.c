@@ -21,10 +21,11 @@ static void alignments(cts_t *t)
     static const size_t lengths[] = {1, 2,  3,  4,  7,   8,
                                      9, 16, 31, 64, 257, 4099};
     cts_series_t *series          = cts_series_open(t);
+    size_t step                   = cts_gpu_samples(t) ? 9 : 1;
 
     /* Each pair with a seeded length, then each side with all lengths. */
     for (size_t local = 0; local < 64; ++local) {
-        for (size_t remote = 0; remote < 64; ++remote) {
+        for (size_t remote = local % step; remote < 64; remote += step) {
             size_t length =
                     1 + (cts_mix(cts_seed(t), (64 * local) + remote) % 200);
 

@@ -15,6 +15,10 @@ bool cts_resource_is_gpu(const cts_resource_t *resource);
 /* The runtime of the instance's memory, or NULL if all of it is the host's. */
 cts_gpu_t *cts_gpu(const cts_t *t);
 
+/* Whether a sweep of thousands of transfers takes only a sample of them: in the
+ * quick tier, where each check of a buffer is a round trip to the GPU. */
+bool cts_gpu_samples(const cts_t *t);
+
 /* The memory of the runtime's devices, and its pinned host memory. */
 const cts_memory_t *cts_gpu_device_memory(const cts_gpu_t *gpu);
 const cts_memory_t *cts_gpu_pinned_memory(const cts_gpu_t *gpu);
@@ -28,7 +32,7 @@ void cts_gpu_select(cts_gpu_t *gpu, unsigned index);
 /* NULL if kernels fill and scan the runtime's memory, else why copies through
  * the host do. Short ranges go through the host in any case. */
 const char *cts_gpu_lacks_kernels(cts_gpu_t *gpu);
-#define CTS_KERNEL_MIN_LENGTH CTS_KIB
+#define CTS_KERNEL_MIN_LENGTH (16 * CTS_KIB)
 
 /* NULL if the runtime has all that the graph verbs need, else why not. */
 const char *cts_gpu_lacks_graphs(cts_gpu_t *gpu);
