@@ -1,5 +1,7 @@
 #include "case/transfer.h"
 
+#include "testbed/bed.h"
+
 #include <string.h>
 
 static size_t pack(void *destination, void *arg)
@@ -222,6 +224,19 @@ static uct_iov_t entry_at(const cts_transfer_private_t *x, size_t index)
     return entry;
 }
 
+/* Transports die of empty operations, and a dead rank leaves only its context.
+ */
+static ucs_status_t call_empty(cts_transfer_private_t *x, const uct_iov_t *iov)
+{
+    cts_place_t outer = *cts_bed_place();
+    ucs_status_t status;
+
+    cts_params_describe(&x->transfer.params);
+    status = call_transfer(x, iov);
+    cts_context("%s", outer.context);
+    return status;
+}
+
 ucs_status_t cts_transfer_call(cts_transfer_private_t *x)
 {
     uct_iov_t iov[CTS_IOV_MAX + 1], copy[CTS_IOV_MAX];
@@ -237,7 +252,8 @@ ucs_status_t cts_transfer_call(cts_transfer_private_t *x)
 
     x->packs   = 0;
     x->in_call = true;
-    status     = call_transfer(x, iov);
+    status     = (x->transfer.params.length == 0) ? call_empty(x, iov) :
+                                                    call_transfer(x, iov);
     x->in_call = false;
 
     cts_transfer_check(x, "RMA-07", memcmp(copy, iov, size) == 0,

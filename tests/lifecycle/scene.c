@@ -191,6 +191,16 @@ void scene_collect(cts_stream_t *stream)
     }
 }
 
+/* A GPU's transport may reach only other processes. */
+static bool serves_itself(cts_entity_t *entity)
+{
+    cts_address_t address;
+
+    cts_address_get(entity, NULL, &address);
+    return !cts_resource_is_gpu(entity->resource) ||
+           cts_is_reachable(entity, &address);
+}
+
 void scene_survive(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming)
 {
     unsigned self = CTS_EXACTLY(cts_rank(t));
@@ -200,14 +210,16 @@ void scene_survive(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming)
         cts_stream_discard(outgoing);
     }
 
-    cts_context("on an endpoint to the surviving iface itself");
-    scene_check_stream(
-            cts_stream_open(t, &(cts_stream_params_t){.from    = self,
-                                                      .to      = self,
-                                                      .connect = true,
-                                                      .id      = SCENE_FRESH,
-                                                      .depth   = 1}));
-    cts_context_clear();
+    if (serves_itself(cts_entity(t))) {
+        cts_context("on an endpoint to the surviving iface itself");
+        scene_check_stream(
+                cts_stream_open(t, &(cts_stream_params_t){.from    = self,
+                                                          .to      = self,
+                                                          .connect = true,
+                                                          .id    = SCENE_FRESH,
+                                                          .depth = 1}));
+        cts_context_clear();
+    }
     scene_collect(incoming);
     scene_settle(t, NULL);
 }
