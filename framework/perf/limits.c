@@ -98,6 +98,7 @@ static char *why_not(const cts_perf_series_t *series, const cts_forms_t *forms,
 {
     const cts_perf_test_t *test = &series->test;
     unsigned ranks              = series->entry.instance.layout.ranks;
+    unsigned sharing = ((ranks - 1) / series->entry.instance.hosts) + 1;
 
     if (test->kind != CTS_PERF_COLLECTIVE) {
         if (cts_forms_choose(forms, size) == CTS_OP_NONE) {
@@ -111,10 +112,10 @@ static char *why_not(const cts_perf_series_t *series, const cts_forms_t *forms,
                                            1));
     }
     /* Two sides to each heap, and a block of it may be twice what is asked. */
-    if (cts_perf_room(test, size, ranks) > memory / ranks / 4) {
+    if (cts_perf_room(test, size, ranks) > memory / sharing / 4) {
         return cts_format("the buffers of %u ranks may not fit in the %zu MiB "
                           "that are free",
-                          ranks, memory / CTS_MIB);
+                          sharing, memory / CTS_MIB);
     }
     return NULL;
 }

@@ -1,8 +1,8 @@
 /*
  * Runs each selected series, one at a time.
  */
-#include "case/defects.h"
 #include "case/registry.h"
+#include "cluster/cluster.h"
 #include "memory/memory.h"
 #include "perf/series.h"
 #include "report/manifest.h"
@@ -101,7 +101,7 @@ static cts_job_t *run_job(const sweep_t *sweep, const cts_perf_series_t *series)
             (1 + ((double)(plan->warmup + plan->loops + plan->large_loops) /
                   LOOPS_IN_TIMEOUT));
     CTS_COPY(task->rules, entry->test_case->rules);
-    cts_defects_brief(&sweep->inventory->library, entry->name, task);
+    cts_cluster_brief(sweep->inventory->cluster, job, entry->name);
     cts_pool_start(sweep->inventory->pool, job);
     return cts_pool_wait(sweep->inventory->pool);
 }
@@ -196,7 +196,11 @@ static void run_series(const sweep_t *sweep, cts_perf_series_t series)
     if (entry->target->problem != NULL) {
         record(sweep, &series, entry->target->problem);
     } else {
-        entry->skip = cts_perf_plan(&series, sweep->perf);
+        entry->skip = cts_seats_unmet(sweep->inventory, entry->target,
+                                      entry->test_case, &entry->instance);
+        if (entry->skip == NULL) {
+            entry->skip = cts_perf_plan(&series, sweep->perf);
+        }
         if (series.plan.steps == 0) {
             record(sweep, &series, NULL);
         } else if ((job = run_job(sweep, &series)) != NULL) {
@@ -238,6 +242,12 @@ static bool takes_memory(const cts_target_t *target, const cts_memory_t *local,
             cts_memory_applies(&target->resource, remote));
 }
 
+static bool goes_on(const cts_inventory_t *inventory)
+{
+    return (cts_pool_interrupted() == 0) &&
+           (cts_pool_loss(inventory->pool) == NULL);
+}
+
 static void run_memories(const sweep_t *sweep, cts_perf_series_t *series)
 {
     cts_instance_t *instance = &series->entry.instance;
@@ -246,7 +256,7 @@ static void run_memories(const sweep_t *sweep, cts_perf_series_t *series)
         for (size_t r = 0; cts_memory_kinds[r] != NULL; ++r) {
             instance->local  = cts_memory_kinds[l];
             instance->remote = cts_memory_kinds[r];
-            if ((cts_pool_interrupted() == 0) &&
+            if (goes_on(sweep->inventory) &&
                 cts_select_memory(sweep->inventory, instance->local,
                                   instance->remote) &&
                 takes_memory(series->entry.target, instance->local,
@@ -305,7 +315,14 @@ json_t *cts_perf_run(const cts_inventory_t *inventory,
             run_target(&sweep, target);
         }
     }
+    if (cts_pool_loss(inventory->pool) != NULL) {
+        json_t *loss = cts_verdict_host_lost(inventory);
+
+        cts_print_failure(loss, "", false);
+        json_array_append_new(json_object_get(sweep.document, "verdicts"),
+                              loss);
+    }
     json_object_set_new(sweep.document, "complete",
-                        json_boolean(cts_pool_interrupted() == 0));
+                        json_boolean(goes_on(inventory)));
     return sweep.document;
 }

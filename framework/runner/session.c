@@ -1,6 +1,5 @@
 #include "runner/session.h"
 
-#include "case/registry.h"
 #include "cluster/cluster.h"
 #include "cluster/pairs.h"
 #include "report/manifest.h"
@@ -266,19 +265,6 @@ static void blame_hosts(cts_session_t *session)
     json_decref(verdicts);
 }
 
-/* Red even if no case was running on that host. */
-static void report_loss(cts_session_t *session, const char *loss)
-{
-    json_t *result = cts_verdict_of(&session->inventory->targets->resource,
-                                    "hosts", "lost");
-
-    cts_json_set_text(result, "status", "%s", cts_status_name(CTS_BROKEN));
-    cts_json_set_text(result, "reason", "%s", loss);
-    cts_session_add(session, result);
-    json_decref(result);
-    session->stop = "a host was lost";
-}
-
 bool cts_session_run(cts_session_t *session)
 {
     cts_observer_t observer = {.is_done    = is_done,
@@ -295,7 +281,11 @@ bool cts_session_run(cts_session_t *session)
                                   add_missing, session);
     }
     if (cts_pool_loss(session->inventory->pool) != NULL) {
-        report_loss(session, cts_pool_loss(session->inventory->pool));
+        json_t *loss = cts_verdict_host_lost(session->inventory);
+
+        cts_session_add(session, loss);
+        json_decref(loss);
+        session->stop = "a host was lost";
     } else if (session->stop == NULL) {
         blame_hosts(session);
     }

@@ -258,6 +258,16 @@ json_t *cts_verdict_of(const cts_resource_t *resource, const char *area,
     return result;
 }
 
+json_t *cts_verdict_host_lost(const cts_inventory_t *inventory)
+{
+    json_t *result =
+            cts_verdict_of(&inventory->targets->resource, "hosts", "lost");
+
+    cts_json_set_text(result, "status", "%s", cts_status_name(CTS_BROKEN));
+    cts_json_set_text(result, "reason", "%s", cts_pool_loss(inventory->pool));
+    return result;
+}
+
 json_t *cts_verdict_required(const cts_target_t *target, const char *name)
 {
     json_t *result = cts_verdict_of(&target->resource, "require", name);

@@ -25,6 +25,9 @@ bool cts_verdict_add_retry(json_t *failure, json_t *retry, unsigned retries);
 json_t *cts_verdict_of(const cts_resource_t *resource, const char *area,
                        const char *name);
 
+/* Makes the run red even if no case was running on the lost host. */
+json_t *cts_verdict_host_lost(const cts_inventory_t *inventory);
+
 /* A failure for something that --require names and the target lacks. */
 json_t *cts_verdict_required(const cts_target_t *target, const char *name);
 

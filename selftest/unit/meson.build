@@ -1,12 +1,15 @@
 # Each is a cmocka program; `meson test` builds them, a plain build does not.
 unit_tests = [
+    'door',
     'explore',
     'gpu_memory',
     'gpu_plan',
     'ledger',
     'link',
     'op',
+    'pairs',
     'pattern',
+    'pool',
     'sheet',
     'sizes',
     'text',
