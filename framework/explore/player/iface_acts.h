@@ -59,6 +59,17 @@ static ucs_status_t on_error(void *arg, uct_ep_h ep, ucs_status_t status)
     return UCS_OK;
 }
 
+static bool sends_messages(int ep)
+{
+    for (const step_t *step = script->steps; step->play != NULL; ++step) {
+        if ((step->ep == ep) && (step->op >= AM_SHORT) &&
+            (step->op <= AM_ZCOPY)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void do_open(const step_t *step)
 {
     uct_iface_params_t params = {
@@ -78,10 +89,12 @@ static void do_open(const step_t *step)
     uct_config_release(config);
     must(uct_iface_query(my.iface, &my.attr), "IFACE-04", "uct_iface_query");
     ledger->duplicates = my.attr.cap.flags & UCT_IFACE_FLAG_AM_DUP;
-    for (intptr_t id = 0;
-         (id < MAX_EPS) && (my.attr.cap.flags & UCT_IFACE_FLAG_CB_SYNC); ++id) {
-        must(uct_iface_set_am_handler(my.iface, id, on_message, (void *)id, 0),
-             "AM-09", "uct_iface_set_am_handler");
+    for (intptr_t id = 0; id < MAX_EPS; ++id) {
+        if (sends_messages((int)id)) {
+            must(uct_iface_set_am_handler(my.iface, id, on_message, (void *)id,
+                                          0),
+                 "AM-09", "uct_iface_set_am_handler");
+        }
     }
     must(uct_iface_get_device_address(
                  my.iface, (void *)bulletin->device_address[me.rank]),
