@@ -24,12 +24,13 @@ typedef struct side {
     bool rejected;
     bool called; /* The client has asked; the server has been notified */
     bool hung_up;
+    bool stranded;
+    _Atomic bool orphaned; /* The listener that it dialled has gone */
     uct_conn_request_h request;
 } side_t;
 
 typedef struct switchboard {
     struct sockaddr_storage addresses[MAX_RANKS];
-    _Atomic bool listening[MAX_RANKS];
     side_t sides[MAX_EPS];
 } switchboard_t;
 
@@ -67,14 +68,13 @@ static void on_request(uct_listener_h listener, void *arg,
 {
     const uint8_t *ep = args->remote_data->conn_priv_data;
 
-    if (require(switchboard->listening[me.rank] && (listener == mine.listener),
-                "CM-14",
+    if (require((args->remote_data->conn_priv_data_length > 0) &&
+                        (*ep < MAX_EPS),
+                "CM-05", "a request came with the wrong private data") &&
+        require(!switchboard->sides[*ep].orphaned, "CM-19",
                 "the request callback ran after rank %d had destroyed its "
                 "listener",
-                me.rank) &&
-        require((args->remote_data->conn_priv_data_length > 0) &&
-                        (*ep < MAX_EPS),
-                "CM-05", "a request came with the wrong private data")) {
+                me.rank)) {
         switchboard->sides[*ep].request = args->conn_request;
         note_event(&switchboard->sides[*ep], REQUESTED, UCS_OK);
     }
@@ -129,7 +129,6 @@ static void do_listen(const step_t *step)
     must(uct_listener_query(mine.listener, &attr), "CM-02",
          "uct_listener_query");
     switchboard->addresses[me.rank] = attr.sockaddr;
-    switchboard->listening[me.rank] = true;
 }
 
 static void do_reject(const step_t *step)
@@ -159,8 +158,17 @@ static void do_unlisten(const step_t *step)
     if (mine.listener != NULL) {
         uct_listener_destroy(mine.listener);
     }
-    switchboard->listening[me.rank] = false;
-    mine.listener                   = NULL;
+    mine.listener = NULL;
+    for (int ep = 1; ep < MAX_EPS; ep += 2) {
+        side_t *side = &switchboard->sides[ep];
+
+        if (ledger->eps[ep].created && (ledger->eps[ep].rank == me.rank)) {
+            /* A request that came just before the destroy cannot be answered.
+             */
+            side->stranded |= side->seen[REQUESTED] && !side->answered;
+            side->orphaned = true;
+        }
+    }
 }
 
 static void create_side(int ep, uct_ep_params_t *params, const char *rule)

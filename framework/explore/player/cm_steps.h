@@ -123,7 +123,8 @@ static void settle_side(int ep)
                  *other = &switchboard->sides[ep ^ 1];
     bool is_client = ep % 2 == 0, alone = ledger->eps[ep].doomed;
 
-    if (is_client && own->called && (other->answered || alone)) {
+    if (is_client && own->called && !other->stranded &&
+        (other->answered || alone)) {
         await_event(ep, CONNECTED, true, alone ? "CM-09" : "CM-06",
                     "the connect callback");
         require(alone || (own->status[CONNECTED] ==
