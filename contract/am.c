@@ -61,7 +61,7 @@ CTS_RULES(
         {.id    = "AM-09",
          .level = CTS_MUST,
          .text  = "Each id below `UCT_AM_ID_MAX` reaches its own handler with "
-                  "that handler's argument.",
+                  "that handler's argument; each iface has its own handlers.",
          .applies = "any `AM_*`",
          .basis   = "doc: uct_iface_set_am_handler"},
         {.id    = "AM-10",
@@ -141,4 +141,11 @@ CTS_RULES(
          .text    = "`uct_iface_set_am_tracer` accepts a tracer and NULL; if "
                     "called, the tracer sees the true id and bytes.",
          .applies = "any `AM_*`; only a build with data tracing calls it",
-         .basis   = "doc: uct_iface_set_am_tracer"});
+         .basis   = "doc: uct_iface_set_am_tracer"},
+        {.id      = "AM-23",
+         .level   = CTS_MUST,
+         .text    = "Send flags change neither what a message to a live peer "
+                    "delivers nor its place in the order, whether or not the "
+                    "iface supports them.",
+         .applies = "`AM_BCOPY`, `AM_ZCOPY`",
+         .basis   = "doc: uct_msg_flags"});

@@ -94,6 +94,13 @@ CTS_RULES(
          .text  = "A put or get that finds no free send buffer is refused with "
                   "`NO_RESOURCE` and moves nothing; it succeeds after enough "
                   "progress.",
-         .applies = "any `PUT_*`, `GET_*`; bounded pool",
+         .applies = "any `PUT_*`, `GET_*`",
          .basis   = "use: UCP queues an operation on `NO_RESOURCE`, and fails "
-                    "the request on any other error"});
+                    "the request on any other error"},
+        {.id      = "RMA-16",
+         .level   = CTS_MUST,
+         .text    = "Each operation reaches the peer of its own endpoint, also "
+                    "while several peers send to each other.",
+         .applies = "always",
+         .basis   = "doc: uct_ep_create; use: any job of more than two "
+                    "processes"});

@@ -34,14 +34,6 @@ cts_series_t *cts_series_open(cts_t *t)
     return series;
 }
 
-static void play(cts_series_t *series, cts_role_t role,
-                 void (*part)(cts_t *, const cts_transfer_params_t *))
-{
-    for (size_t i = 0; cts_is(series->t, role) && (i < series->count); ++i) {
-        part(series->t, &series->batch[i]);
-    }
-}
-
 static void await_effect(cts_t *t, const cts_transfer_params_t *params)
 {
     /* An inbox does not know how a message was sent. */
@@ -52,15 +44,25 @@ static void await_effect(cts_t *t, const cts_transfer_params_t *params)
     cts_context_clear();
 }
 
+void cts_play(cts_t *t, const cts_transfer_params_t *transfers, size_t count)
+{
+    for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < count); ++i) {
+        cts_prepare(t, &transfers[i]);
+    }
+    cts_barrier(t);
+    for (size_t i = 0; cts_is(t, CTS_INITIATOR) && (i < count); ++i) {
+        cts_start(t, &transfers[i]);
+    }
+    cts_flush(t);
+    cts_barrier(t);
+    for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < count); ++i) {
+        await_effect(t, &transfers[i]);
+    }
+}
+
 void cts_series_drain(cts_series_t *series)
 {
-    play(series, CTS_TARGET, cts_prepare);
-    cts_barrier(series->t);
-    play(series, CTS_INITIATOR, cts_start);
-    cts_flush(series->t);
-    cts_barrier(series->t);
-    play(series, CTS_TARGET, await_effect);
-
+    cts_play(series->t, series->batch, series->count);
     series->count = series->bytes = 0;
     for (size_t i = 0; i < REGIONS; ++i) {
         series->used[i] = 0;

@@ -34,6 +34,15 @@ void cts_sweep_lengths(cts_t *t)
             CTS_SERIES_ADD(series, .length = length);
         }
     }
+    /* Beyond, the round lengths that a transport may cut a transfer into. */
+    for (size_t step = 1000; step <= CTS_KIB; step += CTS_KIB - 1000) {
+        for (size_t length = ((last / step) + 1) * step;
+             (length < FULL_LENGTHS) && (length < limits.max); length += step) {
+            CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), length),
+                           .alignment = CTS_AT_END);
+            CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), length + 1));
+        }
+    }
     cts_series_close(series);
 }
 

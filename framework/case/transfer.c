@@ -75,19 +75,22 @@ static size_t choose_entry_length(size_t bytes, size_t entries,
                          CTS_MIN(2 * bytes / entries, bytes - entries + 1));
 }
 
-static const cts_memory_t *local_memory(const cts_t *t, cts_op_t op)
+const cts_memory_t *cts_local_memory(const cts_t *t, cts_op_t op)
 {
-    return cts_memory_can_be_local(cts_resource(t), op, t->instance.local) ?
-                   t->instance.local :
+    const cts_instance_t *instance = &t->instance;
+
+    return cts_memory_can_be_local(instance->resource, op, instance->local) ?
+                   instance->local :
                    &cts_host_memory;
 }
 
 cts_buffer_t *cts_local_buffer(cts_t *t, cts_op_t op, size_t length)
 {
-    return cts_buffer_create(
-            t->entity, &(cts_buffer_params_t){.length    = length,
-                                              .memory    = local_memory(t, op),
-                                              .alignment = CTS_EXACTLY(0)});
+    cts_buffer_params_t params = {.length    = length,
+                                  .memory    = cts_local_memory(t, op),
+                                  .alignment = CTS_EXACTLY(0)};
+
+    return cts_buffer_create(t->entity, &params);
 }
 
 static cts_buffer_t *create_buffer(const transfer_t *x,
@@ -244,7 +247,7 @@ cts_transfer_t *cts_transfer_create(cts_t *t,
                                 choose_entry_length(p.length - position,
                                                     filled--, &random);
 
-        x->entries[i] = create_buffer(x, local_memory(t, p.op), length,
+        x->entries[i] = create_buffer(x, cts_local_memory(t, p.op), length,
                                       position, &random);
         position += length;
     }

@@ -3,10 +3,13 @@
 
 #include <string.h>
 
-#define KEEPER_ID 1
+#define KEEPER_ID  1
+#define PASSING_ID 2
+
+#define PASSING_LENGTH 24
 
 /* More than a pool starts with, so that it has to grow. */
-#define MESSAGES 700
+#define MESSAGES 1000
 #define ROUNDS   3
 
 /* Rounds of progress on both sides without a send, which make a stall. */
@@ -37,6 +40,7 @@ static struct {
     bool has_seen_descriptor;
     bool seen[ROUNDS * MESSAGES];
     size_t arrived;
+    size_t passed;
     kept_t kept[ROUNDS * MESSAGES];
     size_t count;
     size_t most_kept;
@@ -134,7 +138,10 @@ static bool is_sent(cts_t *t, uint64_t serial)
 {
     static uint8_t source[64 * CTS_KIB];
     uint64_t random = cts_mix(cts_seed(t), serial);
-    cts_call_t call = {.op = cts_op_draw(t, COPYING_FORMS, &random),
+    /* A bcopy is the likeliest to come in a descriptor. */
+    uint64_t forms =
+            (serial % 2 == 0) ? cts_usable_ops(t, CTS_BIT(CTS_AM_BCOPY)) : 0;
+    cts_call_t call = {.op = cts_op_draw(t, forms ?: COPYING_FORMS, &random),
                        .ep = cts_ep(t),
                        .id = KEEPER_ID};
     size_t length   = (serial % 8 == 0) ? sizeof(source) - 1 :
@@ -150,11 +157,21 @@ static bool is_sent(cts_t *t, uint64_t serial)
     return status == UCS_OK;
 }
 
+static ucs_status_t count_passing(void *arg, void *data, size_t length,
+                                  unsigned flags)
+{
+    ++keeper.passed;
+    return UCS_OK;
+}
+
 static void start_keeping(cts_t *t)
 {
     cts_check_ok("AM-09",
                  uct_iface_set_am_handler(cts_entity(t)->iface, KEEPER_ID, keep,
                                           cts_entity(t), 0));
+    cts_check_ok("AM-09",
+                 uct_iface_set_am_handler(cts_entity(t)->iface, PASSING_ID,
+                                          count_passing, NULL, 0));
     cts_barrier(t);
 }
 
@@ -166,6 +183,26 @@ static void finish_keeping(cts_t *t, size_t sent, uint64_t *random)
             cts_skip("delivers no descriptors");
         }
         release_at_random(keeper.count, random);
+    }
+}
+
+static size_t pack_passing(void *destination, void *arg)
+{
+    memset(destination, CTS_GUARD_LOCAL, PASSING_LENGTH);
+    return PASSING_LENGTH;
+}
+
+/* Messages that nobody keeps use each free descriptor many times over. */
+static void let_traffic_pass(cts_t *t, size_t count)
+{
+    for (size_t i = 0; cts_is(t, CTS_INITIATOR) && (i < count); ++i) {
+        cts_await("AM-15", "a refused message to be accepted",
+                  uct_ep_am_bcopy(cts_ep(t), PASSING_ID, pack_passing, NULL,
+                                  0) != UCS_ERR_NO_RESOURCE);
+    }
+    for (size_t passed;
+         cts_is(t, CTS_TARGET) && ((passed = keeper.passed) < count);) {
+        cts_await("AM-13", "all messages", keeper.passed > passed);
     }
 }
 
@@ -185,6 +222,12 @@ static void descriptors(cts_t *t)
             release_at_random(keeper.count * 3 / 4, &random);
         }
         cts_barrier(t);
+    }
+    cts_share(t, CTS_TARGET, &keeper.has_seen_descriptor, sizeof(bool));
+    if (keeper.has_seen_descriptor &&
+        cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_BCOPY)) {
+        let_traffic_pass(t,
+                         (keeper.shape == shapes) ? CTS_BIT(16) + 4096 : 4096);
     }
     finish_keeping(t, sent, &random);
 }

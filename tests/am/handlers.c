@@ -80,12 +80,25 @@ static void await_tag(cts_t *t, desk_t *desk, unsigned tag)
     }
 }
 
+static ucs_status_t receive_astray(void *arg, void *data, size_t length,
+                                   unsigned flags)
+{
+    cts_fail("AM-09", "a message reached the handler of another iface");
+}
+
 static void ids(cts_t *t)
 {
     static desk_t desks[UCT_AM_ID_MAX];
+    cts_entity_t *other =
+            cts_entity_open(cts_resource(t),
+                            &(cts_entity_params_t){.md_of     = cts_entity(t),
+                                                   .worker_of = cts_entity(t)});
 
     for (uint8_t id = 0; id < UCT_AM_ID_MAX; ++id) {
         set_handler(t, id, &desks[id]);
+        cts_check_ok("AM-09",
+                     uct_iface_set_am_handler(other->iface, id, receive_astray,
+                                              NULL, cts_handler_flags(other)));
     }
     cts_barrier(t);
     CTS_FOR_OPS(t, op, CTS_EACH_AM_FORM)

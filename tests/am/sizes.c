@@ -20,7 +20,8 @@ static void sizes(cts_t *t)
 CTS_CASE(sizes,
          .about = "A message of each boundary size arrives once and intact.",
          .rules = FORM_RULES "AM-03 AM-05 AM-07 AM-13",
-         .each  = CTS_EACH_AM_FORM | CTS_EACH_MEMORY | CTS_EACH_SIZE_VARIANT);
+         .each  = CTS_EACH_AM_FORM | CTS_EACH_MEMORY | CTS_EACH_SIZE_VARIANT |
+                 CTS_EACH_QUEUE_VARIANT | CTS_EACH_FAILURE_VARIANT);
 
 static void every_length(cts_t *t)
 {
@@ -63,3 +64,34 @@ CTS_CASE(contents,
                   "byte throughout, or the same as the message before it.",
          .rules = FORM_RULES "AM-13",
          .each = CTS_EACH_AM_FORM | CTS_EACH_MEMORY, .flags = CTS_ANY_MODE);
+
+#if UCT_API >= UCT_VERSION(1, 13)
+#define SEND_FLAGS (UCT_SEND_FLAG_SIGNALED | UCT_SEND_FLAG_PEER_CHECK)
+#else
+#define SEND_FLAGS UCT_SEND_FLAG_SIGNALED
+#endif
+
+#define TAKES_FLAGS (CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_AM_ZCOPY))
+
+static void send_flags(cts_t *t)
+{
+    cts_series_t *series = cts_series_open(t);
+
+    CTS_FOR_OPS(t, op, TAKES_FLAGS)
+    {
+        for (size_t length = 8; length < 64 * CTS_KIB; length *= 3) {
+            for (unsigned flags = 0; flags <= SEND_FLAGS; ++flags) {
+                CTS_SERIES_ADD(series, .op = op, .flags = flags,
+                               .length = cts_fit(t, op, length));
+            }
+        }
+    }
+    cts_series_close(series);
+}
+
+CTS_CASE(send_flags,
+         .about = "Messages with each combination of send flags arrive intact "
+                  "and in order.",
+         .rules = "AM-23 AM-14",
+         .each  = CTS_EACH_MEMORY | CTS_EACH_FAILURE_VARIANT,
+         .flags = CTS_ANY_MODE, .needs.any_op = TAKES_FLAGS);

@@ -68,7 +68,8 @@ CTS_CASE(stalled,
          .about = "With the receiver stalled, each accepted message arrives "
                   "later, no refused one does, and sending then goes on.",
          .rules = "AM-15 AM-07 AM-13 AM-14 COMP-02",
-         .each  = CTS_EACH_AM_FORM | CTS_EACH_MEMORY | CTS_EACH_QUEUE_VARIANT,
+         .each  = CTS_EACH_AM_FORM | CTS_EACH_MEMORY | CTS_EACH_SIZE_VARIANT |
+                 CTS_EACH_QUEUE_VARIANT | CTS_EACH_FAILURE_VARIANT,
          .flags = CTS_ANY_MODE | CTS_NEEDS_PEER);
 
 #define REQUEST_ID 1

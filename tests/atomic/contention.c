@@ -210,8 +210,8 @@ static void contention(cts_t *t)
 CTS_CASE(contention,
          .about = "Two processes that apply atomics to one word at the same "
                   "time lose no update and fetch no value twice.",
-         .rules = "AMO-06", .params = "32 64", .unmet = lacks_probe, .ranks = 3,
-         .setup = CTS_SETUP_ONE_WAY,
+         .rules = "AMO-06", .each = CTS_EACH_MEMORY, .params = "32 64",
+         .unmet = lacks_probe, .ranks = 3, .setup = CTS_SETUP_ONE_WAY,
          .flags = CTS_NEEDS_PEER | CTS_ALONE | CTS_ANY_MODE);
 
 static void *contend_by_cpu(void *arg)
@@ -256,9 +256,15 @@ static void against_cpu(cts_t *t)
     }
 }
 
+static const char *lacks_cpu_word(const cts_instance_t *instance)
+{
+    return instance->remote->host_access ? lacks_probe(instance) :
+                                           "the CPU cannot touch this memory";
+}
+
 CTS_CASE(against_cpu,
          .about = "Atomics lose nothing against those that the word's owner "
                   "applies with its CPU at the same time.",
-         .rules = "AMO-07", .params = "32 64", .unmet = lacks_probe,
+         .rules = "AMO-07", .params = "32 64", .unmet = lacks_cpu_word,
          .flags       = CTS_ALONE | CTS_ANY_MODE,
          .needs.iface = UCT_IFACE_FLAG_ATOMIC_CPU);

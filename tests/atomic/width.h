@@ -17,9 +17,12 @@ static inline cts_op_t probe_of(const cts_instance_t *instance)
 
 static inline const char *lacks_probe(const cts_instance_t *instance)
 {
-    return cts_op_supported(&instance->resource->attr, probe_of(instance)) ?
+    if (!cts_op_supported(&instance->resource->attr, probe_of(instance))) {
+        return "lacks a fetch-add of this width";
+    }
+    return (instance->local == &cts_host_memory) ?
                    NULL :
-                   "lacks a fetch-add of this width";
+                   "fetches only into host memory";
 }
 
 static inline uint64_t atomics_of(size_t width)

@@ -9,12 +9,12 @@
 #define JOBS      48
 #define SLOT      (8 * CTS_KIB)
 
-/* Operations of mixed kinds, each with a slot of its own on both sides. */
+/* Operations of mixed kinds, each with memory of its own on both sides. */
 typedef struct batch {
     cts_t *t;
     uct_completion_t comp;
     cts_transfer_params_t jobs[JOBS];
-    cts_buffer_t *local;
+    cts_buffer_t *locals[JOBS];
     size_t posted;
     size_t retired;
     unsigned callbacks;
@@ -40,8 +40,7 @@ static void plan_batch(cts_t *t, unsigned endpoints)
     for (unsigned i = 1; i < endpoints; ++i) {
         eps[i] = cts_connect(t, cts_entity(t), cts_peer(t));
     }
-    batch = (batch_t){t,
-                      .local = cts_local_buffer(t, CTS_OP_NONE, JOBS * SLOT)};
+    batch = (batch_t){t};
     for (size_t i = 0; i < JOBS; ++i) {
         cts_transfer_params_t *job = &batch.jobs[i];
 
@@ -53,6 +52,9 @@ static void plan_batch(cts_t *t, unsigned endpoints)
         job->seed    = cts_random(&random);
         job->initial = job->compare = cts_random(&random);
         job->value                  = cts_random(&random);
+        if (cts_is(t, CTS_INITIATOR)) {
+            batch.locals[i] = cts_local_buffer(t, job->op, job->length);
+        }
         if (cts_is(t, CTS_TARGET)) {
             cts_prepare(t, job);
         }
@@ -64,9 +66,10 @@ static void plan_batch(cts_t *t, unsigned endpoints)
 static ucs_status_t try_next(uct_completion_t *comp)
 {
     const cts_transfer_params_t *job = &batch.jobs[batch.posted];
+    const cts_buffer_t *local        = batch.locals[batch.posted];
     cts_call_t call                  = {job->op,
                                         job->ep,
-                                        cts_iov(batch.local, batch.posted * SLOT, job->length),
+                                        cts_iov(local, 0, job->length),
                                         .region  = job->region,
                                         .offset  = job->offset,
                                         .value   = job->value,
@@ -75,8 +78,7 @@ static ucs_status_t try_next(uct_completion_t *comp)
     ucs_status_t status;
 
     if (!reads(job)) {
-        cts_memory_fill(batch.local->memory, call.local.buffer, job->length,
-                        job->seed, 0);
+        cts_memory_fill(local->memory, local->data, job->length, job->seed, 0);
     }
     batch.in_call = true;
     status        = cts_call(&call);
@@ -88,28 +90,29 @@ static ucs_status_t try_next(uct_completion_t *comp)
     return status;
 }
 
+static bool holds_result(const cts_transfer_params_t *job, cts_buffer_t *local)
+{
+    size_t width = cts_op_info(job->op)->width;
+
+    if (cts_op_info(job->op)->family == CTS_FAMILY_ATOMIC) {
+        return cts_region_load(&(cts_region_t){.buffer = local}, 0, width) ==
+               (job->initial & (UINT64_MAX >> (64 - (8 * width))));
+    }
+    return cts_memory_scan(local->memory, local->data, job->length, job->seed,
+                           0) == job->length;
+}
+
 /* All that was posted is complete: checks what was read, and overwrites what
  * was sent. */
 static void retire(void)
 {
-    cts_region_t results = {.buffer = batch.local};
-
     for (; batch.retired < batch.posted; ++batch.retired) {
         const cts_transfer_params_t *job = &batch.jobs[batch.retired];
-        const cts_op_info_t *info        = cts_op_info(job->op);
-        size_t offset                    = batch.retired * SLOT;
-        void *data                       = cts_region_at(&results, offset);
 
-        cts_check(
-                NULL,
-                (info->family == CTS_FAMILY_ATOMIC) ?
-                        (cts_region_load(&results, offset, info->width) ==
-                         (job->initial &
-                          (UINT64_MAX >> (64 - (8 * info->width))))) :
-                        (cts_memory_scan(batch.local->memory, data, job->length,
-                                         job->seed, 0) == job->length),
-                "the handle completed before its %s had finished", info->name);
-        cts_memory_set(batch.local->memory, data, job->length, CTS_GUARD_LOCAL);
+        cts_check(NULL, holds_result(job, batch.locals[batch.retired]),
+                  "the handle completed before its %s had finished",
+                  cts_op_info(job->op)->name);
+        cts_buffer_free(batch.locals[batch.retired]);
     }
 }
 
@@ -164,9 +167,9 @@ static void shared(cts_t *t)
 }
 
 CTS_CASE(shared,
-         .about        = "One handle serves operations of all kinds on several "
-                         "endpoints, and its callback runs once, after the last.",
-         .rules        = "COMP-04 COMP-01 COMP-03 COMP-05",
+         .about = "One handle serves operations of all kinds on several "
+                  "endpoints, and its callback runs once, after the last.",
+         .rules = "COMP-04 COMP-01 COMP-03 COMP-05", .each = CTS_EACH_MEMORY,
          .needs.any_op = COMPLETING);
 
 static void no_callback(cts_t *t)
@@ -269,4 +272,5 @@ static void chain(cts_t *t)
 CTS_CASE(chain,
          .about = "A callback may overwrite the source, and free its handle or "
                   "use it for the next operation.",
-         .rules = "COMP-07 COMP-01", .needs.any_op = COMPLETING);
+         .rules = "COMP-07 COMP-01", .each = CTS_EACH_MEMORY,
+         .needs.any_op = COMPLETING);

@@ -149,8 +149,9 @@ static void try_pairs(cts_t *t, uint64_t firsts, uint64_t seconds)
     }
     cts_pattern_fill(bench.model, sizeof(bench.model), cts_seed(t), 0);
     if (cts_is(t, CTS_TARGET)) {
-        bench.region->buffer->memory->copy(cts_region_at(bench.region, 0),
-                                           bench.model, sizeof(bench.model));
+        cts_memory_fill(bench.region->buffer->memory,
+                        cts_region_at(bench.region, 0), sizeof(bench.model),
+                        cts_seed(t), 0);
     }
     if (cts_param_is(t, "iface")) {
         cts_blame("FENCE-04");
@@ -177,7 +178,8 @@ CTS_CASE(write_after_write,
          .about = "Of two puts or atomics with a fence between them, the later "
                   "acts last.",
          .rules = "FENCE-02 FENCE-01 FENCE-04", .params = "ep iface",
-         .flags = CTS_ANY_MODE, .needs.any_op = WRITES);
+         .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
+         .needs.any_op = WRITES);
 
 static void read_after_write(cts_t *t)
 {
@@ -188,7 +190,7 @@ CTS_CASE(read_after_write,
          .about = "A get or fetch after a fence sees the put or atomic before "
                   "it.",
          .rules = "FENCE-03 FENCE-01 FENCE-04", .params = "ep iface",
-         .flags = CTS_ANY_MODE, .needs.any_op = READS);
+         .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE, .needs.any_op = READS);
 
 static void write_after_read(cts_t *t)
 {
@@ -199,4 +201,4 @@ CTS_CASE(write_after_read,
          .about = "A get or fetch before a fence does not see the put or "
                   "atomic after it.",
          .rules = "FENCE-05 FENCE-01 FENCE-04", .params = "ep iface",
-         .flags = CTS_ANY_MODE, .needs.any_op = READS);
+         .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE, .needs.any_op = READS);

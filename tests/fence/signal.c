@@ -143,7 +143,8 @@ CTS_CASE(flag,
          .about = "A target that sees the put after a fence also sees the put "
                   "before it.",
          .rules = "FENCE-02 FENCE-01 FENCE-04", .params = "ep iface",
-         .flags = CTS_ANY_MODE, .needs.any_op = CTS_EACH_PUT_FORM);
+         .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
+         .needs.any_op = CTS_EACH_PUT_FORM);
 
 static const char *lacks_messages(const cts_instance_t *instance)
 {
@@ -162,8 +163,8 @@ CTS_CASE(message,
          .about = "The handler of a message after a fence sees the put before "
                   "it.",
          .rules = "FENCE-06 FENCE-01 FENCE-04", .params = "ep iface",
-         .flags = CTS_ANY_MODE, .needs.any_op = CTS_EACH_PUT_FORM,
-         .unmet = lacks_messages);
+         .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
+         .needs.any_op = CTS_EACH_PUT_FORM, .unmet = lacks_messages);
 
 static void put_am_order(cts_t *t)
 {
@@ -183,12 +184,12 @@ static const char *lacks_order(const cts_instance_t *instance)
 CTS_CASE(put_am_order, .area = "rma",
          .about = "With PUT_AM_ORDER, a handler sees an earlier put even "
                   "without a fence.",
-         .rules = "RMA-13", .flags = CTS_ANY_MODE,
+         .rules = "RMA-13", .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
          .needs.any_op = CTS_EACH_PUT_FORM, .unmet = lacks_order);
 
 static void idle(cts_t *t)
 {
-    for (unsigned i = 0; i < 1000; ++i) {
+    for (unsigned i = 0; i < CTS_BIT(16) + 4096; ++i) {
         cts_check_ok("FENCE-01", uct_ep_fence(cts_ep(t), 0));
         cts_check_ok("FENCE-01", uct_iface_fence(cts_entity(t)->iface, 0));
     }
@@ -196,7 +197,8 @@ static void idle(cts_t *t)
     cts_flush(t);
 }
 
-CTS_CASE(idle, .about = "Fences with nothing before them succeed.",
-         .rules        = "FENCE-01",
+CTS_CASE(idle,
+         .about = "More than 2^16 fences with nothing before them succeed.",
+         .rules = "FENCE-01",
          .needs.any_op = CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM |
                          CTS_EACH_ATOMIC);

@@ -24,7 +24,8 @@ static void put_bounds(cts_t *t)
 CTS_CASE(put_bounds,
          .about = "A put changes its destination and no other byte.",
          .rules = "RMA-01 RMA-02 RMA-03 RMA-07 RMA-08",
-         .each  = CTS_EACH_PUT_FORM | CTS_EACH_MEMORY | CTS_EACH_SIZE_VARIANT);
+         .each  = CTS_EACH_PUT_FORM | CTS_EACH_MEMORY | CTS_EACH_SIZE_VARIANT |
+                 CTS_EACH_QUEUE_VARIANT | CTS_EACH_FAILURE_VARIANT);
 
 static void get_bounds(cts_t *t)
 {
@@ -51,4 +52,5 @@ CTS_CASE(get_bounds,
          .about = "A get fills its buffers, and changes no other byte on "
                   "either side.",
          .rules = "RMA-04 RMA-05 RMA-06 RMA-07 RMA-08",
-         .each  = CTS_EACH_GET_FORM | CTS_EACH_MEMORY | CTS_EACH_SIZE_VARIANT);
+         .each  = CTS_EACH_GET_FORM | CTS_EACH_MEMORY | CTS_EACH_SIZE_VARIANT |
+                 CTS_EACH_QUEUE_VARIANT | CTS_EACH_FAILURE_VARIANT);

@@ -1,4 +1,4 @@
-/* Single transfers of many megabytes. */
+/* Transfers of many megabytes, and small ones that far into a region. */
 #include <uct-cts.h>
 
 #define FORM_RULES "RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06 "
@@ -36,9 +36,8 @@ CTS_CASE(large, .about = "One transfer of over 32 MiB moves intact.",
          .rules = FORM_RULES "RMA-07", .each = FORMS | CTS_EACH_MEMORY,
          .flags = CTS_ANY_MODE, .unmet = stops_short_of_large, .slow = 2);
 
-static void huge(cts_t *t)
+static void require_room(cts_t *t, size_t length)
 {
-    size_t length           = cts_fit(t, cts_op(t), HUGE);
     const uct_md_attr_t *md = &cts_entity(t)->md_attr;
     size_t most = (md->cap.flags & UCT_MD_FLAG_REG)   ? md->cap.max_reg :
                   (md->cap.flags & UCT_MD_FLAG_ALLOC) ? md->cap.max_alloc :
@@ -52,6 +51,13 @@ static void huge(cts_t *t)
         cts_skip("the memory domain offers only %zu MiB", most / CTS_MIB);
     }
     cts_barrier(t);
+}
+
+static void huge(cts_t *t)
+{
+    size_t length = cts_fit(t, cts_op(t), HUGE);
+
+    require_room(t, length);
     move_once(t, length);
 }
 
@@ -67,3 +73,59 @@ CTS_CASE(huge,
          .rules = FORM_RULES "RMA-07", .each = FORMS,
          .flags = CTS_FULL_TIER | CTS_ALONE | CTS_ANY_MODE,
          .unmet = stops_short_of_huge, .slow = 20);
+
+/* Each operation at each power of two, and puts and gets across it. */
+static void reach_up_to(cts_t *t, size_t farthest)
+{
+    cts_region_t *region = cts_region_sized(t, CTS_TARGET, farthest + CTS_KIB);
+    uint64_t random      = cts_seed(t);
+
+    CTS_FOR_OPS(t, op, FORMS | CTS_EACH_ATOMIC)
+    {
+        cts_transfer_params_t transfers[64];
+        size_t length = cts_fit(t, op, 200), count = 0;
+
+        for (size_t offset = 4 * CTS_KIB; offset <= farthest; offset *= 2) {
+            uint64_t seed = cts_random(&random);
+
+            transfers[count++] =
+                    (cts_transfer_params_t){.op      = op,
+                                            .region  = region,
+                                            .offset  = offset,
+                                            .length  = length,
+                                            .seed    = seed,
+                                            .initial = seed,
+                                            .compare = seed,
+                                            .value   = cts_random(&random)};
+        }
+        cts_play(t, transfers, count);
+        for (size_t i = 0; i < count; ++i) {
+            transfers[i].offset -= 64;
+        }
+        cts_play(t, transfers, count);
+    }
+}
+
+static void far_offsets(cts_t *t)
+{
+    reach_up_to(t, 16 * CTS_MIB);
+}
+
+CTS_CASE(far_offsets,
+         .about = "Each operation finds its place at offsets of up to 2^24 "
+                  "bytes.",
+         .rules = "RMA-08 RMA-07", .each = CTS_EACH_MEMORY,
+         .flags = CTS_ANY_MODE, .needs.any_op = FORMS | CTS_EACH_ATOMIC);
+
+static void huge_offsets(cts_t *t)
+{
+    require_room(t, HUGE);
+    reach_up_to(t, CTS_BIT(32));
+}
+
+CTS_CASE(huge_offsets,
+         .about = "Each operation finds its place at offsets of up to 2^32 "
+                  "bytes.",
+         .rules = "RMA-08 RMA-07",
+         .flags = CTS_FULL_TIER | CTS_ALONE | CTS_ANY_MODE,
+         .needs.any_op = FORMS | CTS_EACH_ATOMIC, .slow = 20);

@@ -1,7 +1,9 @@
 suite_sources += files(
-    'bounded_pool.c',
+    'adjacent.c',
+    'back_pressure.c',
     'bounds.c',
     'large.c',
+    'mesh.c',
     'neighbours.c',
     'regions.c',
     'stream.c',

@@ -1,16 +1,17 @@
 /*
- * A put that reads and rewrites the bytes around its destination looks right,
- * until their owner writes them at the same moment.
+ * An operation that reads and rewrites the bytes around its destination looks
+ * right, until their owner writes them at the same moment.
  */
 #include <uct-cts.h>
 
 #include <pthread.h>
 
-/* The puts go to the middle of one cache line. */
-#define FIRST  27
-#define LENGTH 10
+#define NARROW_ATOMICS (CTS_BIT(CTS_ADD32) | CTS_BIT(CTS_SWAP32))
 
+/* The destination lies in the middle of one cache line. */
 typedef struct owner {
+    size_t first;
+    size_t length;
     volatile uint8_t *line;
     _Atomic bool stop;
     cts_race_t race;
@@ -18,84 +19,109 @@ typedef struct owner {
 
 static void *count_beside(void *arg)
 {
-    owner_t *owner         = arg;
-    volatile uint8_t *line = owner->line;
-    uint8_t count = line[FIRST - 1], last = line[FIRST];
+    owner_t *owner           = arg;
+    volatile uint8_t *before = owner->line + owner->first - 1;
+    volatile uint8_t *after  = before + owner->length + 1;
+    uint8_t count = *before, last = before[1];
 
     cts_race_enter(1);
     while (!cts_race_is_over(&owner->race)) {
-        cts_check("RMA-07",
-                  (line[FIRST - 1] == count) && (line[FIRST + LENGTH] == count),
-                  "a put undid the owner's write to the byte beside its "
-                  "destination");
-        line[FIRST - 1] = line[FIRST + LENGTH] = ++count;
-        owner->race.clashes += line[FIRST] != last;
-        last = line[FIRST];
+        cts_check(NULL, (*before == count) && (*after == count),
+                  "the owner's write to a byte beside the destination was "
+                  "undone");
+        *before = *after = ++count;
+        owner->race.clashes += before[1] != last;
+        last = before[1];
     }
     owner->stop = true;
     return NULL;
 }
 
-static void put_for_a_while(cts_t *t, cts_op_t op, cts_region_t *region,
-                            cts_buffer_t *source)
+static void write_for_a_while(cts_t *t, cts_call_t call, size_t length)
 {
-    for (size_t i = 0; i + LENGTH <= source->length; ++i) {
-        cts_call_post(&(cts_call_t){.op     = op,
-                                    .ep     = cts_ep(t),
-                                    .region = region,
-                                    .offset = FIRST,
-                                    .local  = cts_iov(source, i, LENGTH)});
+    cts_buffer_t *source  = cts_local_buffer(t, call.op, 256);
+    uct_completion_t comp = {.count = 1, .status = UCS_OK};
+    bool is_put           = cts_op_info(call.op)->family == CTS_FAMILY_PUT;
+
+    cts_memory_fill(source->memory, source->data, source->length, cts_seed(t),
+                    0);
+    call.comp = &comp;
+    for (size_t i = 0; i + length <= source->length; ++i) {
+        call.local = cts_iov(source, is_put ? i : 0, length);
+        call.value = i;
+        if (cts_call_post(&call) == UCS_INPROGRESS) {
+            ++comp.count;
+        }
     }
     cts_flush(t);
+    cts_await("COMP-01", "the completions", comp.count == 1);
+    cts_buffer_free(source);
+}
+
+static void race(cts_t *t, cts_op_t op, size_t first, size_t length)
+{
+    cts_region_t *region = cts_region_sized(t, CTS_TARGET, 64);
+    cts_call_t call      = {op, cts_ep(t), .region = region, .offset = first};
+    owner_t owner        = {first, length};
+    pthread_t thread;
+
+    cts_context("%s", cts_op_info(op)->name);
+    cts_race_enter(0);
+    cts_barrier(t);
+    if (!cts_is(t, CTS_TARGET)) {
+        while (!cts_try_hear(t, cts_peer(t), NULL, 0)) {
+            write_for_a_while(t, call, length);
+        }
+        return;
+    }
+    owner.line = cts_region_at(region, 0);
+    if (pthread_create(&thread, NULL, count_beside, &owner) != 0) {
+        cts_broken("cannot start a thread; raise `ulimit -u`");
+    }
+    while (cts_is(t, CTS_INITIATOR) && !owner.stop) {
+        write_for_a_while(t, call, length);
+    }
+    cts_await(NULL, "the owner's thread", owner.stop);
+    pthread_join(thread, NULL);
+    if (!cts_is(t, CTS_INITIATOR)) {
+        cts_tell(t, cts_peer(t), NULL, 0);
+    }
+}
+
+static const char *is_out_of_reach(const cts_instance_t *instance)
+{
+    return instance->remote->host_access ? NULL :
+                                           "the CPU cannot touch this memory";
 }
 
 static void neighbours(cts_t *t)
 {
-    cts_region_t *region = cts_region_sized(t, CTS_TARGET, 64);
-    cts_buffer_t *source = cts_output(cts_entity(t), 256);
+    const size_t length = 10;
 
-    cts_pattern_fill(source->data, source->length, cts_seed(t), 0);
-    cts_race_enter(0);
     CTS_FOR_OPS(t, op, CTS_EACH_PUT_FORM)
     {
-        owner_t owner = {.stop = cts_fit(t, op, LENGTH) != LENGTH};
-        pthread_t thread;
-
-        if (owner.stop) {
-            continue;
-        }
-        cts_context("%s", cts_op_info(op)->name);
-        cts_barrier(t);
-        if (!cts_is(t, CTS_TARGET)) {
-            while (!cts_try_hear(t, cts_peer(t), NULL, 0)) {
-                put_for_a_while(t, op, region, source);
-            }
-            continue;
-        }
-        owner.line = cts_region_at(region, 0);
-        if (pthread_create(&thread, NULL, count_beside, &owner) != 0) {
-            cts_broken("cannot start a thread; raise `ulimit -u`");
-        }
-        while (cts_is(t, CTS_INITIATOR) && !owner.stop) {
-            put_for_a_while(t, op, region, source);
-        }
-        cts_await(NULL, "the owner's thread", owner.stop);
-        pthread_join(thread, NULL);
-        if (!cts_is(t, CTS_INITIATOR)) {
-            cts_tell(t, cts_peer(t), NULL, 0);
+        if (cts_fit(t, op, length) == length) {
+            race(t, op, 27, length);
         }
     }
-}
-
-static const char *needs_host_access(const cts_instance_t *instance)
-{
-    return instance->remote->host_access ?
-                   NULL :
-                   "the owner's thread cannot write GPU memory";
 }
 
 CTS_CASE(neighbours,
          .about = "Puts leave alone the bytes beside them, which the owner "
                   "writes at the same time.",
          .rules = "RMA-07", .flags = CTS_ALONE | CTS_ANY_MODE,
-         .needs.any_op = CTS_EACH_PUT_FORM, .unmet = needs_host_access);
+         .needs.any_op = CTS_EACH_PUT_FORM, .unmet = is_out_of_reach);
+
+static void other_half(cts_t *t)
+{
+    CTS_FOR_OPS(t, op, NARROW_ATOMICS)
+    {
+        race(t, op, (op == CTS_ADD32) ? 24 : 28, sizeof(uint32_t));
+    }
+}
+
+CTS_CASE(other_half, .area = "atomic",
+         .about = "A 32-bit atomic leaves alone the other half of its 64-bit "
+                  "word, which the owner writes at the same time.",
+         .rules = "AMO-05", .flags = CTS_ALONE | CTS_ANY_MODE,
+         .needs.any_op = NARROW_ATOMICS, .unmet = is_out_of_reach);

@@ -7,23 +7,6 @@
 
 #define REGION_LENGTH (20 * CTS_KIB)
 
-/* Both roles play transfers that lie apart. */
-static void play(cts_t *t, const cts_transfer_params_t *transfers, size_t count)
-{
-    for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < count); ++i) {
-        cts_prepare(t, &transfers[i]);
-    }
-    cts_barrier(t);
-    for (size_t i = 0; cts_is(t, CTS_INITIATOR) && (i < count); ++i) {
-        cts_start(t, &transfers[i]);
-    }
-    cts_flush(t);
-    cts_barrier(t);
-    for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < count); ++i) {
-        cts_await_effect(t, &transfers[i]);
-    }
-}
-
 static void edges(cts_t *t)
 {
     size_t page = cts_page_size(), length = 8 * page;
@@ -52,7 +35,7 @@ static void edges(cts_t *t)
                 transfers[i].length = size;
                 transfers[i].seed   = cts_random(&random);
             }
-            play(t, transfers, CTS_COUNT(transfers));
+            cts_play(t, transfers, CTS_COUNT(transfers));
         }
     }
 }
@@ -83,16 +66,16 @@ static void access_rights(cts_t *t)
         {
             uint64_t seed = cts_mix(cts_seed(t), op);
 
-            play(t,
-                 &(cts_transfer_params_t){.op      = op,
-                                          .region  = region,
-                                          .offset  = 64,
-                                          .length  = cts_fit(t, op, 9000),
-                                          .seed    = seed,
-                                          .initial = seed,
-                                          .compare = seed,
-                                          .value   = cts_mix(seed, 1)},
-                 1);
+            cts_play(t,
+                     &(cts_transfer_params_t){.op      = op,
+                                              .region  = region,
+                                              .offset  = 64,
+                                              .length  = cts_fit(t, op, 9000),
+                                              .seed    = seed,
+                                              .initial = seed,
+                                              .compare = seed,
+                                              .value   = cts_mix(seed, 1)},
+                     1);
         }
     }
 }
@@ -103,32 +86,35 @@ CTS_CASE(access_rights,
          .rules = "RMA-12", .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
          .needs.any_op = FORMS | CTS_EACH_ATOMIC);
 
-/* Moves bytes to or from the heap, which nobody has registered. */
-static void move_unregistered(const cts_transfer_params_t *transfer,
-                              uct_ep_h ep)
+/* Moves bytes to or from memory that nobody has registered. */
+static void move_unregistered(cts_t *t, const cts_transfer_params_t *transfer)
 {
-    bool is_get           = cts_op_info(transfer->op)->family == CTS_FAMILY_GET;
-    uct_completion_t comp = {.count = 2, .status = UCS_OK};
-    void *heap            = cts_alloc(transfer->length);
+    const cts_memory_t *memory = cts_local_memory(t, transfer->op);
+    uct_completion_t comp      = {.count = 2, .status = UCS_OK};
+    size_t size                = transfer->region->length;
+    void *data                 = memory->alloc(size);
     const char *wrong;
 
-    if (!is_get) {
-        cts_pattern_fill(heap, transfer->length, transfer->seed, 0);
+    if (data == NULL) {
+        cts_broken("cannot allocate %s memory; free some", memory->name);
+    }
+    if (cts_op_info(transfer->op)->family == CTS_FAMILY_PUT) {
+        cts_memory_fill(memory, data, transfer->length, transfer->seed, 0);
     }
     if (cts_call_post(&(cts_call_t){
                 .op     = transfer->op,
-                .ep     = ep,
+                .ep     = cts_ep(t),
                 .region = transfer->region,
-                .local  = {heap, transfer->length, UCT_MEM_HANDLE_NULL, 0, 1},
+                .local  = {data, transfer->length, UCT_MEM_HANDLE_NULL, 0, 1},
                 .comp   = &comp}) == UCS_INPROGRESS) {
         cts_await("COMP-01", "the completion of an operation", comp.count == 1);
         cts_check_ok("RMA-11", comp.status);
     }
-    cts_ep_flush(ep);
-    wrong = cts_memory_diagnose(&cts_host_memory, heap, transfer->length,
-                                transfer->seed, 0);
+    cts_flush(t);
+    wrong = cts_memory_diagnose(memory, data, transfer->length, transfer->seed,
+                                0);
     cts_check("RMA-11", wrong == NULL, "in the local buffer, %s", wrong);
-    free(heap);
+    memory->free(data, size);
 }
 
 static void no_keys(cts_t *t)
@@ -145,11 +131,10 @@ static void no_keys(cts_t *t)
 
         if (!(flags & UCT_MD_FLAG_NEED_RKEY)) {
             keyless.rkey = cts_mix(transfer.seed, 1);
-            play(t, &transfer, 1);
+            cts_play(t, &transfer, 1);
             keyless.rkey = UCT_INVALID_RKEY;
         }
-        if ((flags & UCT_MD_FLAG_NEED_MEMH) ||
-            !cts_memory_can_be_local(cts_resource(t), op, &cts_host_memory)) {
+        if (flags & UCT_MD_FLAG_NEED_MEMH) {
             continue;
         }
         if (cts_is(t, CTS_TARGET)) {
@@ -157,7 +142,7 @@ static void no_keys(cts_t *t)
         }
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
-            move_unregistered(&transfer, cts_ep(t));
+            move_unregistered(t, &transfer);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
@@ -178,5 +163,5 @@ static const char *needs_both_keys(const cts_instance_t *instance)
 CTS_CASE(no_keys,
          .about = "A transport that needs no memory handle takes NULL, and one "
                   "that needs no remote key takes any.",
-         .rules = "RMA-11", .flags = CTS_ANY_MODE, .needs.any_op = FORMS,
-         .unmet = needs_both_keys);
+         .rules = "RMA-11", .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
+         .needs.any_op = FORMS, .unmet = needs_both_keys);

@@ -77,5 +77,5 @@ CTS_CASE(stream,
                   "and counts once on a shared completion.",
          .rules = "RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06 RMA-07 COMP-01 "
                   "COMP-04",
-         .each = CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM, .flags = CTS_ANY_MODE,
-         .slow = 4);
+         .each  = CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM | CTS_EACH_MEMORY,
+         .flags = CTS_ANY_MODE, .slow = 4);

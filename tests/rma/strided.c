@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define STRIDED_ID 1
-#define BLOCK      ((size_t)40)
+#define BLOCK      ((size_t)48)
 #define BLOCKS     3
 #define TOTAL      (BLOCKS * BLOCK)
 #define SPAN       (2 * TOTAL)
@@ -30,12 +30,12 @@ static void model(bool is_get, uint64_t seed, size_t stride, uint8_t *image)
     }
 }
 
-static void judge(const cts_buffer_t *destination, bool is_get, uint64_t seed,
+static void judge(const cts_buffer_t *buffer, bool is_get, uint64_t seed,
                   size_t stride)
 {
     uint8_t found[SPAN], right[SPAN], unspaced[SPAN];
 
-    destination->memory->copy(found, destination->data, SPAN);
+    buffer->memory->copy(found, buffer->data, SPAN);
     model(is_get, seed, stride, right);
     model(is_get, seed, BLOCK, unspaced);
     cts_check("RMA-10", memcmp(found, right, SPAN) == 0, "%s",
@@ -45,11 +45,11 @@ static void judge(const cts_buffer_t *destination, bool is_get, uint64_t seed,
                       "other bytes moved than the blocks");
 }
 
-static bool has_arrived(const cts_buffer_t *destination)
+static bool is_written(const cts_buffer_t *buffer)
 {
     uint8_t found[TOTAL];
 
-    destination->memory->copy(found, destination->data, TOTAL);
+    buffer->memory->copy(found, buffer->data, TOTAL);
     return memchr(found, CTS_GUARD_REMOTE, TOTAL) == NULL;
 }
 
@@ -103,7 +103,7 @@ static void try_stride(cts_t *t, size_t stride, uint8_t id)
     if (is_get && cts_is(t, CTS_INITIATOR)) {
         judge(local, true, seed, stride);
     } else if (!is_get && (remote != NULL)) {
-        cts_await("RMA-10", "the blocks to arrive", has_arrived(remote));
+        cts_await("RMA-10", "the blocks to arrive", is_written(remote));
         judge(remote, false, seed, stride);
     }
 }
@@ -120,4 +120,5 @@ static void strided(cts_t *t)
 CTS_CASE(strided,
          .about = "An entry with a count moves that many blocks, a stride "
                   "apart, or is refused.",
-         .rules = "RMA-10", .each = CTS_EACH_ZCOPY, .flags = CTS_ANY_MODE);
+         .rules = "RMA-10", .each = CTS_EACH_ZCOPY | CTS_EACH_MEMORY,
+         .flags = CTS_ANY_MODE);

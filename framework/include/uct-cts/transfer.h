@@ -119,8 +119,9 @@ typedef struct cts_call {
     uct_completion_t *comp;
 } cts_call_t;
 
-/* An aligned buffer for the local side of the operation, or for CTS_OP_NONE of
- * any. On a GPU's transport the CPU may be unable to touch it. */
+/* The instance's local kind of memory if the operation takes it, else the
+ * host's; and an aligned buffer of that kind. */
+const cts_memory_t *cts_local_memory(const cts_t *t, cts_op_t op);
 cts_buffer_t *cts_local_buffer(cts_t *t, cts_op_t op, size_t length);
 
 /* An entry for a part of a buffer. */
@@ -187,6 +188,10 @@ cts_region_t *cts_region(cts_t *t, cts_role_t owner);
 cts_region_t *cts_region_sized(cts_t *t, cts_role_t owner, size_t length);
 cts_region_t *cts_region_with(cts_t *t, cts_role_t owner,
                               const cts_buffer_params_t *params);
+
+/* Both roles play their parts of transfers that lie apart, all in flight
+ * together; all ranks call it. */
+void cts_play(cts_t *t, const cts_transfer_params_t *transfers, size_t count);
 
 /* Many checked transfers from one initiator, in flight together. Both ranks add
  * the same ones; the series finds room for them, and plays both parts whenever
@@ -259,6 +264,7 @@ void cts_await_pattern(cts_t *t, cts_region_t *region, size_t length,
 #define cts_region(...)          CTS_AT(cts_region(__VA_ARGS__))
 #define cts_region_sized(...)    CTS_AT(cts_region_sized(__VA_ARGS__))
 #define cts_region_with(...)     CTS_AT(cts_region_with(__VA_ARGS__))
+#define cts_play(...)            CTS_AT(cts_play(__VA_ARGS__))
 #define cts_series_add(...)      CTS_AT(cts_series_add(__VA_ARGS__))
 #define cts_series_drain(...)    CTS_AT(cts_series_drain(__VA_ARGS__))
 #define cts_series_close(...)    CTS_AT(cts_series_close(__VA_ARGS__))

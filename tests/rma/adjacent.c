@@ -1,0 +1,122 @@
+/*
+ * Entries that touch each other in memory, which tempt a transport to join
+ * them.
+ */
+#include <uct-cts.h>
+
+#define IOV_FORMS (CTS_BIT(CTS_AM_SHORT_IOV) | CTS_EACH_ZCOPY)
+
+#define ENTRIES_MAX 8
+#define PIECE_MAX   ((size_t)600)
+
+typedef struct layout {
+    const char *name;
+    bool descends;
+    unsigned gap_every; /* 0: no gaps */
+} layout_t;
+
+static const layout_t layouts[] = {{"ascending"},
+                                   {"descending", true},
+                                   {"ascending in pairs", false, 2},
+                                   {"descending in pairs", true, 2}};
+
+static void lay_out(const layout_t *layout, const cts_buffer_t *buffer,
+                    size_t length, uct_iov_t *iov, size_t count)
+{
+    size_t offset = 0;
+
+    for (size_t i = 0; i < count; ++i) {
+        size_t piece = (length + i) / count;
+
+        if ((layout->gap_every != 0) && (i % layout->gap_every == 0)) {
+            ++offset;
+        }
+        iov[layout->descends ? count - 1 - i : i] =
+                cts_iov(buffer, offset, piece);
+        offset += piece;
+    }
+}
+
+static void move(cts_t *t, const cts_transfer_params_t *whole,
+                 const layout_t *layout, size_t count)
+{
+    cts_buffer_t *local = cts_local_buffer(t, whole->op, whole->length + count);
+    uct_completion_t comp = {.count = 2, .status = UCS_OK};
+    uct_iov_t iov[ENTRIES_MAX];
+
+    lay_out(layout, local, whole->length, iov, count);
+    for (size_t i = 0, at = 0; (whole->op != CTS_GET_ZCOPY) && (i < count);
+         at += iov[i++].length) {
+        cts_memory_fill(local->memory, iov[i].buffer, iov[i].length,
+                        whole->seed, at);
+    }
+    if (cts_call_post(&(cts_call_t){whole->op, cts_ep(t), .iov = iov,
+                                    .iov_count = count, .region = whole->region,
+                                    .comp = &comp}) == UCS_INPROGRESS) {
+        cts_await("COMP-01", "the completion of an operation", comp.count == 1);
+    }
+    cts_flush(t);
+    for (size_t i = 0, at = 0; i < count; at += iov[i++].length) {
+        const char *wrong = cts_memory_diagnose(local->memory, iov[i].buffer,
+                                                iov[i].length, whole->seed, at);
+
+        cts_check(cts_op_info(whole->op)->rule, wrong == NULL,
+                  "in entry %zu, %s", i, wrong);
+    }
+    cts_buffer_free(local);
+}
+
+static void try_layouts(cts_t *t, cts_op_t op, cts_region_t *region,
+                        size_t count)
+{
+    for (size_t i = 0; i < 2 * CTS_COUNT(layouts); ++i) {
+        cts_transfer_params_t whole = {
+                .op     = op,
+                .region = region,
+                .length = cts_fit(t, op,
+                                  (i % 2 == 0) ? 8 * count :
+                                                 (PIECE_MAX * count) - 1),
+                .seed = cts_mix(cts_seed(t), (((op * 100) + count) * 100) + i)};
+
+        cts_context("%s, %zu entries, %s", cts_op_info(op)->name, count,
+                    layouts[i / 2].name);
+        if (cts_is(t, CTS_TARGET)) {
+            cts_prepare(t, &whole);
+        }
+        cts_barrier(t);
+        if (cts_is(t, CTS_INITIATOR)) {
+            move(t, &whole, &layouts[i / 2], count);
+        }
+        cts_barrier(t);
+        if (cts_is(t, CTS_TARGET)) {
+            cts_await_effect(t, &whole);
+        }
+    }
+}
+
+static void adjacent_entries(cts_t *t)
+{
+    cts_region_t *region =
+            cts_region_sized(t, CTS_TARGET, ENTRIES_MAX * PIECE_MAX);
+    bool has_tried = false;
+
+    CTS_FOR_OPS(t, op, IOV_FORMS)
+    {
+        size_t most = CTS_MIN(cts_op_limits(&cts_entity(t)->attr, op).max_iov,
+                              ENTRIES_MAX);
+
+        for (size_t count = 2; count <= most; ++count) {
+            try_layouts(t, op, region, count);
+            has_tried = true;
+        }
+    }
+    if (!has_tried) {
+        cts_skip("takes only one entry");
+    }
+}
+
+CTS_CASE(adjacent_entries,
+         .about = "Entries that touch each other, upwards or downwards, are "
+                  "taken in the order of the array.",
+         .rules = "RMA-03 RMA-06 AM-02 AM-06", .each = CTS_EACH_MEMORY,
+         .flags = CTS_ANY_MODE, .needs.any_op = IOV_FORMS);
