@@ -20,7 +20,7 @@ CTS_RULES(
         {.id    = "CFG-03",
          .level = CTS_MUST,
          .text  = "`uct_config_get` gives a terminated string for a known key, "
-                  "and `NO_ELEM` or `INVALID_PARAM` for an unknown one.",
+                  "and `NO_ELEM` or `INVALID_PARAM` for any other name.",
          .applies = "always",
          .basis   = "doc: uct_config_get"},
         {.id    = "CFG-04",
@@ -29,11 +29,11 @@ CTS_RULES(
                  "buffer.",
          .applies = "always",
          .basis   = "doc: uct_config_get"},
-        {.id    = "CFG-05",
-         .level = CTS_MUST,
-         .text  = "A value set with `uct_config_modify` reads back, and other "
-                  "config objects keep theirs.",
-         .applies = "key carries the table prefix from 1.17, none before",
+        {.id      = "CFG-05",
+         .level   = CTS_MUST,
+         .text    = "A value set with `uct_config_modify` reads back and takes "
+                    "effect, and other config objects keep theirs.",
+         .applies = "always",
          .basis   = "doc: uct_config_modify"},
         {.id      = "CFG-06",
          .level   = CTS_MUST,
@@ -44,15 +44,20 @@ CTS_RULES(
                   "`NO_ELEM`"},
         {.id    = "CFG-07",
          .level = CTS_MUST,
-         .text = "Environment variables override defaults, and a variable with "
-                 "the caller's prefix applies only to readers given that "
-                 "prefix.",
+         .text = "`UCX_` variables override defaults, and `<prefix>_UCX_` ones "
+                 "only for readers given that prefix.",
          .applies = "always",
-         .basis   = "doc: `env_prefix` of the readers (spelling differs, see "
-                    "deviations)"},
+         .basis   = "doc: `env_prefix` of the readers; use: UCP, for the "
+                    "spelling"},
         {.id      = "CFG-08",
          .level   = CTS_MUST,
          .text    = "A config file given by name is applied; a missing one is "
                     "ignored.",
          .applies = "always",
-         .basis   = "doc: `filename` of the readers"});
+         .basis   = "doc: `filename` of the readers"},
+        {.id    = "CFG-09",
+         .level = CTS_MUST,
+         .text  = "Given a prefix, the readers take variables that start with "
+                  "`UCT_<prefix>_`.",
+         .applies = "always",
+         .basis   = "doc: `env_prefix` of the readers"});

@@ -133,8 +133,8 @@ CTS_RULES(
          .basis   = "doc: uct_cm_close, uct_listener_destroy, uct_ep_destroy"},
         {.id    = "CM-19",
          .level = CTS_MUST,
-         .text  = "A destroyed listener gets no callback; clients on their way "
-                  "get an error, and its connections stay up.",
+         .text = "A destroyed listener gets no callback; clients whose request "
+                 "has not come yet get an error, and its connections stay up.",
          .applies = "`COMPONENT_FLAG_CM`",
          .basis   = "doc: uct_listener_destroy"},
         {.id      = "CM-20",
@@ -143,4 +143,13 @@ CTS_RULES(
                     "request.",
          .applies = "`COMPONENT_FLAG_CM`",
          .basis   = "doc: uct_cm_ep_resolve_callback_t, "
-                    "uct_cm_ep_priv_data_pack_callback_t"});
+                    "uct_cm_ep_priv_data_pack_callback_t"},
+        {.id      = "CM-21",
+         .level   = CTS_MUST,
+         .text    = "An accept or a rejection reaches the client although the "
+                    "listener is destroyed right after it. Destroying a listener "
+                    "answers nothing: the program must first answer each request "
+                    "that it was given.",
+         .applies = "`COMPONENT_FLAG_CM`",
+         .basis   = "doc: UCT_CLIENT_SERVER; use: UCP rejects what is left "
+                    "before it destroys a listener"});

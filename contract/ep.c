@@ -27,7 +27,7 @@ CTS_RULES(
          .text  = "Addresses are plain bytes: they work from another process, "
                   "at any alignment, and can be overwritten once the connect "
                   "call returns.",
-         .applies = "not loop-back",
+         .applies = "always",
          .basis =
                  "use: UCP unpacks addresses in place from a temporary buffer"},
         {.id      = "EP-05",
@@ -71,5 +71,5 @@ CTS_RULES(
          .text    = "`uct_ep_check` on a live peer gives `OK` (completion "
                     "untouched) or `INPROGRESS` (completes once with `OK`), and "
                     "calls no AM or error handler.",
-         .applies = "`EP_CHECK`; non-NULL completion: 1.22+",
+         .applies = "`EP_CHECK`",
          .basis   = "doc: uct_ep_check"});

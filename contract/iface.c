@@ -72,7 +72,8 @@ CTS_RULES(
         {.id    = "IFACE-11",
          .level = CTS_MUST,
          .text = "The address getters write no more than `device_addr_len` and "
-                 "`iface_addr_len` bytes (either can be 0).",
+                 "`iface_addr_len` bytes (either can be 0), and the same each "
+                 "time.",
          .applies = "iface address: `CONNECT_TO_IFACE`",
          .basis   = "doc: uct_iface_get_device_address, uct_iface_get_address"},
         {.id    = "IFACE-12",
@@ -103,12 +104,11 @@ CTS_RULES(
          .applies = "host type in `access_mem_types`",
          .basis   = "doc: uct_iface_mem_alloc, uct_iface_mem_free"},
         {.id    = "IFACE-16",
-         .level = CTS_MUST,
+         .level = CTS_SHOULD,
          .text  = "An `am_alignment` that is not a power of two, or an offset "
-                  "that is not below it, gives `INVALID_PARAM`.",
+                  "without an alignment, gives `INVALID_PARAM`.",
          .applies = "iface delivers descriptors",
-         .basis   = "doc: uct_iface_params.am_alignment; use: "
-                    "uct_p2p_am_alignment for the code"},
+         .basis   = "use: uct_p2p_am_alignment; the headers name no error"},
         {.id      = "IFACE-17",
          .level   = CTS_MUST,
          .text    = "When `features` is given, every requested feature the "
@@ -116,10 +116,15 @@ CTS_RULES(
                     "`stats_root` change no result.",
          .applies = "`features`: 1.13+",
          .basis   = "doc: uct_iface_params"},
-        {.id    = "IFACE-18",
+        {.id      = "IFACE-18",
+         .level   = CTS_MUST,
+         .text    = "`cap.flags`, `event_flags` and the atomic flags hold no "
+                    "undefined bits.",
+         .applies = "always",
+         .basis   = "doc: UCT_RESOURCE_IFACE_CAP"},
+        {.id    = "IFACE-19",
          .level = CTS_MUST,
-         .text  = "`DEVICE_EP`, `DEVICE_LKEY`, `ctl_device` and stub open mode "
-                  "are reported only; `cap.flags` and `event_flags` hold no "
-                  "undefined bits.",
-         .applies = "1.20+ (first), 1.22+ (rest)",
-         .basis   = "doc: UCT_RESOURCE_IFACE_CAP"});
+         .text  = "An iface keeps to the ports that its configuration allows, "
+                  "and fails to open if none is free.",
+         .applies = "a `PORT_RANGE` key",
+         .basis   = "doc: the description of that key"});

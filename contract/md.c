@@ -40,8 +40,8 @@ CTS_RULES(
         {.id      = "MD-06",
          .level   = CTS_MUST,
          .text    = "Methods are tried in array order; the MD method is passed "
-                    "over if no listed MD can allocate; if all fail, so does the "
-                    "call.",
+                    "over if no listed MD can allocate, or if all fail to; if all "
+                    "methods fail, so does the call.",
          .applies = "always",
          .basis   = "doc: uct_mem_alloc"},
         {.id    = "MD-07",
@@ -49,7 +49,7 @@ CTS_RULES(
          .text = "The heap, mmap, THP and huge methods each give usable memory "
                  "or yield to the next method; omitted optional fields get "
                  "defaults.",
-         .applies = "`sys_device` field: 1.19+",
+         .applies = "always",
          .basis   = "doc: uct_alloc_method_t, uct_mem_alloc_params_t"},
         {.id    = "MD-08",
          .level = CTS_MUST,
@@ -60,7 +60,8 @@ CTS_RULES(
         {.id    = "MD-09",
          .level = CTS_MUST,
          .text  = "Registering a valid range of any alignment gives a non-NULL "
-                  "handle; neither that nor deregistering alters the bytes.",
+                  "handle for the pages that are mapped there now; neither that "
+                  "nor deregistering alters the bytes or leaks.",
          .applies = "`MD REG`, type in `reg_mem_types`, up to `max_reg`",
          .basis   = "doc: uct_md_mem_reg, uct_md_mem_dereg"},
         {.id      = "MD-10",
@@ -82,9 +83,8 @@ CTS_RULES(
          .basis   = "doc: uct_md_mem_flags"},
         {.id      = "MD-13",
          .level   = CTS_MUST,
-         .text    = "With `HIDE_ERRORS`, a failing registration or allocation "
-                    "logs no error.",
-         .applies = "`MD ALLOC` or `REG`",
+         .text    = "With `HIDE_ERRORS`, a failing registration logs no error.",
+         .applies = "`MD REG`",
          .basis   = "doc: UCT_MD_MEM_FLAG_HIDE_ERRORS"},
         {.id      = "MD-14",
          .level   = CTS_MUST,
@@ -120,7 +120,7 @@ CTS_RULES(
         {.id      = "MD-19",
          .level   = CTS_MUST,
          .text    = "`uct_rkey_ptr` fails for an address outside the region.",
-         .applies = "same",
+         .applies = "`COMPONENT_FLAG_RKEY_PTR` (1.14+) or `MD RKEY_PTR`",
          .basis   = "doc: uct_rkey_ptr"},
         {.id      = "MD-20",
          .level   = CTS_MUST,
@@ -132,9 +132,10 @@ CTS_RULES(
          .basis   = "doc: both functions, uct_md_mem_attr_t"},
         {.id    = "MD-21",
          .level = CTS_MUST,
-         .text = "Memory the MD does not recognise, a NULL address or length 0 "
-                 "makes those two calls return an error.",
-         .applies = "mem_query: `detect_mem_types` non-zero, or 1.19+",
+         .text  = "`uct_md_detect_memory_type` and `uct_md_mem_query` give an "
+                  "error for memory that the MD does not recognise; the latter "
+                  "also for a NULL address or length 0.",
+         .applies = "always",
          .basis   = "doc: uct_md_mem_query, uct_md_detect_memory_type"},
         {.id    = "MD-22",
          .level = CTS_MUST,

@@ -1,4 +1,5 @@
 subdir('cma')
+subdir('common')
 subdir('cuda')
 subdir('rocm')
 subdir('self')

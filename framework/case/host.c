@@ -6,6 +6,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+bool cts_is_poison(const void *data, size_t size)
+{
+    return cts_memory_scan_byte(&cts_host_memory, data, size, CTS_POISON) ==
+           size;
+}
+
 void cts_isolate_network(bool loopback_up)
 {
     struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP};

@@ -152,6 +152,10 @@ void cts_conn_close(cts_conn_t *conn)
     } else if (conn->ep != NULL) {
         uct_ep_destroy(conn->ep);
     }
+
+    /* The async thread knows sockets by number, and would give an event that it
+     * has already fetched to the next one that takes this number. */
+    cts_async_drain(conn->entity);
     cts_party_withdraw(&own->party);
     free(conn->data);
     free(own);

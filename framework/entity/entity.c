@@ -181,6 +181,7 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
         own->config = config;
     } else {
         if (resource->subject == CTS_SUBJECT_CM) {
+            cts_async_hold(entity);
             cts_check_ok("CM-01", uct_cm_open(entity->component, entity->worker,
                                               config, &entity->cm));
         } else {

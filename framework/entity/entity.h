@@ -38,6 +38,9 @@ void cts_entity_defer(cts_entity_t *entity, void (*run)(void *), void *arg);
 /* Closes the listeners and connections of a connection manager. */
 void cts_parties_close(cts_entity_t *entity);
 
+/* Keeps UCX's async thread running until the entity is closed. */
+void cts_async_hold(cts_entity_t *entity);
+
 /* The calling thread's open entities, oldest first. */
 cts_entity_t **cts_entities(size_t *count);
 

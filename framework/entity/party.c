@@ -84,21 +84,43 @@ static void on_turn(int fd, ucs_event_set_types_t events, void *arg)
     }
 }
 
+static int add_handler(unsigned count, _Atomic unsigned *turns,
+                       ucs_async_context_t *async)
+{
+    int fd = eventfd(count, EFD_SEMAPHORE | EFD_NONBLOCK);
+
+    if ((fd < 0) ||
+        (ucs_async_set_event_handler(UCS_ASYNC_MODE_THREAD_MUTEX, fd,
+                                     UCS_EVENT_SET_EVREAD, on_turn,
+                                     (void *)turns, async) != UCS_OK)) {
+        cts_broken("cannot add an async handler; raise `ulimit -n`");
+    }
+    return fd;
+}
+
+static void remove_handler(void *fd)
+{
+    ucs_async_remove_handler((int)(intptr_t)fd, 1);
+    close((int)(intptr_t)fd);
+}
+
 /* The lock that holds the async thread off is not in the installed headers, so
  * this queues up behind its other work. The second turn comes after all that
  * was ready together with the first. */
 void cts_async_drain(cts_entity_t *entity)
 {
     _Atomic unsigned turns = 0;
-    int fd                 = eventfd(2, EFD_SEMAPHORE | EFD_NONBLOCK);
+    intptr_t fd            = add_handler(2, &turns, entity->async);
 
-    if ((fd < 0) || (ucs_async_set_event_handler(UCS_ASYNC_MODE_THREAD_MUTEX,
-                                                 fd, UCS_EVENT_SET_EVREAD,
-                                                 on_turn, (void *)&turns,
-                                                 entity->async) != UCS_OK)) {
-        cts_broken("cannot add an async handler; raise `ulimit -n`");
-    }
     cts_await_idle(NULL, "the async thread to take a turn", turns == 2);
-    ucs_async_remove_handler(fd, 1);
-    close(fd);
+    remove_handler((void *)fd);
+}
+
+/* The async thread ends with its last handler. If a failed connection removes
+ * that one, the thread frees itself under the call that is still adding it. */
+void cts_async_hold(cts_entity_t *entity)
+{
+    intptr_t fd = add_handler(0, NULL, NULL);
+
+    cts_entity_defer(entity, remove_handler, (void *)fd);
 }

@@ -35,7 +35,11 @@
 
 #include <uct-cts/gpu.h>
 
+#include <uct-cts/path.h>
+
 #include <uct-cts/sockaddr.h>
+
+#include <uct-cts/config.h>
 
 #include <uct-cts/process.h>
 

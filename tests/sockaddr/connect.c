@@ -237,16 +237,21 @@ static void other_manager(cts_t *t)
     conn     = cts_handshake(t, listener, CTS_STAGE_RESOLVED, NULL);
     if (cts_is(t, CTS_INITIATOR)) {
         cts_check_ok("CM-04", cts_conn_connect(conn));
-        cts_check_ok("CM-08", cts_conn_await(conn, CTS_CONN_CONNECTED));
-        cts_conn_check_data(conn, 1, 0);
-        cts_check_ok("CM-08", uct_cm_client_ep_conn_notify(conn->ep));
     } else {
         if (!at_once) {
             bystander = cts_entity_open(cts_resource(t), NULL);
             accept_on_other(cts_listener_next(listener), CTS_CONN_REQUESTED);
         }
         cts_await("CM-04", "a connection request", (conn = accepted) != NULL);
+    }
 
+    /* If the server dies of it, the client is not to blame the lost peer. */
+    cts_barrier(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_check_ok("CM-08", cts_conn_await(conn, CTS_CONN_CONNECTED));
+        cts_conn_check_data(conn, 1, 0);
+        cts_check_ok("CM-08", uct_cm_client_ep_conn_notify(conn->ep));
+    } else {
         /* Nothing of the connection may stay with the listener's manager. */
         cts_entity_close_iface(cts_entity(t));
         cts_check_ok("CM-08", cts_conn_await(conn, CTS_CONN_CONNECTED));

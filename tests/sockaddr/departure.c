@@ -35,6 +35,9 @@ static cts_conn_t *part(cts_t *t, cts_listener_t *listener, cts_role_t leaver,
         cts_conn_await(conn, CTS_CONN_DISCONNECTED);
     }
     cts_log_allow();
+
+    /* A socket that the server has not taken yet would end in another way. */
+    cts_async_drain(cts_entity(t));
     cts_barrier(t);
 
     if (leaves && exits) {

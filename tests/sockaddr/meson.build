@@ -3,6 +3,7 @@ suite_sources += files(
     'departure.c',
     'disconnect.c',
     'listener.c',
+    'listener_end.c',
     'private_data.c',
     'refusal.c',
     'stress.c',

@@ -123,11 +123,6 @@ static void no_listener(cts_t *t)
     struct sockaddr_storage address = cts_sockaddr(t);
     socklen_t size                  = cts_sockaddr_size(&address);
     int holder                      = socket(address.ss_family, SOCK_STREAM, 0);
-    struct sockaddr_storage own     = address;
-
-    /* UCX's async thread ends with its last handler, and that races with the
-     * call that added the handler. This one keeps it running. */
-    cts_listen(cts_entity(t), &(cts_listener_params_t){.address = &own});
 
     /* A socket that does not listen keeps everyone else off the port. */
     if ((holder < 0) || (bind(holder, (void *)&address, size) != 0) ||

@@ -1,4 +1,4 @@
-/* Many connections, and listeners that end while clients come. */
+/* Many connections, at once and one after another. */
 #include <uct-cts.h>
 
 #include <stdlib.h>
@@ -103,75 +103,7 @@ CTS_CASE(many_connections,
          .rules = "CM-14 CM-05 CM-07 CM-10", .subject = CTS_SUBJECT_CM,
          .setup = CTS_SETUP_IFACE);
 
-static _Atomic bool in_callback, destroying, destroyed;
-
-static void reject_slowly(cts_conn_t *conn, cts_conn_event_t event)
-{
-    double end;
-
-    in_callback = true;
-    cts_await_idle("CM-14", "the main thread", destroying);
-    end = cts_now() + (0.002 * cts_time_scale());
-    cts_await_idle("CM-14", "time to pass", destroyed || (cts_now() > end));
-    cts_check("CM-14", !destroyed,
-              "uct_listener_destroy returned while its callback was running");
-    cts_check_ok("CM-07", cts_conn_reject(conn));
-}
-
-static void destroy_during_request(cts_t *t)
-{
-    cts_listener_t *listener =
-            cts_serve(t, &(cts_listener_params_t){.hook = reject_slowly});
-    cts_conn_t *conn = cts_handshake(t, listener, CTS_STAGE_RESOLVED, NULL);
-
-    if (cts_is(t, CTS_INITIATOR)) {
-        cts_check_ok("CM-04", cts_conn_connect(conn));
-        cts_check_status("CM-14", cts_conn_await(conn, CTS_CONN_CONNECTED),
-                         UCS_ERR_REJECTED);
-    } else {
-        cts_await("CM-04", "a connection request", in_callback);
-        destroying = true;
-        uct_listener_destroy(listener->handle);
-        destroyed = true;
-        cts_async_drain(cts_entity(t));
-        listener->handle = NULL;
-    }
-}
-
-CTS_CASE(destroy_during_request,
-         .about = "Destroying a listener waits for its running callback.",
-         .rules = "CM-14", .subject = CTS_SUBJECT_CM, .setup = CTS_SETUP_IFACE);
-
-static void destroy_before_request(cts_t *t)
-{
-    cts_listener_t *listener = cts_serve(t, NULL);
-    cts_conn_t *conn = cts_handshake(t, listener, CTS_STAGE_RESOLVED, NULL);
-    ucs_status_t status;
-
-    if (cts_is(t, CTS_TARGET)) {
-        cts_async_drain(cts_entity(t));
-        cts_listener_close(listener);
-    }
-    cts_context("with the listener destroyed");
-    cts_log_allow();
-    cts_barrier(t);
-    if (cts_is(t, CTS_INITIATOR)) {
-        status = cts_conn_connect(conn);
-        if (status == UCS_OK) {
-            status = cts_conn_await(conn, CTS_CONN_CONNECTED);
-        }
-        cts_check("CM-19", status < 0, "the client was connected");
-    }
-    cts_barrier(t);
-    cts_log_forbid();
-}
-
-CTS_CASE(destroy_before_request,
-         .about = "A client that has resolved gets an error, and the server no "
-                  "callback, once the listener is destroyed.",
-         .rules = "CM-19", .subject = CTS_SUBJECT_CM, .setup = CTS_SETUP_IFACE);
-
-static void connection_round(cts_t *t, void *listener)
+static void connect_and_end(cts_t *t, cts_listener_t *listener)
 {
     cts_stage_t stage = cts_param_is(t, "rejected")  ? CTS_STAGE_REQUESTED :
                         cts_param_is(t, "abandoned") ? CTS_STAGE_ACCEPTED :
@@ -188,6 +120,17 @@ static void connection_round(cts_t *t, void *listener)
         cts_conn_await(conn, CTS_CONN_CONNECTED);
     }
     cts_conn_close(conn);
+}
+
+static void connection_round(cts_t *t, void *listener)
+{
+    connect_and_end(t, listener);
+
+    /* UCS keeps a note of each event that found the worker busy, until the
+     * program asks for them. No connection is left that they could reach. */
+    cts_barrier(t);
+    __ucs_async_poll_missed(cts_entity(t)->async);
+    cts_barrier(t);
 }
 
 static void connection_leaks(cts_t *t)

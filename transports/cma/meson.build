@@ -2,5 +2,6 @@ suite_sources += files(
     'defects_data.c',
     'defects_error.c',
     'defects_flow.c',
+    'defects_setup.c',
     'transport.c',
 )

@@ -1,3 +1,4 @@
 suite_sources += files(
+    'defects_setup.c',
     'transport.c',
 )

@@ -3,6 +3,7 @@ suite_sources += files(
     'defects_error.c',
     'defects_flow.c',
     'defects_explore.c',
+    'defects_setup.c',
     'preflight.c',
     'transport.c',
 )

@@ -41,6 +41,10 @@ CTS_DEFECTS(
          .message = "gave up waiting for the connect or notify callback"},
         {FREED_LISTENER, .status = CTS_FAIL,
          .message = "*a request came to a listener that had been destroyed"},
+        /* If the freed memory has been reused. */
+        {FREED_LISTENER, .status = CTS_CRASH, .intermittent = true,
+         .message = "*died of signal 11 *"},
+        /* Which of the two depends on whether the build has assertions. */
         {OTHER_WORKER, .status = CTS_CRASH, .intermittent = true,
          .message = "died of signal 6 *"},
         {OTHER_WORKER, .status = CTS_TIMEOUT, .intermittent = true,

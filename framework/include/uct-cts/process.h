@@ -9,6 +9,15 @@
  * faults, and a number is absurd. */
 #define CTS_POISON 0xa5
 
+bool cts_is_poison(const void *data, size_t size);
+
+/* Checks that an array of characters holds a name, with its terminator. */
+#define cts_check_name(_rule, _array) \
+    cts_check(_rule, \
+              ((_array)[0] != '\0') && \
+                      (memchr(_array, '\0', sizeof(_array)) != NULL), \
+              #_array " is empty or not terminated")
+
 /* Moves the process into a network of its own, which has only the loopback
  * device, up or down; or skips. Call it before anything is opened. */
 void cts_isolate_network(bool loopback_up);

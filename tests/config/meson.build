@@ -1,0 +1,5 @@
+suite_sources += files(
+    'reader.c',
+    'sources.c',
+    'values.c',
+)

@@ -1,0 +1,4 @@
+suite_sources += files(
+    'components.c',
+    'domains.c',
+)

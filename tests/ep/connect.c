@@ -1,0 +1,240 @@
+/* The ways to make an endpoint. */
+#include <uct-cts.h>
+
+#include <string.h>
+
+static void one_sided(cts_t *t)
+{
+    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_address_t address;
+
+    cts_address_get(cts_entity(t), NULL, &address);
+    cts_share(t, CTS_TARGET, &address, sizeof(address));
+    if (path.sends) {
+        path.ep = cts_ep_open(cts_entity(t), &address);
+    }
+    cts_barrier_idle(t);
+    cts_path_probe(&path, 0);
+    cts_path_check(&path, CTS_EACH_OP);
+}
+
+CTS_CASE(one_sided,
+         .about = "An endpoint to an iface needs no call of the peer's but "
+                  "progress.",
+         .rules = "EP-01", .setup = CTS_SETUP_IFACE,
+         .each        = CTS_EACH_SETUP_VARIANT,
+         .needs.iface = UCT_IFACE_FLAG_CONNECT_TO_IFACE);
+
+static void pair_up(cts_t *t)
+{
+    cts_path_t forth = cts_path_prepare(t, cts_entity(t), 0, 1);
+    cts_path_t back  = cts_path_prepare(t, cts_entity(t), 1, 0);
+    cts_address_t address;
+
+    /* Each side is first, once with a peer that progresses and once without. */
+    for (unsigned round = 0; round < 4; ++round) {
+        cts_context("rank %u first, the other %s", round % 2,
+                    (round < 2) ? "progressing" : "idle");
+        forth.ep = back.ep = cts_ep_open(cts_entity(t), NULL);
+        cts_address_get(cts_entity(t), forth.ep, &address);
+        cts_tell(t, cts_peer(t), &address, sizeof(address));
+        cts_hear(t, cts_peer(t), &address, sizeof(address));
+        for (unsigned turn = 0; turn < 2; ++turn) {
+            if (cts_rank(t) == (round + turn) % 2) {
+                cts_ep_join(forth.ep, &address);
+            }
+            if (round < 2) {
+                cts_linger(0.0005);
+            }
+            cts_barrier_idle(t);
+        }
+        cts_path_probe(&back, round);
+        cts_path_probe(&forth, round);
+    }
+    cts_path_check(&forth, CTS_EACH_OP);
+    cts_path_check(&back, CTS_EACH_OP);
+}
+
+CTS_CASE(pair_up,
+         .about = "Two endpoints connect in either order, and carry traffic "
+                  "both ways.",
+         .rules = "EP-02", .setup = CTS_SETUP_IFACE, .flags = CTS_NEEDS_PEER,
+         .each        = CTS_EACH_SETUP_VARIANT,
+         .needs.iface = UCT_IFACE_FLAG_CONNECT_TO_EP);
+
+static cts_buffer_t *place(cts_t *t, const void *bytes, size_t length,
+                           uint64_t seed)
+{
+    cts_buffer_t *buffer = cts_buffer_create(
+            cts_entity(t),
+            &(cts_buffer_params_t){.length = length, .seed = seed});
+
+    memcpy(buffer->data, bytes, length);
+    return buffer;
+}
+
+/* Connects with addresses of exactly their length, which are gone afterwards.
+ */
+static void connect_by_hand(cts_path_t *path, uct_ep_params_t *params,
+                            uint64_t seed)
+{
+    const uct_iface_attr_t *attr = &path->entity->attr;
+    bool to_ep                   = cts_instance(path->t)->mode == CTS_TO_EP;
+    cts_buffer_t *device, *other;
+    cts_address_t address;
+
+    params->field_mask |= UCT_EP_PARAM_FIELD_IFACE;
+    params->iface = path->entity->iface;
+    path->ep      = NULL;
+    if (to_ep) {
+        cts_check_ok(NULL, uct_ep_create(params, &path->ep));
+    }
+    cts_address_get(path->entity, path->ep, &address);
+    cts_tell(path->t, path->peer, &address, sizeof(address));
+    cts_hear(path->t, path->peer, &address, sizeof(address));
+    device = place(path->t, address.device, attr->device_addr_len, seed);
+    other  = to_ep ? place(path->t, address.ep, attr->ep_addr_len, ~seed) :
+                     place(path->t, address.iface, attr->iface_addr_len, ~seed);
+    if (to_ep) {
+        cts_check_ok(NULL,
+                     uct_ep_connect_to_ep(path->ep, device->data, other->data));
+    } else if (path->sends) {
+        params->field_mask |=
+                UCT_EP_PARAM_FIELD_DEV_ADDR | UCT_EP_PARAM_FIELD_IFACE_ADDR;
+        params->dev_addr   = device->data;
+        params->iface_addr = other->data;
+        cts_check_ok(NULL, uct_ep_create(params, &path->ep));
+    }
+    if (path->ep != NULL) {
+        cts_ep_adopt(path->entity, path->ep);
+    }
+    cts_check("EP-04",
+              (memcmp(device->data, address.device, device->length) == 0) &&
+                      (memcmp(other->data, to_ep ? address.ep : address.iface,
+                              other->length) == 0),
+              "connecting changed the caller's addresses");
+    cts_buffer_free(device);
+    cts_buffer_free(other);
+    memset(params, CTS_POISON, sizeof(*params));
+}
+
+static void plain_addresses(cts_t *t)
+{
+    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    uct_ep_params_t params;
+
+    memset(&params, CTS_POISON, sizeof(params));
+    for (uint64_t i = 0; i < 12; ++i) {
+        params.field_mask = 0;
+        connect_by_hand(&path, &params, cts_seed(t) + i);
+        cts_path_probe(&path, i);
+    }
+}
+
+CTS_CASE(plain_addresses,
+         .about = "Addresses keep to their lengths, work at any alignment, and "
+                  "are not needed after the call.",
+         .rules = "EP-04 EP-03", .setup = CTS_SETUP_IFACE,
+         .flags = CTS_CONNECTS, .each = CTS_EACH_SETUP_VARIANT);
+
+static void each_path(cts_t *t)
+{
+    const uct_iface_attr_t *attr = &cts_entity(t)->attr;
+    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+
+    for (unsigned index = 0; index < attr->dev_num_paths; ++index) {
+        uct_ep_params_t params = {.field_mask = UCT_EP_PARAM_FIELD_PATH_INDEX |
+                                                UCT_EP_PARAM_FIELD_USER_DATA,
+                                  .path_index = index,
+                                  .user_data  = &path};
+
+#if UCT_API >= UCT_VERSION(1, 18)
+        if (cts_instance(t)->mode == CTS_TO_IFACE) {
+            params.field_mask |= UCT_EP_PARAM_FIELD_DEV_ADDR_LENGTH |
+                                 UCT_EP_PARAM_FIELD_IFACE_ADDR_LENGTH;
+            params.dev_addr_length   = attr->device_addr_len;
+            params.iface_addr_length = attr->iface_addr_len;
+        }
+#endif
+        cts_context("path_index %u", index);
+        connect_by_hand(&path, &params, cts_seed(t));
+        cts_path_probe(&path, index);
+        cts_path_check(&path, CTS_EACH_OP);
+    }
+}
+
+CTS_CASE(each_path,
+         .about = "Each path gives a working endpoint, also with the optional "
+                  "parameters given.",
+         .rules = "EP-08", .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS);
+
+static void to_itself(cts_t *t)
+{
+    cts_entity_t *entity = cts_entity(t);
+    cts_path_t path      = cts_path_open(t, entity);
+    cts_address_t addresses[2];
+    uct_ep_h eps[2];
+
+    cts_path_probe(&path, 0);
+    cts_path_check(&path, CTS_EACH_OP);
+    if (cts_instance(t)->mode == CTS_TO_EP) {
+        cts_context("two endpoints of one iface");
+        for (size_t i = 0; i < 2; ++i) {
+            eps[i] = cts_ep_open(entity, NULL);
+            cts_address_get(entity, eps[i], &addresses[i]);
+        }
+        cts_ep_join(eps[0], &addresses[1]);
+        cts_ep_join(eps[1], &addresses[0]);
+        for (size_t i = 0; i < 2; ++i) {
+            path.ep = eps[i];
+            cts_path_check(&path, CTS_EACH_OP);
+        }
+    }
+}
+
+CTS_CASE(to_itself, .about = "An iface can connect to itself.",
+         .rules = "EP-05", .setup = CTS_SETUP_IFACE, .ranks = 1,
+         .flags = CTS_CONNECTS, .each = CTS_EACH_SETUP_VARIANT);
+
+static void send_at_once(cts_t *t)
+{
+    static const cts_op_t ops[] = {
+            CTS_AM_SHORT,  CTS_AM_SHORT_IOV, CTS_AM_BCOPY, CTS_AM_ZCOPY,
+            CTS_PUT_SHORT, CTS_PUT_BCOPY,    CTS_PUT_ZCOPY};
+    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+
+    for (size_t i = 0; i < CTS_COUNT(ops); ++i) {
+        uint64_t first = i * 16, end = first + 16, accepted = first;
+
+        if (cts_usable_ops(t, CTS_BIT(ops[i])) == 0) {
+            continue;
+        }
+        cts_context("%s", cts_op_info(ops[i])->name);
+        path.op = ops[i];
+        cts_path_connect(&path);
+
+        /* Half before any progress, and half while the connection forms. */
+        while (path.sends && (accepted < first + 8) &&
+               cts_path_try(&path, accepted)) {
+            ++accepted;
+        }
+        cts_barrier_idle(t);
+        while (path.sends && (accepted < end)) {
+            cts_path_send(&path, accepted++);
+        }
+        if (path.sends) {
+            cts_ep_flush(path.ep);
+        }
+        for (uint64_t number = first; path.receives && (number < end);
+             ++number) {
+            cts_path_await(&path, number);
+        }
+        cts_barrier(t);
+    }
+}
+
+CTS_CASE(send_at_once,
+         .about = "What a new endpoint accepts before it is connected arrives, "
+                  "once.",
+         .rules = "EP-06", .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS,
+         .each = CTS_EACH_SETUP_VARIANT);

@@ -1,0 +1,5 @@
+suite_sources += files(
+    'connect.c',
+    'many.c',
+    'state.c',
+)

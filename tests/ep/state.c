@@ -1,0 +1,144 @@
+/* Checking an endpoint, and destroying one that is in use. */
+#include <uct-cts.h>
+
+#define IN_FLIGHT_MAX 4096
+
+typedef struct counted {
+    uct_completion_t comp;
+    _Atomic unsigned calls;
+} counted_t;
+
+static void count_call(uct_completion_t *comp)
+{
+    ++((counted_t *)comp)->calls;
+}
+
+static ucs_status_t swallow(void *arg, void *data, size_t length,
+                            unsigned flags)
+{
+    return UCS_OK;
+}
+
+/* Gives how many returned INPROGRESS. */
+static size_t fill_with_zcopy(const cts_path_t *path, counted_t *counters)
+{
+    size_t length = CTS_MIN(
+            cts_op_limits(&path->entity->attr, CTS_AM_ZCOPY).max, 64 * CTS_KIB);
+    cts_buffer_t *source = cts_buffer_create(
+            path->entity, &(cts_buffer_params_t){.length = length});
+    cts_call_t call     = {.op    = CTS_AM_ZCOPY,
+                           .ep    = path->ep,
+                           .local = cts_iov(source, 0, length),
+                           .id    = path->id};
+    ucs_status_t status = UCS_OK;
+    size_t count        = 0;
+
+    for (size_t i = 0; (i < IN_FLIGHT_MAX) && (status >= UCS_OK); ++i) {
+        counters[count].comp = (uct_completion_t){count_call, 1, UCS_OK};
+        call.comp            = &counters[count].comp;
+        status               = cts_call(&call);
+        count += status == UCS_INPROGRESS;
+    }
+    return count;
+}
+
+static void destroy_in_flight(cts_t *t)
+{
+    static counted_t counters[IN_FLIGHT_MAX];
+    cts_path_t path = cts_path_open(t, cts_entity(t));
+    size_t count    = 0;
+
+    cts_path_probe(&path, 0);
+    cts_check_ok("AM-09", uct_iface_set_am_handler(
+                                  path.entity->iface, path.id, swallow, NULL,
+                                  cts_handler_flags(path.entity)));
+    path.entity->errors.expected = true;
+    cts_abandon_traffic(t);
+    cts_log_allow();
+    cts_barrier_idle(t);
+    if (path.sends) {
+        count = fill_with_zcopy(&path, counters);
+    }
+    cts_barrier_idle(t);
+    if (path.sends) {
+        cts_ep_close(path.entity, path.ep);
+    }
+    for (unsigned pass = 0; pass < 2; ++pass) {
+        for (size_t i = 0; i < count; ++i) {
+            cts_check("EP-10",
+                      (counters[i].calls == 1) && (counters[i].comp.count == 0),
+                      "%s, completion %zu of %zu has run %u times",
+                      (pass == 0) ? "when uct_ep_destroy returns" : "later",
+                      i + 1, count, counters[i].calls);
+        }
+        cts_linger(0.001);
+        cts_barrier(t);
+    }
+}
+
+CTS_CASE(destroy_in_flight,
+         .about = "Destroying an endpoint completes its zero-copy messages "
+                  "then, and not later.",
+         .rules = "EP-10", .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS,
+         .needs.any_op = CTS_BIT(CTS_AM_ZCOPY));
+
+static void check_once(const cts_path_t *path, counted_t *counter)
+{
+    ucs_status_t status;
+
+    if (counter != NULL) {
+        *counter = (counted_t){{count_call, 1, UCS_OK}};
+        cts_log_allow();
+    }
+    cts_await(
+            "EP-11", "uct_ep_check to be accepted",
+            (status = uct_ep_check(path->ep, 0, (uct_completion_t *)counter)) !=
+                    UCS_ERR_NO_RESOURCE);
+    cts_check("EP-11", status >= UCS_OK, "uct_ep_check gave %s",
+              cts_ucs_name(status));
+    if (counter != NULL) {
+        cts_log_forbid();
+        cts_await("EP-11", "the check to complete",
+                  (status == UCS_OK) || (counter->calls > 0));
+        cts_ep_flush(path->ep);
+        cts_check_equal("EP-11", counter->calls, status == UCS_INPROGRESS);
+        cts_check_equal("EP-11", counter->comp.count, status == UCS_OK);
+        cts_check_ok("EP-11", counter->comp.status);
+    }
+}
+
+static void check_live_peer(cts_t *t)
+{
+    cts_path_t path = cts_path_open(t, cts_entity(t));
+    counted_t counter;
+
+    /* A check that shows as a message of any id is left in one of these. */
+    for (uint8_t id = path.id + 1; (path.inbox != NULL) && (id < UCT_AM_ID_MAX);
+         ++id) {
+        cts_inbox_open(path.entity, id);
+    }
+    path.entity->errors.expected = true;
+    for (uint64_t round = 0; round < 8; ++round) {
+        cts_path_probe(&path, round);
+        for (uint64_t i = 0; path.sends && (i <= round); ++i) {
+            check_once(&path, cts_param_is(t, "completion") ? &counter : NULL);
+        }
+    }
+    cts_path_probe(&path, 8);
+    cts_linger(0.001);
+    cts_check("EP-11", path.entity->errors.count == 0,
+              "the error handler was called with %s",
+              cts_ucs_name(path.entity->errors.status));
+    cts_check("EP-11",
+              (path.inbox == NULL) || (cts_inbox_count(cts_inbox(t)) +
+                                               cts_inbox_count(path.inbox) ==
+                                       0),
+              "a check reached an active message handler");
+}
+
+CTS_CASE(check_live_peer,
+         .about = "Checking a live peer succeeds, and disturbs neither side.",
+         .rules = "EP-11", .params = "plain completion",
+         .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS,
+         .each        = CTS_EACH_FAILURE_VARIANT,
+         .needs.iface = UCT_IFACE_FLAG_EP_CHECK);

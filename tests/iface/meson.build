@@ -1,0 +1,5 @@
+suite_sources += files(
+    'addresses.c',
+    'attributes.c',
+    'open.c',
+)

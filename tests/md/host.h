@@ -1,0 +1,25 @@
+/* What the cases on a domain's host memory share. */
+#ifndef CTS_TESTS_HOST_H
+#define CTS_TESTS_HOST_H
+
+#include <uct-cts.h>
+
+#define RMA_OPS (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
+
+bool allocates_host(const uct_md_attr_t *attr);
+bool registers_host(const uct_md_attr_t *attr);
+
+/* For the `unmet` of a case. */
+const char *cannot_allocate(const cts_instance_t *instance);
+const char *cannot_register(const cts_instance_t *instance);
+const char *cannot_access(const cts_instance_t *instance);
+
+/* For the MD method with the rank's domain; all other fields are poison. */
+uct_mem_alloc_params_t domain_params(cts_t *t, unsigned flags);
+
+/* Registers a part of the rank's memory, and describes it. */
+cts_buffer_t register_range(cts_t *t, void *data, size_t length,
+                            unsigned flags);
+void deregister(cts_t *t, const cts_buffer_t *buffer);
+
+#endif

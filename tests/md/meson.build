@@ -1,0 +1,8 @@
+suite_sources += files(
+    'allocate.c',
+    'attributes.c',
+    'host.c',
+    'keys.c',
+    'register.c',
+    'use.c',
+)

@@ -1,0 +1,151 @@
+/* Memory from each source, with each flag, carries transfers. */
+#include "host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LENGTH ((size_t)12345)
+
+static const unsigned memory_flags[] = {
+        0, UCT_MD_MEM_FLAG_NONBLOCK, UCT_MD_MEM_FLAG_LOCK,
+#if UCT_API >= UCT_VERSION(1, 16)
+        UCT_MD_MEM_SYMMETRIC_RKEY,
+#endif
+        UCT_MD_MEM_FLAG_NONBLOCK | UCT_MD_MEM_FLAG_LOCK};
+
+static uct_allocated_memory_t obtain(cts_t *t, unsigned flags)
+{
+    uct_mem_alloc_params_t params = domain_params(t, flags);
+    uct_alloc_method_t method     = UCT_ALLOC_METHOD_MD;
+    uct_allocated_memory_t memory = {.length = LENGTH};
+
+    if (cts_param_is(t, "allocated")) {
+        cts_check_ok(NULL, uct_mem_alloc(LENGTH, &method, 1, &params, &memory));
+    } else {
+        memory.address = cts_alloc(LENGTH);
+        memory.memh =
+                register_range(t, memory.address, LENGTH, params.flags).memh;
+    }
+    return memory;
+}
+
+static void give_back(cts_t *t, const uct_allocated_memory_t *memory)
+{
+    if (cts_param_is(t, "allocated")) {
+        cts_check_ok(NULL, uct_mem_free(memory));
+    } else {
+        cts_check_ok(NULL, uct_md_mem_dereg(cts_entity(t)->md, memory->memh));
+        free(memory->address);
+    }
+}
+
+static const char *lacks_source(const cts_instance_t *instance)
+{
+    return (strcmp(instance->param, "allocated") == 0) ?
+                   cannot_allocate(instance) :
+                   cannot_register(instance);
+}
+
+static void check_pair(const cts_path_t *path,
+                       const uct_allocated_memory_t *pair, size_t length)
+{
+    cts_path_check_memory(
+            path, &(cts_buffer_t){pair[0].address, length, pair[0].memh},
+            &(cts_buffer_t){pair[1].address, length, pair[1].memh});
+}
+
+static void with_flags(cts_t *t)
+{
+    cts_path_t path = cts_path_open(t, cts_entity(t));
+
+    for (size_t i = 0; i < CTS_COUNT(memory_flags); ++i) {
+        uct_allocated_memory_t pair[2];
+
+        cts_context("flags 0x%x", memory_flags[i]);
+        pair[0] = obtain(t, memory_flags[i]);
+        pair[1] = obtain(t, memory_flags[i]);
+        check_pair(&path, pair, LENGTH);
+        give_back(t, &pair[0]);
+        give_back(t, &pair[1]);
+    }
+}
+
+CTS_CASE(with_flags, .about = "Puts and gets work on memory of each flag.",
+         .rules = "MD-12", .params = "allocated registered",
+         .setup = CTS_SETUP_IFACE, .needs.any_op = RMA_OPS,
+         .unmet = lacks_source);
+
+static void advise(cts_t *t)
+{
+    static const size_t ranges[][2] = {
+            {0, LENGTH}, {1, 1}, {LENGTH - 5000, 5000}};
+    uct_allocated_memory_t memory = obtain(t, UCT_MD_MEM_FLAG_NONBLOCK);
+
+    cts_pattern_fill(memory.address, LENGTH, cts_seed(t), 0);
+    for (size_t i = 0; i < 2 * CTS_COUNT(ranges); ++i) {
+        const size_t *range = ranges[i / 2];
+
+        cts_context("offset %zu, length %zu", range[0], range[1]);
+        cts_check_ok("MD-14",
+                     uct_md_mem_advise(
+                             cts_entity(t)->md, memory.memh,
+                             (uint8_t *)memory.address + range[0], range[1],
+                             (i % 2) ? UCT_MADV_WILLNEED : UCT_MADV_NORMAL));
+        cts_check("MD-14",
+                  cts_pattern_scan(memory.address, LENGTH, cts_seed(t), 0) ==
+                          LENGTH,
+                  "the advice changed the bytes");
+    }
+    give_back(t, &memory);
+}
+
+CTS_CASE(advise, .about = "Advice is taken, and changes no byte.",
+         .rules = "MD-14", .params = "allocated registered",
+         .setup = CTS_SETUP_MD, .ranks = 1, .needs.md = UCT_MD_FLAG_ADVISE,
+         .unmet = lacks_source);
+
+static uct_allocated_memory_t iface_allocate(cts_t *t, size_t length)
+{
+    uct_allocated_memory_t memory[2];
+
+    memset(memory, CTS_POISON, sizeof(memory));
+    cts_check_ok("IFACE-15",
+                 uct_iface_mem_alloc(cts_entity(t)->iface, length,
+                                     UCT_MD_MEM_ACCESS_ALL, "uct-cts", memory));
+    cts_check("IFACE-15", cts_is_poison(&memory[1], sizeof(*memory)),
+              "bytes behind the description were written");
+    cts_check("IFACE-15", memory->length >= length, "%zu bytes were given",
+              memory->length);
+    memset(memory->address, 0, memory->length);
+    return *memory;
+}
+
+static void iface_alloc_round(cts_t *t, void *arg)
+{
+    uct_allocated_memory_t memory = iface_allocate(t, 100);
+
+    uct_iface_mem_free(&memory);
+}
+
+static void iface_alloc(cts_t *t)
+{
+    size_t lengths[] = {1, cts_page_size(), cts_page_size() + 1, 100001};
+    cts_path_t path  = cts_path_open(t, cts_entity(t));
+
+    for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
+        uct_allocated_memory_t pair[2];
+
+        cts_context("length %zu", lengths[i]);
+        pair[0] = iface_allocate(t, lengths[i]);
+        pair[1] = iface_allocate(t, lengths[i]);
+        check_pair(&path, pair, lengths[i]);
+        uct_iface_mem_free(&pair[0]);
+        uct_iface_mem_free(&pair[1]);
+    }
+    cts_check_steady(t, "IFACE-15", 2, iface_alloc_round, NULL);
+}
+
+CTS_CASE(iface_alloc,
+         .about = "An iface's memory serves puts and gets on both sides, and "
+                  "is taken back.",
+         .rules = "IFACE-15", .setup = CTS_SETUP_IFACE, .unmet = cannot_access);

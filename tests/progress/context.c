@@ -1,0 +1,133 @@
+/* In which calls, and on which thread, a handler runs. */
+#include <uct-cts.h>
+
+#include <pthread.h>
+
+static __thread bool in_progress;
+
+typedef struct watch {
+    _Atomic unsigned calls;
+    _Atomic unsigned outside;
+} watch_t;
+
+static ucs_status_t note_context(void *arg, void *data, size_t length,
+                                 unsigned flags)
+{
+    watch_t *watch = arg;
+
+    watch->outside += !in_progress;
+    ++watch->calls;
+    return UCS_OK;
+}
+
+static void *progress_until_delivered(void *arg)
+{
+    const cts_path_t *path = ((void **)arg)[0];
+    watch_t *watch         = ((void **)arg)[1];
+
+    in_progress = true;
+    cts_await_idle(
+            "PROG-06", "the messages",
+            (uct_worker_progress(path->entity->worker), watch->calls >= 4));
+    return NULL;
+}
+
+static void serialized(cts_t *t, cts_entity_params_t *params)
+{
+    params->thread_mode = UCS_THREAD_MODE_SERIALIZED;
+}
+
+static void handler_context(cts_t *t)
+{
+    static watch_t watch;
+    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_path_t back = cts_path_prepare(t, cts_entity(t), 1, 0);
+    uint32_t flags  = cts_param_is(t, "async") ? UCT_CB_FLAG_ASYNC : 0;
+    pthread_t thread;
+
+    cts_path_connect(&back);
+    cts_path_probe(&back, 0);
+    cts_path_probe(&path, 0);
+    if (path.receives) {
+        cts_check_ok("PROG-06",
+                     uct_iface_set_am_handler(path.entity->iface, path.id,
+                                              note_context, &watch, flags));
+    }
+    cts_barrier_idle(t);
+    if (path.sends) {
+        for (uint64_t number = 0; number < 4; ++number) {
+            cts_path_send(&path, number);
+        }
+        uct_ep_flush(path.ep, 0, NULL);
+        cts_inbox_ignore_rest(back.inbox);
+        cts_tell(t, path.peer, NULL, 0);
+        cts_ep_flush(path.ep);
+        return;
+    }
+
+    /* With messages waiting, no other call may run the handler. */
+    cts_hear_idle(t, path.peer, NULL, 0);
+    cts_path_try(&back, 1);
+    uct_ep_fence(back.ep, 0);
+    uct_ep_flush(back.ep, 0, NULL);
+    uct_iface_flush(path.entity->iface, 0, NULL);
+    uct_iface_progress_enable(path.entity->iface,
+                              UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
+    if (pthread_create(&thread, NULL, progress_until_delivered,
+                       (void *[]){&path, &watch}) != 0) {
+        cts_broken("cannot start a thread; raise `ulimit -u`");
+    }
+    pthread_join(thread, NULL);
+    cts_check("PROG-06", watch.outside == 0,
+              "the handler ran outside progress, or on another thread");
+}
+
+static const char *is_really_async(const cts_instance_t *instance)
+{
+    return ((instance->param[0] == 'a') &&
+            (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_CB_ASYNC)) ?
+                   "has cb_async, so such a handler may run anywhere" :
+                   NULL;
+}
+
+CTS_CASE(handler_context,
+         .about = "A handler runs only inside progress, on the thread that "
+                  "calls it.",
+         .rules = "PROG-06", .params = "sync async", .prepare = serialized,
+         .unmet = is_really_async, .setup = CTS_SETUP_IFACE,
+         .flags = CTS_NEEDS_PEER,
+         .needs = {.iface  = UCT_IFACE_FLAG_CB_SYNC,
+                   .any_op = CTS_EACH_AM_FORM});
+
+static void async_handler(cts_t *t)
+{
+    static watch_t watch;
+    cts_path_t path = cts_path_open(t, cts_entity(t));
+
+    cts_path_probe(&path, 0);
+    if (path.receives) {
+        cts_check_ok("PROG-07",
+                     uct_iface_set_am_handler(path.entity->iface, path.id,
+                                              note_context, &watch,
+                                              UCT_CB_FLAG_ASYNC));
+    }
+    cts_barrier_idle(t);
+    for (unsigned number = 1; number <= 3; ++number) {
+        if (path.sends) {
+            cts_path_send(&path, number);
+            uct_ep_flush(path.ep, 0, NULL);
+            cts_hear(t, path.peer, NULL, 0);
+        } else {
+            cts_await_idle("PROG-07", "the handler to run without progress",
+                           watch.calls >= number);
+            cts_tell(t, path.peer, NULL, 0);
+        }
+    }
+}
+
+CTS_CASE(async_handler,
+         .about = "An asynchronous handler runs although the receiver makes no "
+                  "call.",
+         .rules = "PROG-07", .setup = CTS_SETUP_IFACE, .flags = CTS_NEEDS_PEER,
+         .needs = {.iface  = UCT_IFACE_FLAG_CB_ASYNC,
+                   .any_op = CTS_EACH_AM_FORM});

@@ -1,0 +1,5 @@
+suite_sources += files(
+    'context.c',
+    'delivery.c',
+    'worker.c',
+)

@@ -1,0 +1,5 @@
+suite_sources += files(
+    'crew.c',
+    'domain.c',
+    'worker.c',
+)
