@@ -10,6 +10,7 @@ e2e_tests = [
     'results',
     'usage',
     'verdicts',
+    'workloads',
 ]
 
 python = find_program('python3')

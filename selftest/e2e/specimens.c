@@ -192,3 +192,34 @@ SETTING(setting_set, {"FIFO_SIZE", "32"});
 SETTING(setting_missing_fails, {"UNICORN", "1", CTS_MISSING_FAILS});
 SETTING(setting_missing_skips, {"UNICORN", "1", CTS_MISSING_SKIPS});
 SETTING(setting_missing_ignored, {"UNICORN", "1", CTS_MISSING_IGNORED});
+
+/* The last of three ranks stops short of a collective that the others start. */
+static void desert_team(cts_t *t, int signal)
+{
+    cts_coll_params_t params = {CTS_ALL_REDUCE, CTS_FLOAT, CTS_SUM, 100};
+    cts_team_t *team         = cts_team_open(
+                    t, &(cts_team_params_t){.room = cts_coll_room(&params, 3)});
+    cts_coll_t *coll = cts_coll_create(team, &params);
+
+    cts_coll_prepare(coll, 1);
+    if (cts_is(t, CTS_TARGET)) {
+        raise(signal);
+    }
+    cts_coll_start(coll);
+    cts_coll_wait(coll);
+}
+
+static void team_hangs(cts_t *t)
+{
+    desert_team(t, SIGSTOP);
+}
+
+static void team_dies(cts_t *t)
+{
+    desert_team(t, SIGKILL);
+}
+
+CTS_CASE(team_hangs, .area = "specimen", .about = "A rank stops.",
+         .rules = "SPEC-01", .ranks = 3, .setup = CTS_SETUP_NOTHING);
+CTS_CASE(team_dies, .area = "specimen", .about = "A rank is killed.",
+         .rules = "SPEC-01", .ranks = 3, .setup = CTS_SETUP_NOTHING);

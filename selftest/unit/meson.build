@@ -1,6 +1,7 @@
 # Each is a cmocka program; `meson test` builds them, a plain build does not.
 unit_tests = [
     'door',
+    'collective',
     'explore',
     'gpu_memory',
     'gpu_plan',
@@ -10,6 +11,8 @@ unit_tests = [
     'pairs',
     'pattern',
     'pool',
+    'perf',
+    'rail',
     'sheet',
     'sizes',
     'text',

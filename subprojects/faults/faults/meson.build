@@ -14,6 +14,8 @@ sources += files(
     'get.c',
     'payload.c',
     'put.c',
+    'rails.c',
+    'ranks.c',
     'tag_receive.c',
     'tag_send.c',
 )

@@ -4,5 +4,6 @@ sources += files(
     'poll_pending.c',
     'refuse.c',
     'reorder.c',
+    'slow_link.c',
     'work.c',
 )
