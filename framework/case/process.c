@@ -31,6 +31,13 @@ static void share_settings(const cts_task_t *task)
     cts_setting_t *settings = NULL;
     size_t count            = 0;
 
+    if (cts_case_find(task->area, task->name)->each &
+        CTS_EACH_FAILURE_VARIANT) {
+        for (const cts_setting_t *s = cts_failure_config(task->resources);
+             s->key != NULL; ++s) {
+            *CTS_APPEND(settings, count) = *s;
+        }
+    }
     for (size_t i = 0; (i < CTS_SETTINGS_MAX) && task->settings[i][0]; ++i) {
         char *key   = cts_format("%s", task->settings[i]);
         char *value = strchrnul(key, '=');

@@ -185,6 +185,19 @@ const cts_variant_t *cts_variant_at(const cts_resource_t *resource,
     return NULL;
 }
 
+const cts_setting_t *cts_failure_config(const cts_resource_t *resource)
+{
+    static const cts_setting_t none[] = {{0}};
+
+    for (size_t i = 0; i < registry.transport_count; ++i) {
+        if ((registry.transports[i]->failure_config != NULL) &&
+            cts_transport_covers(registry.transports[i], resource)) {
+            return registry.transports[i]->failure_config;
+        }
+    }
+    return none;
+}
+
 static void validate_case(const cts_case_t *test_case)
 {
     if (cts_case_find(test_case->area, test_case->name) != test_case) {

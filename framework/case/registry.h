@@ -33,6 +33,9 @@ const cts_rule_t *cts_rule_find(const char *id);
 const cts_variant_t *cts_variant_at(const cts_resource_t *resource,
                                     size_t index);
 
+/* Never NULL, but it may be empty. */
+const cts_setting_t *cts_failure_config(const cts_resource_t *resource);
+
 bool cts_transport_covers(const cts_transport_t *transport,
                           const cts_resource_t *resource);
 

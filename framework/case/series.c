@@ -120,7 +120,9 @@ void cts_series_close(cts_series_t *series)
 
 size_t cts_long_count(const cts_t *t)
 {
-    bool cheap = cts_resource(t)->attr.overhead < CHEAP_CALL;
+    /* Under an emulator, the overhead that a transport claims says nothing. */
+    bool cheap = (cts_resource(t)->attr.overhead < CHEAP_CALL) &&
+                 (cts_time_scale() <= 1);
 
     return cheap ? CTS_LONG_COUNT_MAX : CTS_BIT(16) + 4096;
 }

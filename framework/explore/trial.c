@@ -39,6 +39,17 @@ static void print_setting(FILE *out, const cts_resource_t *resource,
             setting);
 }
 
+static void print_config(FILE *out, const cts_resource_t *resource,
+                         const cts_setting_t *config)
+{
+    for (const cts_setting_t *s = config; s->key != NULL; ++s) {
+        char *setting = cts_format("%s=%s", s->key, s->value);
+
+        print_setting(out, resource, setting);
+        free(setting);
+    }
+}
+
 char *cts_trial_settings(const cts_options_t *options,
                          const cts_target_t *target)
 {
@@ -46,16 +57,12 @@ char *cts_trial_settings(const cts_options_t *options,
     size_t size;
     FILE *out = open_memstream(&lines, &size);
 
+    print_config(out, &target->resource, cts_failure_config(&target->resource));
     for (size_t i = 0; i < options->settings.count; ++i) {
         print_setting(out, &target->resource, options->settings.items[i]);
     }
-    for (const cts_setting_t *s =
-                 (target->variant != NULL) ? target->variant->config : NULL;
-         (s != NULL) && (s->key != NULL); ++s) {
-        char *setting = cts_format("%s=%s", s->key, s->value);
-
-        print_setting(out, &target->resource, setting);
-        free(setting);
+    if (target->variant != NULL) {
+        print_config(out, &target->resource, target->variant->config);
     }
     fclose(out);
     return lines;

@@ -75,11 +75,12 @@ in_guest() (
     write_guest_settings "$@" >"$job/settings"
     cp "${root:?}/scripts/guest/main.sh" "$job"
 
+    # Emulation is slow at AVX, and at ranks that spin on two processors.
     # QEMU opens its outputs anew, which would truncate a file; hence the pipes.
     {
         qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot \
-            -machine q35,sata=off,smbus=off -accel tcg,thread=multi -cpu max \
-            -smp "${UCT_CTS_GUEST_CPUS:-2}" -m 2048 \
+            -machine q35,sata=off,smbus=off -accel tcg,thread=multi -cpu Nehalem \
+            -smp "${UCT_CTS_GUEST_CPUS:-1}" -m 2048 \
             -kernel "${guest_image:?}/vmlinux" -initrd "$guest_image/initrd" \
             -append "${guest_kernel_arguments//$'\n'/}" -serial "file:$job/console" \
             -device virtio-serial-pci \

@@ -1,4 +1,5 @@
 suite_sources += files(
+    'defects_data.c',
     'rdmacm.c',
     'rules.c',
     'transport.c',

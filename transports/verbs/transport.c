@@ -12,3 +12,11 @@ CTS_TRANSPORT(rc_verbs, .names = "rc_verbs",
                                        {"short_queue", CTS_EACH_QUEUE_VARIANT,
                                         CTS_SETTINGS({"TX_QUEUE_LEN", "16"},
                                                      {"FC_WND_SIZE", "16"})}));
+
+/* By default a dead peer is noticed after 8 s or more, and after 30 s. */
+CTS_TRANSPORT(connected, .names = "rc_verbs rc_mlx5 dc_mlx5",
+              .failure_config = CTS_SETTINGS({"TIMEOUT", "40ms"},
+                                             {"RETRY_COUNT", "4"}));
+
+CTS_TRANSPORT(datagram, .names = "ud_verbs ud_mlx5",
+              .failure_config = CTS_SETTINGS({"TIMEOUT", "1s"}));

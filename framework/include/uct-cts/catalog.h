@@ -60,6 +60,11 @@ typedef struct cts_transport {
     cts_subject_t subject;
     const cts_variant_t *variants;
 
+    /* Has it notice a dead peer within a second or so. It applies in `explore`
+     * and in cases with CTS_EACH_FAILURE_VARIANT, unless --config has the key.
+     */
+    const cts_setting_t *failure_config;
+
     /* Its connection manager, if that is not on its own component. */
     const char *manager;
 
