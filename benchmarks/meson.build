@@ -6,3 +6,7 @@ benchmark('gpu',
           executable('gpu', 'gpu.c', dependencies: cts_internal_dep,
                      build_rpath: ucx_libdir, build_by_default: false),
           timeout: 300)
+benchmark('reports', find_program('reports.py'), timeout: 900,
+          args: [uct_cts,
+                 shared_module('crowd', 'crowd.c', name_prefix: '',
+                               dependencies: cts_dep, build_by_default: false)])

@@ -15,6 +15,7 @@
 static cts_soak_t soak = {.seconds = 60, .seed = UINT64_MAX};
 static const char *list_name;
 static const char *waivers_path;
+static double min_bandwidth = -1, max_latency = -1;
 
 /* The one transport and device that the options select. */
 static const cts_target_t *find_subject(const cts_inventory_t *inventory)
@@ -70,15 +71,26 @@ static void run_all(cts_session_t *session, const cts_case_list_t *list)
     cts_session_finish(session);
 }
 
+/* NULL, which leaves the member out, if the option was not given. */
+static json_t *threshold(double value)
+{
+    return (value >= 0) ? json_real(value) : NULL;
+}
+
 static json_t *conclude(const cts_case_list_t *list, const json_t *waivers)
 {
     json_t *qualification = cts_judge(cts_options.output, list, waivers);
+    json_t *perf = cts_results_read_other(cts_options.output, CTS_PERF_FILE);
+    json_t *thresholds =
+            json_pack("{so* so*}", CTS_MIN_BANDWIDTH, threshold(min_bandwidth),
+                      CTS_MAX_LATENCY, threshold(max_latency));
 
     json_object_set_new(qualification, "soak",
                         json_pack("{sf sI}", "seconds", soak.seconds, "seed",
                                   (json_int_t)soak.seed));
-    cts_json_set_text(qualification, "performance", "%s",
-                      cts_judge_performance(NULL, NULL));
+    json_object_set_new(qualification, "thresholds", thresholds);
+    cts_judge_performance(qualification, perf, thresholds);
+    json_decref(perf);
     cts_folder_write_json(cts_options.output, CTS_QUALIFICATION_FILE,
                           qualification);
     return qualification;
@@ -179,6 +191,10 @@ static const cts_option_t qualify_options[] = {
          &soak.seconds},
         {"soak-seed", "N", "to repeat a soak (default: a fresh one)",
          set_soak_seed, NULL},
+        {"min-bandwidth", "GB/S", "that am_bw, put_bw and get must each reach",
+         cts_set_real, &min_bandwidth},
+        {"max-latency", "MICROSECONDS", "the same for am_lat and put_lat",
+         cts_set_real, &max_latency},
         {"resume", NULL, "go on with the run that --output holds", cts_set_flag,
          &cts_options.resume},
         {0}};

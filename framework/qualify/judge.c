@@ -322,25 +322,3 @@ json_t *cts_judge(const char *folder, const cts_case_list_t *list,
     cts_summary_free(&summary);
     return found;
 }
-
-const char *cts_judge_performance(const json_t *perf, const json_t *thresholds)
-{
-    const json_t *least = json_object_get(thresholds, "min_bandwidth_gbs");
-    const json_t *most  = json_object_get(thresholds, "max_latency_us");
-    bool fast = least == NULL, quick = most == NULL;
-    json_t *row;
-    size_t i;
-
-    if (fast && quick) {
-        return "no thresholds";
-    }
-    json_array_foreach (json_object_get(perf, "rows"), i, row) {
-        fast = fast ||
-               (json_number_value(json_object_get(row, "bandwidth_gbs")) >=
-                json_number_value(least));
-        quick = quick ||
-                (json_number_value(json_object_get(row, "latency_us")) <=
-                 json_number_value(most));
-    }
-    return (fast && quick) ? "met" : CTS_THRESHOLDS_MISSED;
-}

@@ -13,12 +13,18 @@
 #define CTS_THRESHOLDS_MISSED "missed"
 
 /* The members of qualification.json that follow from the results, the list and
- * the waivers, as docs/results.md describes them. */
+ * the waivers, as docs/qualification.md describes them. */
 json_t *cts_judge(const char *folder, const cts_case_list_t *list,
                   const json_t *waivers);
 
-/* "met", CTS_THRESHOLDS_MISSED, or that there are no thresholds. */
-const char *cts_judge_performance(const json_t *perf, const json_t *thresholds);
+/* The members of "thresholds". */
+#define CTS_MIN_BANDWIDTH "min_bandwidth_gbs"
+#define CTS_MAX_LATENCY   "max_latency_us"
+
+/* Adds "misses", and "performance": "met", CTS_THRESHOLDS_MISSED, or that there
+ * are no thresholds. `perf` may be NULL. */
+void cts_judge_performance(json_t *found, const json_t *perf,
+                           const json_t *thresholds);
 
 /* The verdict is the last line. */
 void cts_print_qualification(const json_t *qualification);

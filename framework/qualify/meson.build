@@ -4,6 +4,7 @@ framework_sources += files(
     'list.c',
     'print.c',
     'soak.c',
+    'speed.c',
     'traffic.c',
     'verify.c',
     'waivers.c',

@@ -82,6 +82,8 @@ void cts_print_qualification(const json_t *qualification)
     printf("Skips that the list allows and the manifest cannot prove: %lld\n",
            json_integer_value(
                    json_object_get(qualification, "unproven_skips")));
+    print_items("Thresholds that were missed",
+                json_object_get(qualification, "misses"), NULL);
     printf("Performance: %s\n",
            cts_json_get_text(qualification, "performance"));
 

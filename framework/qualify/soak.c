@@ -3,6 +3,8 @@
 #include "case/defects.h"
 #include "case/registry.h"
 #include "explore/explore.h"
+#include "perf/perf.h"
+#include "report/folder.h"
 #include "runner/launch.h"
 #include "runner/run.h"
 
@@ -10,8 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In less time than this, the search plays one sequence on each resource. */
-#define SEARCH_SECONDS_MIN 1.0
+/* With less time than this for each part, the search plays one sequence on each
+ * resource, and the sweep times only a few loops. */
+#define BRIEF_SECONDS 1.0
+#define BRIEF_LOOPS   4
 
 /* The cases that passed, to run again in a random order. */
 typedef struct reseeding {
@@ -30,9 +34,9 @@ typedef struct searching {
     size_t findings;
 } searching_t;
 
-static char *name_in_soak(const cts_soak_t *soak, const char *part)
+static char *name_of(const cts_soak_t *soak, const char *part)
 {
-    return cts_format("%s/%s/soak/%s", soak->target->resource.tl,
+    return cts_format("%s/%s/%s", soak->target->resource.tl,
                       soak->target->resource.device, part);
 }
 
@@ -54,7 +58,7 @@ static void add_finding(const cts_soak_t *soak, json_t *result,
 static void add_total(const cts_soak_t *soak, const char *part, double start,
                       size_t runs, size_t findings)
 {
-    char *name     = name_in_soak(soak, part);
+    char *name     = name_of(soak, part);
     json_t *result = (runs > 0) ? cts_result_make(name, CTS_PASS, NULL) :
                                   cts_result_make(name, CTS_SKIP,
                                                   "there was nothing to run");
@@ -113,7 +117,7 @@ static cts_job_t *run_traffic_job(const cts_soak_t *soak,
 static void run_traffic(const cts_soak_t *soak)
 {
     const cts_inventory_t *inventory = soak->session->inventory;
-    cts_entry_t entry                = {.name      = name_in_soak(soak, "traffic"),
+    cts_entry_t entry                = {.name      = name_of(soak, "soak/traffic"),
                                         .test_case = cts_case_find("soak", "traffic"),
                                         .target    = soak->target};
     cts_job_t *job;
@@ -193,8 +197,8 @@ static void run_seeds(const cts_soak_t *soak)
         ++options.seed;
     }
 
-    add_total(soak, "seeds", reseeding.deadline - soak->seconds, reseeding.runs,
-              reseeding.findings);
+    add_total(soak, "soak/seeds", reseeding.deadline - soak->seconds,
+              reseeding.runs, reseeding.findings);
     free(reseeding.reported);
     free(reseeding.plan.entries);
 }
@@ -226,7 +230,7 @@ static void run_explore(const cts_soak_t *soak)
     cts_inventory_t inventory = *soak->session->inventory;
     cts_options_t options     = *inventory.options;
     searching_t searching     = {.soak = soak, .names = json_object()};
-    bool brief                = soak->seconds < SEARCH_SECONDS_MIN;
+    bool brief                = soak->seconds < BRIEF_SECONDS;
     double start              = cts_now();
 
     inventory.options = &options;
@@ -238,13 +242,43 @@ static void run_explore(const cts_soak_t *soak)
                                  .folder     = options.output,
                                  .on_verdict = on_explored,
                                  .arg        = &searching});
-    add_total(soak, "explore", start, searching.sequences, searching.findings);
+    add_total(soak, "soak/explore", start, searching.sequences,
+              searching.findings);
     json_decref(searching.names);
+}
+
+static void run_sweep(const cts_soak_t *soak)
+{
+    static const char *tests[]       = {"*_lat", "*_bw", "get", "fadd"};
+    const cts_inventory_t *inventory = soak->session->inventory;
+    cts_perf_options_t sweep         = {.tests = {tests, CTS_COUNT(tests)},
+                                        .quiet = true};
+    double start                     = cts_now();
+    size_t i, findings = 0;
+    json_t *perf, *result;
+
+    if (soak->seconds < BRIEF_SECONDS) {
+        sweep.warmup = CTS_EXACTLY(1);
+        sweep.loops  = BRIEF_LOOPS;
+    }
+    perf = cts_perf_run(inventory, &sweep);
+    json_array_foreach (json_object_get(perf, "verdicts"), i, result) {
+        if (cts_result_status(result) > CTS_SKIP) {
+            cts_session_add(soak->session, result);
+            ++findings;
+        }
+    }
+    cts_folder_write_json(inventory->options->output, CTS_PERF_FILE, perf);
+    add_total(soak, "perf/sweep", start,
+              json_array_size(json_object_get(perf, "rows")) + findings,
+              findings);
+    json_decref(perf);
 }
 
 const cts_soak_part_t cts_soak_parts[] = {{"soak/traffic", run_traffic},
                                           {"soak/seeds", run_seeds},
                                           {"soak/explore", run_explore},
+                                          {"perf/sweep", run_sweep},
                                           {0}};
 
 void cts_soak_run(const cts_soak_t *soak, const cts_case_list_t *list)
@@ -253,7 +287,8 @@ void cts_soak_run(const cts_soak_t *soak, const cts_case_list_t *list)
     size_t parts     = 0;
 
     for (const cts_soak_part_t *p = cts_soak_parts; p->name != NULL; ++p) {
-        parts += json_object_get(list->needs, p->name) != NULL;
+        parts += cts_matches("soak/*", p->name) &&
+                 (json_object_get(list->needs, p->name) != NULL);
     }
     share.seconds /= (double)CTS_MAX(parts, 1);
     for (const cts_soak_part_t *p = cts_soak_parts; p->name != NULL; ++p) {

@@ -1,6 +1,6 @@
 /*
- * The soak of a qualification: its parts share the time, and each adds its
- * results to the session under the area "soak".
+ * What follows the cases of a qualification: the parts of the soak, which share
+ * its time, and the performance sweep. Each adds its results to the session.
  */
 #ifndef CTS_SOAK_H
 #define CTS_SOAK_H
@@ -16,7 +16,7 @@ typedef struct cts_soak {
 } cts_soak_t;
 
 typedef struct cts_soak_part {
-    const char *name; /* "soak/NAME": it adds at least a result of this name */
+    const char *name; /* "area/name": it adds at least a result of this name */
     void (*run)(const cts_soak_t *soak);
 } cts_soak_part_t;
 

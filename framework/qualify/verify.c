@@ -32,8 +32,9 @@ static void reject(verifier_t *verifier, char *sentence)
 static void check_claim(verifier_t *verifier, const json_t *found)
 {
     static const char *const derived[] = {
-            "verdict", "transport", "device",         "emulation",     "tier",
-            "list",    "waivers",   "common_defects", "unproven_skips"};
+            "verdict",        "transport",   "device",    "emulation",
+            "tier",           "list",        "waivers",   "common_defects",
+            "unproven_skips", "performance", "objections"};
     const json_t *claim = verifier->summary.qualification;
     const char *file;
     json_t *value;
@@ -123,20 +124,6 @@ static void check_reports(verifier_t *verifier)
     free(tests);
 }
 
-static void check_performance(verifier_t *verifier)
-{
-    const json_t *claim = verifier->summary.qualification;
-    const json_t *perf  = verifier->summary.perf;
-    const char *found =
-            cts_judge_performance(perf, json_object_get(claim, "thresholds"));
-
-    if (strcmp(found, cts_json_get_text(claim, "performance")) != 0) {
-        reject(verifier, cts_format("\"performance\" in " CTS_QUALIFICATION_FILE
-                                    " is not what the figures imply: %s",
-                                    found));
-    }
-}
-
 static cts_case_list_t load_list(const verifier_t *verifier, const char *draft)
 {
     const json_t *list =
@@ -167,8 +154,9 @@ bool cts_verify(const char *folder, const char *draft)
     list = load_list(&verifier, draft);
     check_waivers(&verifier, json_object_get(claim, "waivers"));
     found = cts_judge(folder, &list, json_object_get(claim, "waivers"));
+    cts_judge_performance(found, verifier.summary.perf,
+                          json_object_get(claim, "thresholds"));
     check_claim(&verifier, found);
-    check_performance(&verifier);
     check_reports(&verifier);
 
     if (verifier.problems > 0) {

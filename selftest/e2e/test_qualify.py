@@ -68,6 +68,20 @@ class Qualify(QualifyTest):
         self.assertEqual(self.statuses(), ["pass"] * 3)
         self.assertIn("/soak/seeds/mood/", claim["objections"][0]["what"])
 
+    def test_thresholds_stand_beside_the_verdict(self):
+        rows = ["perf/sweep,kind=iface"]
+        claim = self.qualify("--min-bandwidth=0", "--max-latency=1e9", rows=rows)
+        self.assertEqual((claim["verdict"], claim["performance"]), ("conformant", "met"))
+        self.assertIn("Performance: met", self.verify())
+        self.edit(self.out / "perf.json", lambda perf: perf["rows"][0].update(latency_us=1e-9))
+        self.assertIn("perf.json is not the file that was judged", self.verify(status=1))
+
+        claim = self.qualify("--min-bandwidth=1e9", rows=rows, status=1)
+        self.assertEqual((claim["verdict"], claim["performance"]), ("conformant", "missed"))
+        self.assertIn("put_bw, 1 rank: the best bandwidth is", self.said)
+        self.edit(self.out / "qualification.json", lambda claim: claim.update(performance="met"))
+        self.assertIn('"performance" in qualification.json', self.verify(status=1))
+
     def test_an_emulated_run_and_a_hostile_waiver(self):
         waivers = b"mood-own," + HOSTILE.replace(b'"', b"")
         claim = self.qualify(waivers=waivers, env={"UCT_CTS_EMULATION": "a toy"}, first="own")

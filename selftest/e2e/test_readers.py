@@ -53,14 +53,16 @@ class Page(QualifyTest):
         page = self.write("alone.html", (self.out / "report.html").read_text() + PROBE % script)
         done = subprocess.run(
             ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--enable-logging=stderr"]
-            + ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+            + ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
+            + ["--host-resolver-rules=MAP * ~NOTFOUND"]
             + [f"--user-data-dir={self.tmp}/profile", "--dump-dom", page.as_uri()],
             capture_output=True,
             text=True,
             timeout=PATIENCE,
             check=True,
         )
-        self.assertNotIn(":CONSOLE", done.stderr)
+        # Chromium logs the errors of its own pages too.
+        self.assertEqual(re.findall(r".*:CONSOLE.*alone\.html.*", done.stderr), [])
         return json.loads(html.unescape(re.search(r"<output>(.*)</output>", done.stdout)[1]))
 
     def test_one_defect_is_one_entry_and_text_stays_text(self):

@@ -79,7 +79,8 @@ function qualificationSection() {
             ["Resource", resourceOf(qualification)],
             ["Case list", `${list.official ? "" : "UNOFFICIAL: "}${list.version}, ${manifest.tier} tier`],
             ["Soak", `${soak.seconds} s from seed ${soak.seed}`],
-            ["Performance", qualification.performance],
+            ["Performance", [qualification.performance, ...qualification.misses ?? []].join("; ")],
+            ["Thresholds", Object.keys(qualification.thresholds ?? {}).length ? tree(qualification.thresholds) : null],
         ], {class: "wide"}),
         objections.length > 0 && [
             h("h3", {}, "What counts against the device"),
