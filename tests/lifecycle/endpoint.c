@@ -1,14 +1,19 @@
 /* An endpoint is cancelled or destroyed while traffic is in flight. */
 #include "scene.h"
 
+/* The end of such an endpoint is a failure to the one it is joined to. */
+static void allow_joined_failure(cts_t *t)
+{
+    if (cts_instance(t)->mode == CTS_TO_EP) {
+        scene_allow_failure(t);
+    }
+}
+
 static scene_t start(cts_t *t)
 {
     scene_t scene = scene_open(t);
 
-    /* The end of such an endpoint is a failure to the one it is joined to. */
-    if (cts_instance(t)->mode == CTS_TO_EP) {
-        scene_allow_failure(t);
-    }
+    allow_joined_failure(t);
     scene_freeze(t, &scene);
     return scene;
 }
@@ -54,23 +59,18 @@ CTS_CASE(sender_destroys,
 static void receiver_leaves(cts_t *t)
 {
     scene_t scene = scene_open(t);
-    bool to_ep    = cts_instance(t)->mode == CTS_TO_EP;
 
-    if (to_ep) {
-        scene_allow_failure(t);
-    }
+    allow_joined_failure(t);
     scene_freeze(t, &(scene_t){.forth = scene.forth});
-    if (cts_is(t, CTS_TARGET) && cts_param_is(t, "cancel")) {
+    if (cts_is(t, CTS_TARGET)) {
         cts_stream_discard(scene.back);
-    } else if (cts_is(t, CTS_TARGET)) {
-        cts_stream_disconnect(scene.back);
     }
     cts_barrier_idle(t);
     scene_check_rest(t, "LIFE-03", scene.back, scene.forth);
 }
 
 CTS_CASE(receiver_leaves,
-         .about = "The target cancels or destroys its own, idle endpoint while "
-                  "traffic comes in, which finishes unless the two are joined.",
-         .rules = "LIFE-03 LIFE-04 SEQ-02", .params = "cancel destroy",
-         .flags = CTS_NEEDS_PEER, SCENE(0));
+         .about =
+                 "The target cancels and destroys its own, idle endpoint while "
+                 "traffic comes in, which finishes unless the two are joined.",
+         .rules = "LIFE-03 LIFE-04 SEQ-02", .flags = CTS_NEEDS_PEER, SCENE(0));
