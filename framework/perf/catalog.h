@@ -50,6 +50,7 @@ size_t cts_perf_room(const cts_perf_test_t *test, size_t size, unsigned ranks);
 /* Rank 0 emits a row for each size, and before it each rank its links. */
 typedef struct cts_perf_record {
     bool is_links;
+    bool by_events; /* `average` is by the GPU's clock */
     uint32_t rank;
     cts_op_t op;
     uint64_t size;

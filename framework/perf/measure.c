@@ -213,16 +213,21 @@ static void one_device(cts_t *t)
                              cts_instance(t)->local, 0);
     drivers[bench->test.kind]->open(bench);
     bench->worker = bench->channels[0]->ports->entity->worker;
+    if (!cts_instance(t)->local->host_access ||
+        !cts_instance(t)->remote->host_access) {
+        bench->meter.stream = cts_gpu_stream_create(cts_gpu(t));
+    }
     claim_cpu(bench);
 
     for (size_t size = plan.min_size; size <= largest; size *= 2) {
         if (plan.steps & (size / plan.min_size)) {
             row = (cts_perf_record_t){
-                    .size = size, .bytes = (double)size, .messages = 1};
+                    .by_events = bench->meter.stream != NULL, .size = size, .bytes = (double)size, .messages = 1};
             measure_size(bench, drivers[bench->test.kind]);
         }
     }
     cts_context_clear();
+    cts_meter_close(&bench->meter);
     drivers[bench->test.kind]->close(bench);
     free(bench);
 }

@@ -2,8 +2,20 @@
 
 #include <stdlib.h>
 
+static void drop_event(cts_meter_t *meter)
+{
+    if (meter->started != NULL) {
+        cts_gpu_event_destroy(meter->started);
+    }
+}
+
 void cts_meter_start(cts_meter_t *meter)
 {
+    if (meter->stream != NULL) {
+        drop_event(meter);
+        meter->started = cts_gpu_event_record(meter->stream);
+        cts_gpu_stream_wait(meter->stream);
+    }
     meter->left  = meter->group;
     meter->count = 0;
     meter->start = meter->last = cts_now();
@@ -19,7 +31,23 @@ void cts_meter_sample(cts_meter_t *meter, double now)
 
 void cts_meter_stop(cts_meter_t *meter)
 {
-    meter->seconds = cts_now() - meter->start;
+    cts_gpu_event_t *stopped;
+
+    if (meter->started == NULL) {
+        meter->seconds = cts_now() - meter->start;
+        return;
+    }
+    stopped        = cts_gpu_event_record(meter->stream);
+    meter->seconds = cts_gpu_event_seconds(meter->started, stopped);
+    cts_gpu_event_destroy(stopped);
+}
+
+void cts_meter_close(cts_meter_t *meter)
+{
+    if (meter->stream != NULL) {
+        drop_event(meter);
+        cts_gpu_stream_destroy(meter->stream);
+    }
 }
 
 static int compare(const void *a, const void *b)

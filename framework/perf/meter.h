@@ -12,6 +12,11 @@
 
 typedef struct cts_meter {
     size_t group; /* Turns to a sample; set by the caller */
+
+    /* If the caller sets it, events on this idle stream time the whole loop. */
+    cts_gpu_stream_t *stream;
+    cts_gpu_event_t *started;
+
     size_t left;
     size_t count;
     double start;
@@ -23,6 +28,7 @@ typedef struct cts_meter {
 void cts_meter_start(cts_meter_t *meter);
 void cts_meter_sample(cts_meter_t *meter, double now);
 void cts_meter_stop(cts_meter_t *meter);
+void cts_meter_close(cts_meter_t *meter);
 
 static inline void cts_meter_tick(cts_meter_t *meter)
 {

@@ -234,12 +234,11 @@ static void lay_out(const cts_inventory_t *inventory, cts_perf_series_t *series)
     cts_instance_lay_out(entry->test_case, &entry->instance);
 }
 
-static bool takes_memory(const cts_target_t *target, const cts_memory_t *local,
-                         const cts_memory_t *remote)
+static bool takes_memory(const sweep_t *sweep, const cts_entry_t *entry)
 {
-    return ((local == &cts_host_memory) && (remote == &cts_host_memory)) ||
-           (cts_memory_applies(&target->resource, local) &&
-            cts_memory_applies(&target->resource, remote));
+    return ((sweep->inventory->options->memories.count > 0) ||
+            cts_kinds_are_plain(&entry->instance)) &&
+           cts_kinds_apply(entry->test_case, &entry->instance);
 }
 
 static bool goes_on(const cts_inventory_t *inventory)
@@ -259,8 +258,7 @@ static void run_memories(const sweep_t *sweep, cts_perf_series_t *series)
             if (goes_on(sweep->inventory) &&
                 cts_select_memory(sweep->inventory, instance->local,
                                   instance->remote) &&
-                takes_memory(series->entry.target, instance->local,
-                             instance->remote)) {
+                takes_memory(sweep, &series->entry)) {
                 run_series(sweep, *series);
             }
         }

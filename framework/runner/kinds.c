@@ -38,6 +38,11 @@ static bool is_plain(const cts_memory_t *memory)
     return (memory->gpu == NULL) || is_device_memory(memory);
 }
 
+bool cts_kinds_are_plain(const cts_instance_t *instance)
+{
+    return is_plain(instance->local) && is_plain(instance->remote);
+}
+
 bool cts_kinds_apply(const cts_case_t *test_case,
                      const cts_instance_t *instance)
 {
@@ -53,7 +58,7 @@ bool cts_kinds_apply(const cts_case_t *test_case,
     }
     /* Every pair under every variant is for the full tier. */
     if ((instance->variant[0] != '\0') && !instance->full_tier &&
-        !(is_plain(local) && is_plain(remote))) {
+        !cts_kinds_are_plain(instance)) {
         return false;
     }
     return cts_memory_can_be_local(resource, instance->op, local) &&

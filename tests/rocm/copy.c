@@ -54,6 +54,7 @@ static void thresholds(cts_t *t)
         for (size_t length = seams[i] - CTS_MIN(seams[i], 4);
              length <= seams[i] + 4; ++length) {
             if (length == gpu_length(t, length)) {
+                cts_context("length %zu", length);
                 move(t, region, length, cts_random(&random));
             }
         }

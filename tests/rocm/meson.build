@@ -1,4 +1,5 @@
 suite_sources += files(
+    'collective.c',
     'common.c',
     'copy.c',
     'domain.c',
