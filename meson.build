@@ -58,7 +58,7 @@ uct_cts = executable(
     install_rpath: ':'.join([ucx_libdir, get_option('prefix') / get_option('libdir')]),
     install: true)
 
-subproject('faults')
+faults_library = subproject('faults').get_variable('faults_library')
 
 subdir('kit')
 if get_option('selftest')

@@ -203,7 +203,11 @@ def select(layers: Sequence[Layer], globs: Sequence[str]) -> list[Layer]:
         if not any(matches(layer, glob) for layer in runnable):
             print(f"dev: '{glob}' matches no name, rule or kind; try --list", file=sys.stderr)
             sys.exit(2)
-    return [layer for layer in runnable if any(matches(layer, glob) for glob in globs or "*")]
+    if globs:
+        return [layer for layer in runnable if any(matches(layer, glob) for glob in globs)]
+    # A mode that is part of another runs with that one.
+    parts = {name for layer in layers if layer.kind == "mode" for name in layer.needs.split()}
+    return [layer for layer in runnable if layer.name not in parts]
 
 
 def parse_arguments() -> argparse.Namespace:

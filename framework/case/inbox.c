@@ -175,6 +175,25 @@ static message_t *oldest(cts_inbox_t *inbox)
     return message;
 }
 
+/* The messages after such a one are still in step, so the case can go on. */
+static void record_cut(const char *rule, size_t length)
+{
+    cts_record(rule, "a length was cut to 16 bits: %u bytes of %zu arrived",
+               (uint16_t)length, length);
+}
+
+static bool take_cut(cts_inbox_t *inbox, size_t length, uint64_t seed,
+                     const char *rule)
+{
+    bool is_cut = (length > UINT16_MAX) && (cts_inbox_count(inbox) > 0) &&
+                  cts_inbox_take(inbox, (uint16_t)length, seed);
+
+    if (is_cut) {
+        record_cut(rule, length);
+    }
+    return is_cut;
+}
+
 void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
                         const char *rule)
 {
@@ -183,7 +202,7 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
 
     if (inbox->duplicates) {
         cts_await(rule, "an active message",
-                  cts_inbox_take(inbox, length, seed));
+                  cts_inbox_take(inbox, length, seed) || take_cut(inbox, length, seed, rule));
         return;
     }
 
@@ -192,10 +211,7 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
                                 CTS_MIN(length, message->length), seed, 0);
     if ((wrong == NULL) && (length > UINT16_MAX) &&
         (message->length == (uint16_t)length)) {
-        /* The messages after it are still in step, so the case can go on. */
-        cts_record(rule,
-                   "a length was cut to 16 bits: %zu bytes of %zu arrived",
-                   message->length, length);
+        record_cut(rule, length);
         length = message->length;
     }
     cts_check(rule, message->length == length,

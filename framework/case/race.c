@@ -4,15 +4,18 @@
 
 #define CLASHES 4096
 
-/* On one core, or a busy host, the parties meet only when one is preempted. */
+/* On one core the parties meet only when one is preempted, so the time is
+ * limited. On several, a race goes on until they have run side by side. */
+#define MIN_CLASHES  256
 #define CPU_SECONDS  0.02
 #define WALL_SECONDS 0.5
 #define CLOCK_STEPS  256
 
+static cpu_set_t allowed;
+
 /* The scheduler would leave two short-lived parties on one core. */
 void cts_race_enter(unsigned index)
 {
-    static cpu_set_t allowed;
     cpu_set_t own;
 
     /* Kept, because a later thread inherits the narrowed set. */
@@ -37,9 +40,15 @@ bool cts_race_is_over(cts_race_t *race)
         race->start     = cts_now();
         race->cpu_start = cts_cpu_time();
     }
-    return (race->clashes >= CLASHES) ||
-           ((race->steps % CLOCK_STEPS == 0) &&
-            ((cts_cpu_time() >
-              race->cpu_start + (CPU_SECONDS * cts_time_scale())) ||
-             (cts_now() > race->start + (WALL_SECONDS * cts_time_scale()))));
+    if (race->clashes >= CLASHES) {
+        return true;
+    }
+    if (race->steps % CLOCK_STEPS != 0) {
+        return false;
+    }
+    if (cts_now() > race->start + (WALL_SECONDS * cts_time_scale())) {
+        return true;
+    }
+    return ((race->clashes >= MIN_CLASHES) || (CPU_COUNT(&allowed) < 2)) &&
+           (cts_cpu_time() > race->cpu_start + (CPU_SECONDS * cts_time_scale()));
 }

@@ -3,6 +3,7 @@ e2e_tests = [
     'baseline',
     'catalog',
     'cleanup',
+    'faults',
     'explore',
     'output',
     'plugins',
@@ -19,6 +20,7 @@ e2e_env = {'UCT_CTS': uct_cts.full_path(),
            'PYTHONDONTWRITEBYTECODE': '1'}
 e2e_depends = [
     uct_cts,
+    faults_library,
     shared_module('specimens', 'specimens.c', name_prefix: '',
                   dependencies: [cts_dep, cmocka_dep], build_by_default: false),
     shared_module('moods', 'moods.c', name_prefix: '', dependencies: cts_dep,

@@ -28,6 +28,7 @@ sources = files(
 subdir('faults')
 subdir('features')
 subdir('modes')
+subdir('subtle')
 
 faults_library = shared_library('uct-faults', sources,
                                 dependencies: deps,

@@ -1,6 +1,7 @@
 suite_sources += files(
     'contention.c',
     'flags.c',
+    'neighbours.c',
     'stream.c',
     'values.c',
 )

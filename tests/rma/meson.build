@@ -2,6 +2,7 @@ suite_sources += files(
     'adjacent.c',
     'back_pressure.c',
     'bounds.c',
+    'buffers.c',
     'large.c',
     'mesh.c',
     'neighbours.c',

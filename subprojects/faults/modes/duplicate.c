@@ -66,7 +66,7 @@ static void close_iface(uct_iface_h iface)
     next.iface_close(iface);
 }
 
-FAULT_MODE(duplicate, .on = "self,tcp", .depth = FAULT_DEPTH_DUPLICATE,
+FAULT_MODE(duplicate, .on = "self,posix", .depth = FAULT_DEPTH_DUPLICATE,
            .about = "The iface reports AM_DUP, and one message in four comes "
                     "again with the next progress.",
            .hooks = {.iface_query     = query,

@@ -1,4 +1,5 @@
 sources += files(
+    'congested.c',
     'defer.c',
     'duplicate.c',
     'poll_pending.c',

@@ -76,6 +76,10 @@ ucs_status_t work_issue(work_t *work, const fault_calls_t *below)
         return below->ep_flush(op.ep, op.flags, op.comp);
     default:
         result = below->post(&op);
+        if (result == UCS_ERR_NO_MEMORY) {
+            /* The operation was accepted, so it has to wait for that too. */
+            return UCS_ERR_NO_RESOURCE;
+        }
         return ((op.kind & FAULT_PACKED) && (result >= 0)) ? UCS_OK : result;
     }
 }

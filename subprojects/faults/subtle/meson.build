@@ -1,0 +1,7 @@
+sources += files(
+    'leaks.c',
+    'narrow.c',
+    'stale.c',
+    'stray.c',
+    'timing.c',
+)
