@@ -202,7 +202,8 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
 
     if (inbox->duplicates) {
         cts_await(rule, "an active message",
-                  cts_inbox_take(inbox, length, seed) || take_cut(inbox, length, seed, rule));
+                  cts_inbox_take(inbox, length, seed) ||
+                          take_cut(inbox, length, seed, rule));
         return;
     }
 

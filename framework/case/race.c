@@ -50,5 +50,6 @@ bool cts_race_is_over(cts_race_t *race)
         return true;
     }
     return ((race->clashes >= MIN_CLASHES) || (CPU_COUNT(&allowed) < 2)) &&
-           (cts_cpu_time() > race->cpu_start + (CPU_SECONDS * cts_time_scale()));
+           (cts_cpu_time() >
+            race->cpu_start + (CPU_SECONDS * cts_time_scale()));
 }

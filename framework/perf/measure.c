@@ -221,8 +221,10 @@ static void one_device(cts_t *t)
 
     for (size_t size = plan.min_size; size <= largest; size *= 2) {
         if (plan.steps & (size / plan.min_size)) {
-            row = (cts_perf_record_t){
-                    .by_events = bench->meter.stream != NULL, .size = size, .bytes = (double)size, .messages = 1};
+            row = (cts_perf_record_t){.by_events = bench->meter.stream != NULL,
+                                      .size      = size,
+                                      .bytes     = (double)size,
+                                      .messages  = 1};
             measure_size(bench, drivers[bench->test.kind]);
         }
     }

@@ -107,7 +107,8 @@ static json_t *row_of(const cts_perf_series_t *series, const cts_job_t *job,
 
     json_object_update(row, more);
     json_decref(more);
-    cts_json_set_text(row, "clock", "%s", record->by_events ? "gpu_events" : "host");
+    cts_json_set_text(row, "clock", "%s",
+                      record->by_events ? "gpu_events" : "host");
     if (series->test.kind == CTS_PERF_COLLECTIVE) {
         more = collective_members(series, record, gbs);
         json_object_update(row, more);

@@ -50,7 +50,8 @@ const cts_memory_t *cts_kinds_usual(const cts_inventory_t *inventory,
                                     const cts_case_t *test_case,
                                     const cts_resource_t *resource);
 
-/* Whether each side is host or device memory: not managed, pinned or the like. */
+/* Whether each side is host or device memory: not managed, pinned or the like.
+ */
 bool cts_kinds_are_plain(const cts_instance_t *instance);
 
 /* Whether a case that is repeated over memory runs on the instance's pair. */

@@ -279,12 +279,12 @@ static void all_descriptors_kept(cts_t *t)
 
     /* Without AM_DUP messages keep their order, so any before the last one are
      * lost. With it, they get time to be sent again. */
-    if (cts_is(t, CTS_TARGET) && (keeper.arrived < sent) && cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP)) {
+    if (cts_is(t, CTS_TARGET) && (keeper.arrived < sent) &&
+        cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP)) {
         cts_linger(0.5);
     }
     cts_check(
-            "AM-19",
-            !cts_is(t, CTS_TARGET) || (keeper.arrived == sent),
+            "AM-19", !cts_is(t, CTS_TARGET) || (keeper.arrived == sent),
             "%zu of %zu messages were lost, with %zu descriptors kept at most",
             sent - keeper.arrived, sent, keeper.most_kept);
     finish_keeping(t, sent, &random);

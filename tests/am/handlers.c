@@ -101,8 +101,7 @@ static void ids(cts_t *t)
                                               NULL, cts_handler_flags(other)));
     }
     cts_barrier(t);
-    CTS_FOR_OPS(t, op, CTS_EACH_AM_FORM)
-    {
+    CTS_FOR_OPS (t, op, CTS_EACH_AM_FORM) {
         for (uint8_t id = 0; id < UCT_AM_ID_MAX; ++id) {
             cts_context("%s, id %u", cts_op_info(op)->name, id);
             send_label(t, op, id, op);
@@ -124,8 +123,7 @@ static void id_payloads(cts_t *t)
         inboxes[id] = cts_inbox_open(cts_entity(t), id);
     }
     cts_barrier(t);
-    CTS_FOR_OPS(t, op, CTS_EACH_AM_FORM)
-    {
+    CTS_FOR_OPS (t, op, CTS_EACH_AM_FORM) {
         for (unsigned i = 0; i < 3 * UCT_AM_ID_MAX; ++i) {
             cts_transfer_params_t message = {
                     .op     = op,
@@ -194,8 +192,7 @@ static void no_handler(cts_t *t)
     set_handler(t, MARKER_ID, &marker);
     set_handler(t, REMOVED_ID, NULL);
     cts_barrier(t);
-    CTS_FOR_OPS(t, op, CTS_EACH_AM_FORM)
-    {
+    CTS_FOR_OPS (t, op, CTS_EACH_AM_FORM) {
         send_label(t, op, REMOVED_ID, op);
         send_label(t, op, UNSET_ID, op);
         send_label(t, op, MARKER_ID, op);
@@ -286,8 +283,7 @@ static void tracer(cts_t *t)
                                              (void *)&tracing));
         tracing = traced;
         cts_barrier(t);
-        CTS_FOR_OPS(t, op, CTS_EACH_AM_FORM)
-        {
+        CTS_FOR_OPS (t, op, CTS_EACH_AM_FORM) {
             send_label(t, op, TRACED_ID, tag);
         }
         await_tag(t, &desk, tag);

@@ -77,8 +77,7 @@ static void send_flags(cts_t *t)
 {
     cts_series_t *series = cts_series_open(t);
 
-    CTS_FOR_OPS(t, op, TAKES_FLAGS)
-    {
+    CTS_FOR_OPS (t, op, TAKES_FLAGS) {
         for (size_t length = 8; length < 64 * CTS_KIB; length *= 3) {
             for (unsigned flags = 0; flags <= SEND_FLAGS; ++flags) {
                 CTS_SERIES_ADD(series, .op = op, .flags = flags,

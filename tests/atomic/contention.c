@@ -194,8 +194,7 @@ static void contention(cts_t *t)
     size_t width         = cts_op_info(probe_of(cts_instance(t)))->width;
     cts_region_t *region = open_word(t, width);
 
-    CTS_FOR_OPS(t, op, atomics_of(width))
-    {
+    CTS_FOR_OPS (t, op, atomics_of(width)) {
         party_t party = join(t, cts_rank(t), op, region);
 
         cts_barrier(t);
@@ -232,8 +231,7 @@ static void against_cpu(cts_t *t)
     size_t width         = cts_op_info(probe_of(cts_instance(t)))->width;
     cts_region_t *region = open_word(t, width);
 
-    CTS_FOR_OPS(t, op, atomics_of(width))
-    {
+    CTS_FOR_OPS (t, op, atomics_of(width)) {
         party_t initiator = join(t, 0, op, region),
                 owner     = join(t, 1, op, region);
         pthread_t thread  = {0};

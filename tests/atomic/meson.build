@@ -1,7 +1,7 @@
 suite_sources += files(
     'contention.c',
     'flags.c',
-    'neighbours.c',
+    'result.c',
     'stream.c',
     'values.c',
 )

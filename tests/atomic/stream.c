@@ -72,8 +72,7 @@ static void stream(cts_t *t)
         cts_region_store(words.region, i * width, width, 0);
     }
     cts_barrier(t);
-    CTS_FOR_OPS(t, op, cts_is(t, CTS_INITIATOR) ? atomics_of(width) : 0)
-    {
+    CTS_FOR_OPS (t, op, cts_is(t, CTS_INITIATOR) ? atomics_of(width) : 0) {
         const cts_op_info_t *info = cts_op_info(op);
 
         cts_blame(info->rule);

@@ -9,8 +9,7 @@ static void once(cts_t *t)
     cts_series_t *series = cts_series_open(t);
     uint64_t random      = cts_seed(t);
 
-    CTS_FOR_OPS(t, op, COMPLETING)
-    {
+    CTS_FOR_OPS (t, op, COMPLETING) {
         for (unsigned order = 0; order <= 20; ++order) {
             CTS_SERIES_ADD(series, .op = op,
                            .length  = cts_fit(t, op, CTS_BIT(order) - 1),

@@ -193,15 +193,13 @@ static void over_limit(cts_t *t)
     bench_t *bench;
     size_t room = 4 * CTS_KIB;
 
-    CTS_FOR_OPS(t, op, CTS_OPS(CTS_AM_SHORT, CTS_GET_ZCOPY))
-    {
+    CTS_FOR_OPS (t, op, CTS_OPS(CTS_AM_SHORT, CTS_GET_ZCOPY)) {
         size_t max = cts_op_limits(&cts_entity(t)->attr, op).max;
 
         room = (max < ROOM) ? CTS_MAX(room, max + 1) : room;
     }
     bench = bench_open(t, room);
-    CTS_FOR_OPS(t, op, CTS_OPS(CTS_AM_SHORT, CTS_GET_ZCOPY))
-    {
+    CTS_FOR_OPS (t, op, CTS_OPS(CTS_AM_SHORT, CTS_GET_ZCOPY)) {
         overstep(bench, op);
     }
 }

@@ -37,8 +37,7 @@ static void after_failure(cts_t *t)
     failure_provoke(t, failure, stream);
     failure_expect_once(failure);
 
-    CTS_FOR_OPS(t, op, CTS_EACH_OP)
-    {
+    CTS_FOR_OPS (t, op, CTS_EACH_OP) {
         ucs_status_t status = outcome(t, op, region);
 
         cts_context("%s after the failure", cts_op_info(op)->name);

@@ -111,8 +111,7 @@ static void make_calls(cts_t *t, work_t *work)
 static void traffic_step(cts_t *t, void *work)
 {
     for (unsigned i = 0; cts_is(t, CTS_INITIATOR) && (i < REPEATS); ++i) {
-        CTS_FOR_OPS(t, op, CTS_EACH_OP)
-        {
+        CTS_FOR_OPS (t, op, CTS_EACH_OP) {
             operate(t, work, op, i);
         }
         if (i % 8 == 0) {

@@ -77,8 +77,7 @@ static void reach_sleeper(cts_t *t, const cts_region_t *region)
     if (cts_instance(t)->mode == CTS_TO_IFACE) {
         ep = cts_ep_open(cts_entity(t), &address);
     }
-    CTS_FOR_OPS(t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM)
-    {
+    CTS_FOR_OPS (t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM) {
         cts_run(t, &(cts_transfer_params_t){
                            .op        = op,
                            .ep        = ep,

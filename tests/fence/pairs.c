@@ -158,10 +158,8 @@ static void try_pairs(cts_t *t, uint64_t firsts, uint64_t seconds)
     }
     cts_barrier(t);
     for (unsigned trials = 0; trials < TRIALS;) {
-        CTS_FOR_OPS(t, first, firsts)
-        {
-            CTS_FOR_OPS(t, second, seconds)
-            {
+        CTS_FOR_OPS (t, first, firsts) {
+            CTS_FOR_OPS (t, second, seconds) {
                 try_pair(&bench, first, second);
                 ++trials;
             }

@@ -42,7 +42,10 @@ static void move(cts_t *t, const cts_transfer_params_t *whole,
 {
     cts_buffer_t *local = cts_local_buffer(t, whole->op, whole->length + count);
     uct_completion_t comp = {.count = 2, .status = UCS_OK};
-    uct_iov_t iov[ENTRIES_MAX];
+    cts_buffer_t *array   = cts_buffer_create(
+              cts_entity(t), &(cts_buffer_params_t){count * sizeof(uct_iov_t),
+                                                    .alignment = CTS_AT_END});
+    uct_iov_t *iov = array->data;
 
     lay_out(layout, local, whole->length, iov, count);
     for (size_t i = 0, at = 0; (whole->op != CTS_GET_ZCOPY) && (i < count);
@@ -63,6 +66,7 @@ static void move(cts_t *t, const cts_transfer_params_t *whole,
         cts_check(cts_op_info(whole->op)->rule, wrong == NULL,
                   "in entry %zu, %s", i, wrong);
     }
+    cts_buffer_free(array);
     cts_buffer_free(local);
 }
 
@@ -100,8 +104,7 @@ static void adjacent_entries(cts_t *t)
             cts_region_sized(t, CTS_TARGET, ENTRIES_MAX * PIECE_MAX);
     bool has_tried = false;
 
-    CTS_FOR_OPS(t, op, IOV_FORMS)
-    {
+    CTS_FOR_OPS (t, op, IOV_FORMS) {
         size_t most = CTS_MIN(cts_op_limits(&cts_entity(t)->attr, op).max_iov,
                               ENTRIES_MAX);
 
@@ -117,6 +120,7 @@ static void adjacent_entries(cts_t *t)
 
 CTS_CASE(adjacent_entries,
          .about = "Entries that touch each other, upwards or downwards, are "
-                  "taken in the order of the array.",
-         .rules = "RMA-03 RMA-06 AM-02 AM-06", .each = CTS_EACH_MEMORY,
+                  "taken in the order of the array, and nothing past that "
+                  "array is read.",
+         .rules = "RMA-03 RMA-06 RMA-07 AM-02 AM-06", .each = CTS_EACH_MEMORY,
          .flags = CTS_ANY_MODE, .needs.any_op = IOV_FORMS);

@@ -1,12 +1,7 @@
 /* Buffers that a transport might wrongly take for a special case. */
 #include <uct-cts.h>
 
-#include <string.h>
-
 #define FORMS (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
-
-#define PIECES 4
-#define PIECE  ((size_t)16)
 
 static void play(cts_t *t, const cts_transfer_params_t *transfer)
 {
@@ -28,13 +23,19 @@ static void repeated(cts_t *t)
 {
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, 32 * CTS_KIB);
 
-    CTS_FOR_OPS(t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM) {
+    CTS_FOR_OPS (t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM) {
         bool is_atomic = cts_op_info(op)->family == CTS_FAMILY_ATOMIC;
 
-        for (size_t length = 8; length <= (is_atomic ? 8 : region->length); length *= 16) {
-            uint64_t seed = cts_mix(cts_seed(t), length + op);
-            cts_transfer_params_t transfer = {.op = op, .region = region, .length = cts_fit(t, op, length),
-                    .seed = seed, .initial = seed, .compare = seed, .value = cts_mix(seed, 1)};
+        for (size_t length = 8; length <= (is_atomic ? 8 : region->length);
+             length *= 16) {
+            uint64_t seed                  = cts_mix(cts_seed(t), length + op);
+            cts_transfer_params_t transfer = {.op      = op,
+                                              .region  = region,
+                                              .length  = cts_fit(t, op, length),
+                                              .seed    = seed,
+                                              .initial = seed,
+                                              .compare = seed,
+                                              .value   = cts_mix(seed, 1)};
 
             play(t, &transfer);
             play(t, &transfer);
@@ -43,99 +44,48 @@ static void repeated(cts_t *t)
 }
 
 CTS_CASE(repeated,
-         .about = "An operation that equals the last has its effect again, after the owner has undone the first.",
-         .rules = "RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06 AMO-02 AMO-03 AMO-04",
-         .flags = CTS_ANY_MODE, .needs.any_op = CTS_EACH_OP & ~CTS_EACH_AM_FORM);
+         .about = "An operation that equals the last has its effect again, "
+                  "after the owner has undone the first.",
+         .rules = "RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06 AMO-02 AMO-03 "
+                  "AMO-04",
+         .flags = CTS_ANY_MODE,
+         .needs.any_op = CTS_EACH_OP & ~CTS_EACH_AM_FORM);
 
 static void whole_pages(cts_t *t)
 {
-    size_t page = cts_page_size(), longest = CTS_MIN(cts_limits(t).max, CTS_MIB);
-    cts_region_t *region = cts_region_with(t, CTS_TARGET, &(cts_buffer_params_t){longest + page, .alignment = CTS_AT_START});
+    size_t page          = cts_page_size(),
+           longest       = CTS_MIN(cts_limits(t).max, CTS_MIB);
+    cts_region_t *region = cts_region_with(
+            t, CTS_TARGET,
+            &(cts_buffer_params_t){longest + page, .alignment = CTS_AT_START});
     size_t offset = -region->address % page;
 
     /* Beyond a few pages, the multiples of a sixteenth of the longest. */
-    for (size_t length = page; length <= longest; length += (length < CTS_MIB / 16) ? page : CTS_MIB / 16) {
-        play(t, &(cts_transfer_params_t){.region = region, .offset = offset, .length = cts_fit(t, cts_op(t), length),
-                                         .seed = cts_mix(cts_seed(t), length), .alignment = CTS_AT_START,
-                                         .entries = CTS_EXACTLY(1)});
+    for (size_t length = page; length <= longest;
+         length += (length < CTS_MIB / 16) ? page : CTS_MIB / 16) {
+        play(t,
+             &(cts_transfer_params_t){.region = region,
+                                      .offset = offset,
+                                      .length = cts_fit(t, cts_op(t), length),
+                                      .seed   = cts_mix(cts_seed(t), length),
+                                      .alignment = CTS_AT_START,
+                                      .entries   = CTS_EXACTLY(1)});
     }
 }
 
 static const char *is_under_a_page(const cts_instance_t *instance)
 {
-    return (cts_op_limits(&instance->resource->attr, instance->op).max < cts_page_size()) ? "the limit is less than a page" : NULL;
+    return (cts_op_limits(&instance->resource->attr, instance->op).max <
+            cts_page_size()) ?
+                   "the limit is less than a page" :
+                   NULL;
 }
 
 CTS_CASE(whole_pages,
-         .about = "Whole pages, up to 1 MiB, move intact between page-aligned addresses.",
-         .rules = "RMA-08 RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06", .each = FORMS, .flags = CTS_ANY_MODE,
-         .unmet = is_under_a_page);
-
-/* The digits of `order` say which piece of one buffer each entry is. The array
- * ends where its memory does. */
-static void move_pieces(cts_t *t, const cts_transfer_params_t *p, const char *order, cts_buffer_t *buffer)
-{
-    size_t count = strlen(order);
-    bool is_get  = cts_op_info(p->op)->family == CTS_FAMILY_GET;
-    cts_buffer_t *array = cts_buffer_create(cts_entity(t),
-            &(cts_buffer_params_t){count * sizeof(uct_iov_t), .alignment = CTS_AT_END});
-    uct_completion_t comp = {.count = 2, .status = UCS_OK};
-    uct_iov_t *iov = array->data;
-
-    for (size_t i = 0; i < count; ++i) {
-        iov[i] = cts_iov(buffer, (order[i] - '0') * PIECE, PIECE);
-        cts_memory_fill(buffer->memory, iov[i].buffer, PIECE, p->seed + is_get, i * PIECE);
-    }
-    if (cts_call_post(&(cts_call_t){.op = p->op, .ep = cts_ep(t), .iov = iov, .iov_count = count,
-                                    .region = p->region, .comp = &comp}) == UCS_INPROGRESS) {
-        cts_await("COMP-01", "the completion of an operation", comp.count == 1);
-    }
-    cts_flush(t);
-    for (size_t i = 0; i < count; ++i) {
-        const char *wrong = cts_memory_diagnose(buffer->memory, iov[i].buffer, PIECE, p->seed, i * PIECE);
-
-        cts_check(NULL, wrong == NULL, "in entry %zu, %s", i, wrong);
-    }
-    cts_buffer_free(array);
-}
-
-static void adjacent_entries(cts_t *t)
-{
-    static const char *const orders[] = {"0", "01", "10", "012", "210", "021", "102", "0123", "3210", "2301", "0213"};
-    cts_region_t *region = cts_region_sized(t, CTS_TARGET, PIECES * PIECE);
-
-    CTS_FOR_OPS(t, op, CTS_EACH_ZCOPY | CTS_BIT(CTS_AM_SHORT_IOV)) {
-        cts_limits_t limits  = cts_op_limits(&cts_entity(t)->attr, op);
-        cts_buffer_t *buffer = cts_local_buffer(t, op, PIECES * PIECE);
-
-        cts_blame(cts_op_info(op)->rule);
-        for (size_t i = 0; i < CTS_COUNT(orders); ++i) {
-            size_t count = strlen(orders[i]);
-            cts_transfer_params_t p = {.op = op, .region = region, .length = count * PIECE, .seed = cts_mix(cts_seed(t), (16 * i) + op)};
-
-            if ((count > limits.max_iov) || (cts_fit(t, op, p.length) != p.length)) {
-                continue;
-            }
-            cts_context("%s of the pieces %s", cts_op_info(op)->name, orders[i]);
-            if (cts_is(t, CTS_TARGET)) {
-                cts_prepare(t, &p);
-            }
-            cts_barrier(t);
-            if (cts_is(t, CTS_INITIATOR)) {
-                move_pieces(t, &p, orders[i], buffer);
-            }
-            cts_barrier(t);
-            if (cts_is(t, CTS_TARGET)) {
-                cts_await_effect(t, &p);
-            }
-        }
-    }
-}
-
-CTS_CASE(adjacent_entries,
-         .about = "Entries that touch in memory keep the order of their array, and nothing past that array is read.",
-         .rules = "RMA-03 RMA-06 RMA-07 AM-02 AM-06", .flags = CTS_ANY_MODE,
-         .needs.any_op = CTS_EACH_ZCOPY | CTS_BIT(CTS_AM_SHORT_IOV));
+         .about = "Whole pages, up to 1 MiB, move intact between page-aligned "
+                  "addresses.",
+         .rules = "RMA-08 RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06",
+         .each = FORMS, .flags = CTS_ANY_MODE, .unmet = is_under_a_page);
 
 typedef struct errand {
     cts_t *t;
@@ -145,13 +95,15 @@ typedef struct errand {
 
 static bool has_run(errand_t *errand)
 {
-    if ((errand->transfer != NULL) && cts_try_start(errand->t, errand->transfer)) {
+    if ((errand->transfer != NULL) &&
+        cts_try_start(errand->t, errand->transfer)) {
         errand->transfer = NULL;
     }
     return errand->transfer == NULL;
 }
 
-static ucs_status_t on_errand(void *arg, void *data, size_t length, unsigned flags)
+static ucs_status_t on_errand(void *arg, void *data, size_t length,
+                              unsigned flags)
 {
     ((errand_t *)arg)->asked = true;
     has_run(arg);
@@ -161,14 +113,20 @@ static ucs_status_t on_errand(void *arg, void *data, size_t length, unsigned fla
 static void from_handler(cts_t *t)
 {
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, CTS_KIB);
-    cts_op_t asks = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
+    cts_op_t asks        = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
     static errand_t errand;
 
-    cts_check_ok("AM-09", uct_iface_set_am_handler(cts_entity(t)->iface, 1, on_errand, &errand, 0));
-    CTS_FOR_OPS(t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM) {
-        uint64_t seed = cts_mix(cts_seed(t), op);
-        cts_transfer_params_t p = {.op = op, .region = region, .length = cts_fit(t, op, 200),
-                                   .seed = seed, .initial = seed, .compare = seed, .value = cts_mix(seed, 1)};
+    cts_check_ok("AM-09", uct_iface_set_am_handler(cts_entity(t)->iface, 1,
+                                                   on_errand, &errand, 0));
+    CTS_FOR_OPS (t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM) {
+        uint64_t seed           = cts_mix(cts_seed(t), op);
+        cts_transfer_params_t p = {.op      = op,
+                                   .region  = region,
+                                   .length  = cts_fit(t, op, 200),
+                                   .seed    = seed,
+                                   .initial = seed,
+                                   .compare = seed,
+                                   .value   = cts_mix(seed, 1)};
 
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
@@ -178,10 +136,12 @@ static void from_handler(cts_t *t)
         errand = (errand_t){t, cts_is(t, CTS_INITIATOR) ? &p : NULL};
         cts_barrier_idle(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_run(t, &(cts_transfer_params_t){.op = asks, .id = 1, .length = sizeof(seed)});
+            cts_run(t, &(cts_transfer_params_t){
+                               .op = asks, .id = 1, .length = sizeof(seed)});
         }
         if (cts_is(t, CTS_INITIATOR)) {
-            cts_await(NULL, "a message, and the operation that it asks for", errand.asked && has_run(&errand));
+            cts_await(NULL, "a message, and the operation that it asks for",
+                      errand.asked && has_run(&errand));
             cts_flush(t);
         }
         cts_barrier(t);
@@ -193,10 +153,15 @@ static void from_handler(cts_t *t)
 
 static const char *lacks_messages(const cts_instance_t *instance)
 {
-    return (cts_op_first(&instance->resource->attr, CTS_EACH_AM_FORM) == CTS_OP_NONE) ? "lacks active messages" : NULL;
+    return (cts_op_first(&instance->resource->attr, CTS_EACH_AM_FORM) ==
+            CTS_OP_NONE) ?
+                   "lacks active messages" :
+                   NULL;
 }
 
 CTS_CASE(from_handler,
          .about = "A message handler can put, get and apply atomics.",
-         .rules = "AM-20", .flags = CTS_ANY_MODE, .needs.iface = UCT_IFACE_FLAG_CB_SYNC,
-         .needs.any_op = CTS_EACH_OP & ~CTS_EACH_AM_FORM, .unmet = lacks_messages);
+         .rules = "AM-20", .flags = CTS_ANY_MODE,
+         .needs.iface  = UCT_IFACE_FLAG_CB_SYNC,
+         .needs.any_op = CTS_EACH_OP & ~CTS_EACH_AM_FORM,
+         .unmet        = lacks_messages);

@@ -80,8 +80,7 @@ static void reach_up_to(cts_t *t, size_t farthest)
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, farthest + CTS_KIB);
     uint64_t random      = cts_seed(t);
 
-    CTS_FOR_OPS(t, op, FORMS | CTS_EACH_ATOMIC)
-    {
+    CTS_FOR_OPS (t, op, FORMS | CTS_EACH_ATOMIC) {
         cts_transfer_params_t transfers[64];
         size_t length = cts_fit(t, op, 200), count = 0;
 

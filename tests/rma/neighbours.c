@@ -98,8 +98,7 @@ static void neighbours(cts_t *t)
 {
     const size_t length = 10;
 
-    CTS_FOR_OPS(t, op, CTS_EACH_PUT_FORM)
-    {
+    CTS_FOR_OPS (t, op, CTS_EACH_PUT_FORM) {
         if (cts_fit(t, op, length) == length) {
             race(t, op, 27, length);
         }
@@ -114,8 +113,7 @@ CTS_CASE(neighbours,
 
 static void other_half(cts_t *t)
 {
-    CTS_FOR_OPS(t, op, NARROW_ATOMICS)
-    {
+    CTS_FOR_OPS (t, op, NARROW_ATOMICS) {
         race(t, op, (op == CTS_ADD32) ? 24 : 28, sizeof(uint32_t));
     }
 }

@@ -18,8 +18,7 @@ static void edges(cts_t *t)
             &(cts_buffer_params_t){length, .alignment = CTS_AT_END});
     uint64_t random = cts_seed(t);
 
-    CTS_FOR_OPS(t, op, FORMS)
-    {
+    CTS_FOR_OPS (t, op, FORMS) {
         for (size_t wanted = 1; wanted <= page;
              wanted += 1 + (wanted / 16 * wanted / 2)) {
             size_t size                       = cts_fit(t, op, wanted);
@@ -62,8 +61,7 @@ static void access_rights(cts_t *t)
                           UCT_MD_MEM_ACCESS_LOCAL_WRITE};
         cts_region_t *region = cts_region_with(t, CTS_TARGET, &memory);
 
-        CTS_FOR_OPS(t, op, rights[i].ops)
-        {
+        CTS_FOR_OPS (t, op, rights[i].ops) {
             uint64_t seed = cts_mix(cts_seed(t), op);
 
             cts_play(t,
@@ -122,8 +120,7 @@ static void no_keys(cts_t *t)
     uint64_t flags       = cts_entity(t)->md_attr.cap.flags;
     cts_region_t keyless = *cts_region_sized(t, CTS_TARGET, REGION_LENGTH);
 
-    CTS_FOR_OPS(t, op, FORMS)
-    {
+    CTS_FOR_OPS (t, op, FORMS) {
         cts_transfer_params_t transfer = {.op     = op,
                                           .region = &keyless,
                                           .length = cts_fit(t, op, 9000),

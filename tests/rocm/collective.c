@@ -37,8 +37,10 @@ static cts_team_t *groups_open(cts_t *t, group_t *groups, unsigned count)
         group->locals = cts_local_ranks(t);
         group->stream = cts_gpu_stream_create(cts_gpu(t));
         for (unsigned l = 0; l < group->locals; ++l) {
-            group->inputs[l] = gpu_allocate(pinned, cts_coll_input(group->coll, l).length);
-            group->outputs[l] = gpu_allocate(pinned, cts_coll_output(group->coll, l).length);
+            group->inputs[l] =
+                    gpu_allocate(pinned, cts_coll_input(group->coll, l).length);
+            group->outputs[l] = gpu_allocate(
+                    pinned, cts_coll_output(group->coll, l).length);
         }
     }
     return team;
@@ -177,8 +179,10 @@ static void collective_graph(cts_t *t)
     gpu_gate_destroy(gate);
 }
 
-CTS_CASE(collective_graph,
-         .about = "An all-reduce inside a graph reduces new data at each launch.",
-         .rules = "GPU-14 COLL-01", .params = CTS_CARRIERS,
-         .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
-         .unmet = cts_carrier_unmet);
+CTS_CASE(
+        collective_graph,
+        .about =
+                "An all-reduce inside a graph reduces new data at each launch.",
+        .rules = "GPU-14 COLL-01", .params = CTS_CARRIERS,
+        .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
+        .unmet = cts_carrier_unmet);

@@ -33,5 +33,9 @@ CTS_DEFECTS(
          .evidence =
                  "uct_tcp_ep_put_zcopy sends first, and only then does "
                  "uct_tcp_ep_put_comp_add take a buffer for the completion."},
-        {.id = "tcp-put-no-memory", .cases = "tcp/*/rma/bounded_pool/put_zcopy", .rule = "ERR-02", .status = CTS_FAIL,
-         .message = "the error handler was called with * for a healthy peer", .intermittent = true});
+        {.id      = "tcp-put-no-memory",
+         .cases   = "tcp/*/rma/bounded_pool/put_zcopy",
+         .rule    = "ERR-02",
+         .status  = CTS_FAIL,
+         .message = "the error handler was called with * for a healthy peer",
+         .intermittent = true});

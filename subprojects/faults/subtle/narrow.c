@@ -205,8 +205,8 @@ SPOIL(put_zcopy_30011_is_wrong, FAULT_PUT_ZCOPY, s.count == 30011,
 SPOIL(get_zcopy_65536_is_wrong, FAULT_GET_ZCOPY, s.count == 65536,
       .rule = "RMA-06", .on = "cma", .about = "Zcopy get 65536 is cut short.");
 SPOIL(posted_xor_60000_is_wrong, FAULT_ATOMIC_POST,
-      (s.op->opcode == UCT_ATOMIC_OP_XOR) &&
-              (s.op->width == 4) && FAULT_NTH(60000),
+      (s.op->opcode == UCT_ATOMIC_OP_XOR) && (s.op->width == 4) &&
+              FAULT_NTH(60000),
       .rule = "AMO-02", .on = "posix",
       .about = "Posted 32-bit xor 60000 has a wrong operand.");
 SPOIL(swap_33000_is_wrong, FAULT_ATOMIC_FETCH,
