@@ -41,6 +41,9 @@ class Layer:
     needs: str
     about: str
 
+    def needs_gpu(self) -> bool:
+        return self.on.startswith("rocm")
+
     def filters(self) -> list[str]:
         return [f"--filter=*/{glob}" for glob in self.cases.split()]
 
@@ -193,12 +196,12 @@ def report_rules(layers: Sequence[Layer], contract: Path) -> list[str]:
     return [rule for rule in without if rule not in reasons]
 
 
-def select(layers: Sequence[Layer], globs: Sequence[str]) -> list[Layer]:
+def select(layers: Sequence[Layer], globs: Sequence[str], gpu: bool) -> list[Layer]:
     def matches(layer: Layer, glob: str) -> bool:
         words = (layer.name, layer.rule, layer.kind)
         return any(fnmatch.fnmatchcase(word.lower(), glob.lower()) for word in words)
 
-    runnable = [layer for layer in layers if layer.kind != "impossible"]
+    runnable = [one for one in layers if one.kind != "impossible" and one.needs_gpu() == gpu]
     for glob in globs:
         if not any(matches(layer, glob) for layer in runnable):
             print(f"dev: '{glob}' matches no name, rule or kind; try --list", file=sys.stderr)
@@ -223,6 +226,7 @@ def parse_arguments() -> argparse.Namespace:
         help="runs side by side (default: 4 for each core, since many faults hang)",
     )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--gpu", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.jobs < 1:
         parser.error("--jobs must be at least 1")
@@ -233,7 +237,7 @@ def main() -> int:
     arguments = parse_arguments()
     suite = Suite(arguments.build.resolve())
     layers = suite.layers()
-    selected = select(layers, arguments.globs)
+    selected = select(layers, arguments.globs, arguments.gpu)
     width = max(len(layer.name) for layer in selected)
 
     def show(layer: Layer, text: str) -> None:
@@ -251,7 +255,7 @@ def main() -> int:
         verdicts.append(verdict)
 
     wrong = [verdict.layer.name for verdict in verdicts if not verdict.good]
-    if not arguments.globs:
+    if not arguments.globs and not arguments.gpu:
         wrong += report_rules(layers, Path(__file__).parent.parent / "contract")
         if not any(verdict.inside_defect for verdict in verdicts):
             wrong.append("(no fault was caught inside a case with a known defect)")

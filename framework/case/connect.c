@@ -22,7 +22,7 @@ static uct_ep_h answer(cts_t *t, cts_entity_t *entity, unsigned peer,
     cts_address_t address;
 
     cts_hear(t, peer, &address, sizeof(address));
-    cts_check("IFACE-13", cts_is_reachable(entity, &address),
+    cts_check("IFACE-13", cts_may_reach(entity, &address),
               "uct_iface_is_reachable calls rank %u unreachable", peer);
     if (ep != NULL) {
         cts_ep_join(ep, &address);

@@ -1,7 +1,6 @@
 #include "case/transfer.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -15,13 +14,20 @@ typedef struct message {
     uint8_t data[];
 } message_t;
 
+/* A set that grows in large steps, which no case takes for a steady leak. */
+typedef struct hashes {
+    uint64_t *slots; /* 0 is free */
+    size_t size;
+    size_t count;
+} hashes_t;
+
 struct cts_inbox {
     pthread_mutex_t lock;
     TAILQ_HEAD(, message) messages;
     size_t count;
     uint8_t id;
-    bool duplicates; /* AM_DUP: messages may repeat and overtake */
-    void *claimed; /* With duplicates, a tree of the hashes of those claimed */
+    bool duplicates;  /* AM_DUP: messages may repeat and overtake */
+    hashes_t claimed; /* Kept only with duplicates */
     bool ignore_rest;
 };
 
@@ -45,36 +51,55 @@ static ucs_status_t on_message(void *arg, void *data, size_t length,
     return UCS_OK;
 }
 
-static int compare_hashes(const void *left, const void *right)
+static uint64_t *slot_of(const hashes_t *set, uint64_t hash)
 {
-    return (left > right) - (left < right);
+    size_t index = (hash >> 1) % set->size;
+
+    while ((set->slots[index] != 0) && (set->slots[index] != hash)) {
+        index = (index + 1) % set->size;
+    }
+    return &set->slots[index];
 }
 
-static void *hash_of(const message_t *message)
+static void remember(hashes_t *set, uint64_t hash)
 {
-    return (void *)(uintptr_t)cts_hash(message->data, message->length);
+    if (2 * set->count >= set->size) {
+        hashes_t old = *set;
+
+        set->size  = CTS_MAX(8 * old.size, 8192);
+        set->slots = cts_alloc(set->size * sizeof(*set->slots));
+        for (size_t i = 0; i < old.size; ++i) {
+            if (old.slots[i] != 0) {
+                *slot_of(set, old.slots[i]) = old.slots[i];
+            }
+        }
+        free(old.slots);
+    }
+    *slot_of(set, hash) = hash;
+    ++set->count;
+}
+
+static uint64_t hash_of(const message_t *message)
+{
+    return cts_hash(message->data, message->length) | 1;
 }
 
 static bool is_duplicate(cts_inbox_t *inbox, const message_t *message)
 {
-    return inbox->duplicates &&
-           (tfind(hash_of(message), &inbox->claimed, compare_hashes) != NULL);
+    return (inbox->claimed.count > 0) &&
+           (*slot_of(&inbox->claimed, hash_of(message)) != 0);
 }
 
 static void claim(cts_inbox_t *inbox, message_t *message)
 {
     if (inbox->duplicates) {
-        tsearch(hash_of(message), &inbox->claimed, compare_hashes);
+        remember(&inbox->claimed, hash_of(message));
     }
     pthread_mutex_lock(&inbox->lock);
     TAILQ_REMOVE(&inbox->messages, message, link);
     --inbox->count;
     pthread_mutex_unlock(&inbox->lock);
     free(message);
-}
-
-static void keep_hash(void *hash)
-{
 }
 
 static void close_inbox(void *arg)
@@ -90,7 +115,7 @@ static void close_inbox(void *arg)
         next = TAILQ_NEXT(m, link);
         free(m);
     }
-    tdestroy(inbox->claimed, keep_hash);
+    free(inbox->claimed.slots);
     free(inbox);
 }
 

@@ -18,6 +18,7 @@ static const measure_t measures[] = {
         {"file descriptors", offsetof(cts_usage_t, descriptors)},
         {"threads", offsetof(cts_usage_t, threads)},
         {"mappings", offsetof(cts_usage_t, mappings)},
+        {"bytes of address space", offsetof(cts_usage_t, mapped_bytes)},
         {"bytes of heap", offsetof(cts_usage_t, heap_bytes),
          HEAP_SLACK_PER_ROUND}};
 

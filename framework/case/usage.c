@@ -1,6 +1,7 @@
 #include "case/rank.h"
 
 #include <dirent.h>
+#include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,13 @@ static void count_mappings(cts_usage_t *usage)
         cts_broken("cannot read /proc/self/maps: %m");
     }
     while (getline(&line, &room, maps) > 0) {
+        char *dash;
+        uintmax_t start = strtoumax(line, &dash, 16);
+
+        if ((strstr(line, "[heap]") == NULL) &&
+            (strstr(line, "[stack]") == NULL)) {
+            usage->mapped_bytes += strtoumax(dash + 1, NULL, 16) - start;
+        }
         ++usage->mappings;
         usage->shared_mappings +=
                 strncmp(strchrnul(line, ' ') + 4, "s", 1) == 0;

@@ -77,7 +77,7 @@ static void answer(cts_port_t *port, unsigned rank, const hello_t *hello)
 {
     cts_peer_t *peer = &port->peers[rank];
 
-    if (!cts_is_reachable(port->entity, &hello->address)) {
+    if (!cts_may_reach(port->entity, &hello->address)) {
         if (cts_instance(port->t)->devices > 1) {
             cts_skip("%s does not reach the device of rank %u; name devices "
                      "of one network with --device",

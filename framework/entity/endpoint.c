@@ -50,6 +50,19 @@ bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer)
     return uct_iface_is_reachable(entity->iface, device, iface) != 0;
 }
 
+bool cts_may_reach(cts_entity_t *entity, const cts_address_t *peer)
+{
+    cts_address_t own;
+
+    if (cts_is_reachable(entity, peer)) {
+        return true;
+    }
+    cts_address_get(entity, NULL, &own);
+    /* A GPU's transport may rightly reach only other processes. */
+    return !cts_resource_is_gpu(entity->resource) &&
+           !cts_is_reachable(entity, &own);
+}
+
 void cts_ep_adopt(cts_entity_t *entity, uct_ep_h ep)
 {
     cts_entity_private_t *own = cts_entity_private(entity);

@@ -34,6 +34,9 @@ static void many_endpoints(cts_t *t)
         cts_path_connect(&paths[i]);
     }
     probe_all(t, paths, count, 1, 0);
+    for (size_t i = 0; i < count; ++i) {
+        cts_path_check(&paths[i], CTS_EACH_OP);
+    }
 
     cts_barrier_idle(t);
     for (size_t i = 0; i < count; ++i) {

@@ -76,12 +76,23 @@ static void play_round(watch_t *watch, bool lockstep)
         }
         cts_start(t, &watch->signal);
     }
-    /* The target looks after each progress of the initiator, however the two
+    /* The initiator may need the target's progress to get this far. */
+    if (lockstep && !cts_is(t, CTS_TARGET)) {
+        cts_tell(t, cts_peer(t), NULL, 0);
+    } else if (lockstep && !cts_is(t, CTS_INITIATOR)) {
+        cts_hear(t, cts_peer(t), NULL, 0);
+    }
+    /* The target looks before each progress of the initiator, however the two
      * are scheduled. */
     for (unsigned look = 0; lockstep && (look < 4); ++look) {
-        cts_barrier(t);
+        cts_barrier_idle(t);
         if (cts_is(t, CTS_TARGET)) {
+            cts_progress();
             has_signal(watch);
+        }
+        cts_barrier_idle(t);
+        if (cts_is(t, CTS_INITIATOR)) {
+            cts_progress();
         }
     }
     if (cts_is(t, CTS_TARGET)) {
@@ -130,7 +141,7 @@ static void signal_by(cts_t *t, uint64_t signals)
                 .length = cts_fit(t, signal, 8),
                 .seed   = cts_random(&random)};
         watch.has_message = false;
-        play_round(&watch, round % 2 == 1);
+        play_round(&watch, round % 4 != 0);
     }
 }
 

@@ -38,12 +38,12 @@ static void addresses(cts_t *t)
         cts_buffer_check(iface, "IFACE-11");
 
         cts_blame("IFACE-13");
-        cts_check("IFACE-13",
-                  uct_iface_is_reachable(
-                          entity->iface,
-                          (device->length > 0) ? device->data : NULL,
-                          (iface->length > 0) ? iface->data : NULL),
-                  "the iface calls itself unreachable");
+        cts_expect("IFACE-13",
+                   uct_iface_is_reachable(
+                           entity->iface,
+                           (device->length > 0) ? device->data : NULL,
+                           (iface->length > 0) ? iface->data : NULL),
+                   "the iface calls itself unreachable");
         cts_buffer_free(device);
         cts_buffer_free(iface);
     }
@@ -54,7 +54,7 @@ CTS_CASE(addresses,
                  "Addresses keep to their lengths, stay the same, and name the "
                  "device alike for all its ifaces.",
          .rules = "IFACE-11 IFACE-12 IFACE-13", .setup = CTS_SETUP_IFACE,
-         .ranks = 1);
+         .each = CTS_EACH_SETUP_VARIANT, .ranks = 1);
 
 static void reachable(cts_t *t)
 {

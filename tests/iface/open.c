@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 
 static uct_iface_params_t least_params(const char *tl, const char *device)
 {
@@ -68,8 +69,8 @@ static void hints(cts_t *t)
             UCT_IFACE_PARAM_FIELD_CPU_MASK | UCT_IFACE_PARAM_FIELD_STATS_ROOT;
     params.stats_root = NULL;
     UCS_CPU_ZERO(&params.cpu_mask);
-    if (cts_is(t, CTS_TARGET)) {
-        UCS_CPU_SET(0, &params.cpu_mask);
+    if (cts_is(t, CTS_INITIATOR)) {
+        UCS_CPU_SET(get_nprocs() - 1, &params.cpu_mask);
     }
     cts_check_ok("IFACE-17", open_iface(t, &params));
     cts_check_equal("IFACE-17", cts_entity(t)->attr.cap.flags,

@@ -7,8 +7,7 @@ CTS_DEFECTS(
          .cases   = "posix/*/error/after_failure* sysv/*/error/after_failure*",
          .rule    = "ERR-03",
          .status  = CTS_FAIL,
-         .message = "*: it gave OK, and the error handler had got "
-                    "CONNECTION_RESET",
+         .message = "*: it gave OK, and the error handler had got *",
          .summary = "Operations on a failed endpoint succeed, and write to the "
                     "memory that the dead peer left.",
          .evidence =

@@ -202,6 +202,20 @@ CTS_DEFECTS(
          .evidence =
                  "uct_tcp_ep_flush purges them with an empty callback; fixed "
                  "by openucx/ucx commit 45b89935f8."},
+        {.id     = "tcp-cancel-completes-nothing",
+         .cases  = "tcp/*/flush/cancel_flushes tcp/*/lifecycle/*_closes/* "
+                   "tcp/*/lifecycle/sender_cancels/* "
+                   "tcp/*/lifecycle/late_connect_back/zcopy",
+         .rule   = "FLUSH-10",
+         .status = CTS_TIMEOUT,
+         .until  = "1.12",
+         .intermittent = true,
+         .message =
+                 "gave up waiting for the completions of a cancelled endpoint",
+         .summary = "A cancelling flush gives OK, and leaves the operations in "
+                    "flight waiting for the peer.",
+         .evidence = "uct_tcp_ep_flush purges only the pending requests; from "
+                     "1.13 on it calls uct_tcp_ep_purge."},
         {.id       = "tcp-sends-after-cancel",
          .cases    = "tcp/*/flush/send_after_cancel",
          .rule     = "FLUSH-11",

@@ -21,4 +21,17 @@ CTS_DEFECTS(tcp_setup,
              .summary  = "A PORT_RANGE outside the kernel's ephemeral ports is "
                          "refused, although its ports are free.",
              .evidence = "uct_tcp_iface_set_port_range cuts it down to "
-                         "ip_local_port_range; mended by commit 7fd951546d."});
+                         "ip_local_port_range; mended by commit 7fd951546d."},
+            {.id           = "tcp-loopback-unreachable",
+             .cases        = "tcp/lo/iface/addresses* tcp/lo/iface/reachable",
+             .rule         = "IFACE-13",
+             .status       = CTS_FAIL,
+             .since        = "1.20.1",
+             .until        = "1.20",
+             .intermittent = true,
+             .message      = "* unreachable",
+             .summary      = "An iface on the loopback device calls each peer "
+                             "unreachable, and itself too.",
+             .evidence = "uct_tcp_iface_is_reachable_v2 takes the namespace id "
+                         "in a loopback address for an IP address, and looks "
+                         "for a route to it; fixed by openucx/ucx#11202."});

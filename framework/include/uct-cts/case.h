@@ -234,6 +234,7 @@ typedef struct cts_usage {
     size_t shared_mappings;
     size_t mappings;
     size_t heap_bytes;
+    size_t mapped_bytes; /* Without the main heap and stack */
 } cts_usage_t;
 
 cts_usage_t cts_usage(void);

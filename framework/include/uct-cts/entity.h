@@ -74,6 +74,10 @@ bool cts_has(const cts_entity_t *entity, uint64_t flags);
 void cts_address_get(cts_entity_t *entity, uct_ep_h ep, cts_address_t *address);
 bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer);
 
+/* The same, but true also if the iface calls even itself unreachable. That is a
+ * finding of iface/addresses, and need not stop each other case. */
+bool cts_may_reach(cts_entity_t *entity, const cts_address_t *peer);
+
 /* An endpoint connected to the peer's iface or, if peer is NULL, one that
  * cts_ep_join() connects to another endpoint. */
 uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer);

@@ -126,7 +126,7 @@ static size_t choose(const queue_t *queue)
 
 static unsigned drain(card_t *card, queue_t *queue)
 {
-    size_t batch    = 1 + (fault_random() % DEPTH);
+    size_t batch = (fault_random() % 2 == 0) ? 1 : 1 + (fault_random() % DEPTH);
     unsigned issued = 0;
 
     card->issuing = queue;
