@@ -38,7 +38,10 @@ class Test:
     theirs: list[float] = field(default_factory=list)
 
     def device(self) -> str:
-        return "lo" if self.transport == "tcp" else "memory"
+        return {"host": "lo" if self.transport == "tcp" else "memory", "cuda": "cuda"}[self.memory()]
+
+    def memory(self) -> str:
+        return "cuda" if self.transport.startswith("cuda") else "host"
 
     def is_latency(self) -> bool:
         return self.name.endswith("_lat") or self.size == 8 and self.name in ("get", "fadd")
@@ -56,8 +59,9 @@ class Test:
         return self.ratio() >= MIN_BANDWIDTH_RATIO
 
 
-def all_tests() -> list[Test]:
-    ends = {
+def all_tests(cuda: bool) -> list[Test]:
+    on_gpu = {"put_bw": [("zcopy", LARGE), ("zcopy", 64 * LARGE)]}
+    on_host = {
         "posix": {
             "am_lat am_bw": [("short", 8), ("bcopy", 8192)],
             "put_lat put_bw": [("short", 8), ("bcopy", LARGE)],
@@ -70,6 +74,7 @@ def all_tests() -> list[Test]:
             "put_lat put_bw": [("zcopy", 8), ("zcopy", LARGE)],
         },
     }
+    ends = {"cuda_copy": on_gpu, "cuda_ipc": on_gpu} if cuda else on_host
     return [
         Test(transport, name, form, size)
         for transport, groups in ends.items()
@@ -87,8 +92,9 @@ def run_ours(command: Path, test: Test, cpus: list[int]) -> dict[str, Any]:
     loops = [f"--loops={test.loops}", f"--large-loops={test.loops}", f"--warmup={warmup(test)}"]
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(
-            [str(command), "perf", f"--tl={test.transport}", f"--test={test.name}", "--mem=host"]
+            [str(command), "perf", f"--tl={test.transport}", f"--test={test.name}"]
             + [f"--form={test.form}", f"--sizes={test.size}", f"--cpus={cpus[0]},{cpus[1]}"]
+            + [f"--mem={test.memory()}"]
             + (loops if test.loops else []),
             cwd=folder,
             stdout=subprocess.DEVNULL,
@@ -100,19 +106,20 @@ def run_ours(command: Path, test: Test, cpus: list[int]) -> dict[str, Any]:
 
 def run_theirs(test: Test, cpus: list[int]) -> float:
     """Their printed latency has three decimals; their message rate has more digits."""
+    client = ["ucx_perftest", "-f", "-v", "-c", str(cpus[0]), "-m", test.memory()]
+    client += ["-x", test.transport, "-d", test.device(), "-t", test.name, "-D", test.form]
+    client += ["-s", str(test.size), "-n", str(test.loops), "-w", str(warmup(test))]
     server = ["stdbuf", "-oL", "ucx_perftest", "-c", str(cpus[1])]
-    with subprocess.Popen(server, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            next(line for line in process.stdout or [] if "Waiting" in line)
-            output = subprocess.check_output(
-                ["ucx_perftest", "127.0.0.1", "-f", "-v", "-c", str(cpus[0])]
-                + ["-x", test.transport, "-d", test.device(), "-t", test.name, "-D", test.form]
-                + ["-s", str(test.size), "-n", str(test.loops), "-w", str(warmup(test))],
-                text=True,
-                timeout=PATIENCE,
-            )
-        finally:
-            process.kill()
+    if test.transport == "cuda_copy":
+        output = subprocess.check_output([*client, "-l"], text=True, timeout=PATIENCE)
+    else:
+        with subprocess.Popen(server, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                next(line for line in process.stdout or [] if "Waiting" in line)
+                client.insert(1, "127.0.0.1")
+                output = subprocess.check_output(client, text=True, timeout=PATIENCE)
+            finally:
+                process.kill()
     table = csv.DictReader(line for line in output.splitlines() if "," in line)
     row = list(table)[-1]
     latency = float(row["overall_lat"])
@@ -140,13 +147,13 @@ def measure(command: Path, tests: list[Test], seconds: float) -> None:
 
 
 def report(tests: list[Test]) -> None:
-    print(f"{'':33} {'median round':^21} {'best round':^21}")
-    print(f"{'test':28} {'unit':>4}", f"{'uct-cts':>10} {'perftest':>10} " * 2 + "rounds  ratio")
+    print(f"{'':37} {'median round':^21} {'best round':^21}")
+    print(f"{'test':32} {'unit':>4}", f"{'uct-cts':>10} {'perftest':>10} " * 2 + "rounds  ratio")
     for test in tests:
         figures = [statistics.median(test.ours), statistics.median(test.theirs)]
         figures += [min(test.ours), min(test.theirs)]
         print(
-            f"{test.transport:5} {test.name:7} {test.form} {test.size:8}",
+            f"{test.transport:9} {test.name:7} {test.form} {test.size:8}",
             "  us" if test.is_latency() else "GB/s",
             *(f"{test.shown(figure):10.4g}" for figure in figures),
             f"{len(test.ours):6} {test.ratio():6.2f}{'' if test.is_good() else '  MISSED'}",
@@ -163,10 +170,11 @@ def main() -> int:
     parser.add_argument("command", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("only", nargs="*", help="words that a test must have, such as: tcp am_bw")
     parser.add_argument("--seconds", type=float, default=80, help="in all (default: 80)")
+    parser.add_argument("--cuda", action="store_true", help="on an NVIDIA GPU, not the host")
     arguments = parser.parse_args()
     tests = [
         test
-        for test in all_tests()
+        for test in all_tests(arguments.cuda)
         if set(arguments.only) <= {test.transport, test.name, test.form, str(test.size)}
     ]
     if not tests:

@@ -133,8 +133,9 @@ CTS_RULES(
         {.id    = "MD-21",
          .level = CTS_MUST,
          .text  = "`uct_md_detect_memory_type` and `uct_md_mem_query` give an "
-                  "error for memory that the MD does not recognise; the latter "
-                  "also for a NULL address or length 0.",
+                  "error, or else the true type, for memory that the MD does "
+                  "not claim to detect; the latter gives an error "
+                  "for a NULL address or length 0.",
          .applies = "always",
          .basis   = "doc: uct_md_mem_query, uct_md_detect_memory_type"},
         {.id    = "MD-22",

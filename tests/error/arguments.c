@@ -35,9 +35,8 @@ static bench_t *bench_open(cts_t *t, size_t room)
     static bench_t bench;
     cts_entity_t *entity = cts_entity(t);
 
-    bench.t = t;
-    bench.source =
-            cts_buffer_create(entity, &(cts_buffer_params_t){.length = room});
+    bench.t      = t;
+    bench.source = cts_local_buffer(t, CTS_PUT_ZCOPY, room);
     bench.region = cts_region_sized(t, CTS_TARGET, room);
     if (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) {
         cts_check_ok(NULL, uct_iface_set_am_handler(entity->iface, BAD_ID,

@@ -29,9 +29,7 @@ static work_t *work_open(cts_t *t, size_t length)
     static work_t work;
     cts_entity_t *entity = cts_entity(t);
 
-    work.buffer = cts_buffer_create(
-            entity, &(cts_buffer_params_t){.length    = length,
-                                           .alignment = CTS_EXACTLY(0)});
+    work.buffer = cts_local_buffer(t, CTS_PUT_ZCOPY, length);
     work.region = cts_region_sized(t, CTS_TARGET, length);
     if (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) {
         cts_check_ok(NULL,

@@ -168,10 +168,9 @@ static bool is_flushed(cts_t *t, unsigned form, uct_completion_t *flush)
 static void long_run(cts_t *t)
 {
     static const char *const rules[] = {"FLUSH-04", "FLUSH-02", "FLUSH-03"};
-    cts_op_t op          = cts_op_first(&cts_entity(t)->attr, COMPLETING);
-    cts_region_t *region = cts_region_sized(t, CTS_TARGET, cts_fit(t, op, 8));
-    cts_buffer_t *local  = cts_buffer_create(
-             cts_entity(t), &(cts_buffer_params_t){.length = region->length});
+    cts_op_t op           = cts_op_first(&cts_entity(t)->attr, COMPLETING);
+    cts_region_t *region  = cts_region_sized(t, CTS_TARGET, cts_fit(t, op, 8));
+    cts_buffer_t *local   = cts_local_buffer(t, op, region->length);
     uct_completion_t done = {ignore_completion, 1, UCS_OK};
     cts_call_t call       = {.op     = op,
                              .ep     = cts_ep(t),

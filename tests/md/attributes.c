@@ -162,14 +162,18 @@ CTS_CASE(detect, .about = "Memory of a detectable type is identified.",
 static void expect_refusal(cts_t *t, const void *address, size_t length,
                            const char *what)
 {
-    uct_md_mem_attr_t attr = {.field_mask = UCT_MD_MEM_ATTR_FIELD_MEM_TYPE};
+    uct_md_mem_attr_t attr = {.field_mask = UCT_MD_MEM_ATTR_FIELD_MEM_TYPE,
+                              .mem_type   = UCS_MEMORY_TYPE_LAST};
     uct_md_h md            = cts_entity(t)->md;
     ucs_status_t status    = cts_param_is(t, "query") ?
                                      uct_md_mem_query(md, address, length, &attr) :
                                      uct_md_detect_memory_type(md, address, length,
                                                                &attr.mem_type);
+    bool is_host           = (address != NULL) && (length > 0) &&
+                   (attr.mem_type == UCS_MEMORY_TYPE_HOST);
 
-    cts_expect("MD-21", status < 0, "%s gave %s", what, cts_ucs_name(status));
+    cts_expect("MD-21", (status < 0) || is_host, "%s gave %s, and the type %u",
+               what, cts_ucs_name(status), attr.mem_type);
 }
 
 static void unknown_memory(cts_t *t)
@@ -189,8 +193,8 @@ static void unknown_memory(cts_t *t)
 }
 
 CTS_CASE(unknown_memory,
-         .about = "Asking about memory that the domain does not know is an "
-                  "error.",
+         .about = "Asking about memory that the domain does not know gives an "
+                  "error, never a wrong type.",
          .rules = "MD-21", .params = "detect query", .setup = CTS_SETUP_MD,
          .ranks = 1);
 

@@ -72,9 +72,15 @@ FAULT(queried_range_is_a_byte_short, .rule = "MD-20", .on = "self",
                 .md_detect_memory_type = detect_as_host,
                 .md_mem_query          = query_short});
 
-FAULT(all_memory_is_recognised, .rule = "MD-21", .on = "self",
-      .about = "A domain that detects nothing calls any memory the host's.",
-      .hooks.md_detect_memory_type = detect_as_host);
+static ucs_status_t leave_type_unset(uct_md_h md, const void *address,
+                                     size_t length, ucs_memory_type_t *type)
+{
+    return UCS_OK;
+}
+
+FAULT(unknown_memory_gives_no_error, .rule = "MD-21", .on = "self",
+      .about = "A domain that detects nothing gives OK, and no type.",
+      .hooks.md_detect_memory_type = leave_type_unset);
 
 static ucs_status_t offer_sockaddr(uct_md_h md, uct_md_attr_t *attr)
 {
