@@ -43,6 +43,10 @@ class Test:
     def memory(self) -> str:
         return "cuda" if self.transport.startswith("cuda") else "host"
 
+    def window(self) -> int:
+        """ucx_perftest's default is 1 in older releases and 32 in newer ones."""
+        return 1 if self.memory() == "host" else 32
+
     def is_latency(self) -> bool:
         return self.name.endswith("_lat") or self.size == 8 and self.name in ("get", "fadd")
 
@@ -94,14 +98,16 @@ def run_ours(command: Path, test: Test, cpus: list[int]) -> dict[str, Any]:
         subprocess.run(
             [str(command), "perf", f"--tl={test.transport}", f"--test={test.name}"]
             + [f"--form={test.form}", f"--sizes={test.size}", f"--cpus={cpus[0]},{cpus[1]}"]
-            + [f"--mem={test.memory()}"]
+            + [f"--mem={test.memory()}", f"--window={test.window()}"]
             + (loops if test.loops else []),
             cwd=folder,
             stdout=subprocess.DEVNULL,
             timeout=PATIENCE,
             check=True,
         )
-        return dict(json.loads(Path(folder, "perf.json").read_text(encoding="utf-8"))["rows"][0])
+        rows = json.loads(Path(folder, "perf.json").read_text(encoding="utf-8"))["rows"]
+    wanted = f"{test.memory()}_to_{test.memory()}"
+    return dict(next(row for row in rows if row.get("memory", "host_to_host") == wanted))
 
 
 def run_theirs(test: Test, cpus: list[int]) -> float:
@@ -109,7 +115,9 @@ def run_theirs(test: Test, cpus: list[int]) -> float:
     client = ["ucx_perftest", "-f", "-v", "-c", str(cpus[0]), "-m", test.memory()]
     client += ["-x", test.transport, "-d", test.device(), "-t", test.name, "-D", test.form]
     client += ["-s", str(test.size), "-n", str(test.loops), "-w", str(warmup(test))]
+    client += ["-O", str(test.window())]
     server = ["stdbuf", "-oL", "ucx_perftest", "-c", str(cpus[1])]
+    server += ["-x", test.transport, "-d", test.device(), "-t", test.name]
     if test.transport == "cuda_copy":
         output = subprocess.check_output([*client, "-l"], text=True, timeout=PATIENCE)
     else:

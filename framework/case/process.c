@@ -157,7 +157,17 @@ static void run_ranks(void)
 /* What UCX sets up once and keeps is not a leak. */
 static void warm_up(const cts_t *t)
 {
+    const cts_registry_t *registry = cts_registry();
+
     cts_component(t->instance.resource->component);
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        const cts_transport_t *transport = registry->transports[i];
+
+        if ((transport->warm_up != NULL) &&
+            cts_transport_covers(transport, t->instance.resource)) {
+            transport->warm_up();
+        }
+    }
 }
 
 static void test_function(void **state)

@@ -42,8 +42,10 @@ bool cts_verbose(const cts_t *t)
 
 uint64_t cts_usable_ops(const cts_t *t, uint64_t ops)
 {
+    const uct_iface_attr_t *attr = &cts_resource(t)->attr;
+
     for (cts_op_t op = CTS_OP_NONE; op < CTS_OP_LAST; ++op) {
-        if (!cts_op_supported(&cts_resource(t)->attr, op)) {
+        if (!cts_op_supported(attr, op) || (cts_op_limits(attr, op).max == 0)) {
             ops &= ~CTS_BIT(op);
         }
     }

@@ -27,7 +27,7 @@ static const char *plan(cts_channel_t *channel, const cts_instance_t *instance,
     cts_forms_t put  = forms_of(attr, usable, CTS_FAMILY_PUT, instance->local);
     size_t size;
 
-    if (data.count == 0) {
+    if ((data.count == 0) || (data.max == 0)) {
         return (carrier == CTS_FAMILY_AM)  ? "lacks active messages" :
                (carrier == CTS_FAMILY_PUT) ? "lacks put" :
                                              "lacks get";

@@ -3,7 +3,7 @@
 # packages, which are unpacked into the cache and not installed.
 
 # rdma_rxe asks for crc32_generic at run time, when nothing could load it.
-guest_modules=(virtio_pci 9pnet_virtio 9p virtio_console virtio_net dummy
+guest_modules=(virtio_pci 9pnet_virtio 9p virtio_console virtio_net veth
     crc32_generic ib_uverbs rdma_ucm rdma_rxe)
 
 unpack_guest_packages() {

@@ -23,8 +23,9 @@ echo 0 | tee /proc/sys/net/ipv6/conf/*/accept_dad >/dev/null
 if [ -n "$address" ]; then
     add_rail rxe0 eth0 "$address"
 else
-    /run/busybox ip link add rail0 type dummy
-    /run/busybox ip link add rail1 type dummy
+    # As two ports with a cable between them.
+    ip link add rail0 type veth peer name rail1
+    echo 1 >/proc/sys/net/ipv4/conf/all/accept_local
     add_rail rxe0 rail0 192.0.2.1
     add_rail rxe1 rail1 198.51.100.1
 fi

@@ -31,7 +31,7 @@ static void each_collective(cts_t *t)
 /* A transport between devices, such as GPUs, may reach only other processes. */
 static const char *unless_it_shares(const cts_instance_t *instance)
 {
-    return ((instance->resource->device_type == UCT_DEVICE_TYPE_ACC) &&
+    return (cts_resource_is_gpu(instance->resource) &&
             !instance->resource->loopback) ?
                    "may not reach another iface of its own process" :
                    cts_carrier_unmet(instance);

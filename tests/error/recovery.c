@@ -163,6 +163,11 @@ static void many_endpoints(cts_t *t)
     for (size_t i = 0; i < ENDPOINTS; ++i) {
         failures[i] = failure_expect(eps[i]);
     }
+    /* A network's time-outs then run side by side. */
+    for (size_t i = 0; i < ENDPOINTS; ++i) {
+        uct_ep_check(eps[i], 0, NULL);
+    }
+    cts_linger(0.001);
     for (size_t i = 0; i < ENDPOINTS; ++i) {
         cts_context("endpoint %zu", i);
         failure_check(t, failures[i]);

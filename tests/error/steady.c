@@ -97,6 +97,11 @@ static void make_calls(cts_t *t, work_t *work)
     cts_check_ok("FENCE-01", uct_iface_fence(entity->iface, 0));
     cts_check_ok("IFACE-04", uct_iface_query(entity->iface, &attr));
     cts_address_get(entity, NULL, &address);
+    if (attr.cap.event_flags & UCT_IFACE_FLAG_EVENT_FD) {
+        int fd;
+
+        cts_check_ok("EVENT-01", uct_iface_event_fd_get(entity->iface, &fd));
+    }
     if (attr.cap.event_flags & UCT_IFACE_FLAG_EVENT_RECV) {
         uct_iface_event_arm(entity->iface, UCT_EVENT_RECV);
     }

@@ -201,8 +201,19 @@ static void unaligned(cts_t *t)
     }
 }
 
+static const char *takes_no_host_memory(const cts_instance_t *instance)
+{
+    const uct_md_attr_t *attr = &instance->resource->md_attr;
+
+    return (cts_resource_is_gpu(instance->resource) &&
+            !(attr->cap.reg_mem_types & CTS_BIT(UCS_MEMORY_TYPE_HOST))) ?
+                   "takes no host memory" :
+                   NULL;
+}
+
 CTS_CASE(
         unaligned,
         .about = "Zero-copy works on buffers that follow no hint of alignment.",
-        .rules = "IFACE-07", .setup = CTS_SETUP_IFACE, .ranks = 1,
+        .rules = "IFACE-07", .unmet = takes_no_host_memory,
+        .setup = CTS_SETUP_IFACE, .ranks = 1,
         .needs.any_op = CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY));

@@ -68,8 +68,7 @@ static void cancel_often(cts_t *t)
                             .region = cts_region_sized(t, CTS_TARGET,
                                                        cts_fit(t, cts_op(t), 64))};
 
-    churn.source = cts_buffer_create(
-            entity, &(cts_buffer_params_t){.length = churn.region->length});
+    churn.source = cts_local_buffer(t, churn.op, churn.region->length);
     if (cts_op_info(churn.op)->family == CTS_FAMILY_AM) {
         cts_check_ok("AM-09",
                      uct_iface_set_am_handler(entity->iface, SCENE_PROMPT,

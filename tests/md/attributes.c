@@ -6,7 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#if UCT_API >= UCT_VERSION(1, 14)
+#if UCT_API >= UCT_VERSION(1, 15)
+/* The flags of the private API go on from there, and show here too. */
+#define KNOWN_FLAGS (((uint64_t)UCT_MD_FLAG_LAST << 16) - 1)
+#elif UCT_API >= UCT_VERSION(1, 14)
 #define KNOWN_FLAGS ((UCT_MD_FLAG_REG_DMABUF << 1) - 1)
 #else
 #define KNOWN_FLAGS ((UCT_MD_FLAG_INVALIDATE << 1) - 1)

@@ -195,8 +195,9 @@ static void lost_rail(cts_t *t)
     cts_rails_close(rails);
 }
 
-RAIL_CASE(lost_rail,
-          .about = "A rail that is lost in mid-transfer is reported, and the "
-                   "other rails carry on.",
-          .rules = "RAIL-02", .flags = CTS_NEEDS_PEER, .slow = 2,
-          .unmet = cts_carrier_unmet);
+CTS_CASE(lost_rail, .params = CTS_CARRIERS, .setup = CTS_SETUP_NOTHING,
+         .each  = CTS_EACH_MEMORY | CTS_EACH_FAILURE_VARIANT,
+         .about = "A rail that is lost in mid-transfer is reported, and the "
+                  "other rails carry on.",
+         .rules = "RAIL-02", .flags = CTS_NEEDS_PEER, .slow = 2,
+         .unmet = cts_carrier_unmet);

@@ -12,6 +12,16 @@ CTS_DEFECTS(
          .summary = "uct_ep_am_short_iov multiplies each entry's length by its "
                     "count, which the header says is ignored.",
          .evidence = "uct_ib_verbs_sge_fill_iov uses uct_iov_get_length."},
+        {.id           = "verbs-stride-ignored",
+         .cases        = "??_verbs/*/rma/strided/*",
+         .rule         = "RMA-10",
+         .status       = CTS_FAIL,
+         .intermittent = true,
+         .message      = "*: the stride was ignored: *",
+         .summary      = "An iov entry with a count moves that many adjacent "
+                         "blocks, whatever its stride, and the call succeeds.",
+         .evidence     = "uct_ib_verbs_sge_fill_iov makes one scatter entry of "
+                         "uct_iov_get_length bytes."},
         {.id      = "rc-verbs-short-iov-limit",
          .cases   = "rc_verbs/*/error/over_limit*",
          .rule    = "ERR-14",

@@ -1,5 +1,6 @@
 suite_sources += files(
     'defects_data.c',
+    'defects_flow.c',
     'rdmacm.c',
     'rules.c',
     'transport.c',

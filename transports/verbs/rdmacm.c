@@ -2,6 +2,7 @@
  * rdmacm serves only the network interfaces that belong to an RDMA port. The
  * kernel tells which they are, so this needs no libibverbs.
  */
+#include <dlfcn.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,5 +89,19 @@ static void survey(cts_resource_t **resources, size_t *count)
     *count = kept;
 }
 
-CTS_TRANSPORT(rdmacm, .names = "rdmacm", .subject = CTS_SUBJECT_CM,
-              .survey = survey);
+/* librdmacm keeps each device open from its first use. UCX has loaded it. */
+static void open_devices(void)
+{
+    void *library = dlopen("librdmacm.so.1", RTLD_LAZY | RTLD_NOLOAD);
+
+    if (library != NULL) {
+        void *(*get)(int *)     = dlsym(library, "rdma_get_devices");
+        void (*release)(void *) = dlsym(library, "rdma_free_devices");
+
+        release(get(NULL));
+        dlclose(library);
+    }
+}
+
+CTS_TRANSPORT(rdmacm, .warm_up = open_devices, .names = "rdmacm",
+              .subject = CTS_SUBJECT_CM, .survey = survey);

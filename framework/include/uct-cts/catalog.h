@@ -72,6 +72,10 @@ typedef struct cts_transport {
      * cts_broken() with the remedy if this host is not set up for it. */
     void (*preflight)(cts_t *t);
 
+    /* Runs in each rank before it counts what it holds: opens what a library
+     * opens once and keeps. */
+    void (*warm_up)(void);
+
     /* Runs once on the heap array of all that UCX lists on this host. It may
      * add details, remove resources, and append unlisted ones, which the
      * preflight must then explain. */
