@@ -282,6 +282,7 @@ static void move(const cts_path_t *path, cts_call_t *call, void *remote,
             cts_await(NULL, "a completion", comp.count == 0);
             cts_check_ok(NULL, comp.status);
         }
+        call->comp = NULL;
         cts_ep_flush(path->ep);
     }
     cts_path_meet(path);

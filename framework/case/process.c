@@ -130,7 +130,9 @@ static void *run_body(void *arg)
     cts_t *t = arg;
 
     cts_bed_focus(t->rank);
-    cts_gpu_attach(t);
+    if (!(t->test_case->flags & CTS_FORKS)) {
+        cts_gpu_attach(t);
+    }
     cts_setup(t);
     t->test_case->body(t);
     cts_teardown(t);

@@ -65,7 +65,7 @@ static size_t choose_entry_count(const cts_transfer_params_t *p, size_t payload,
 static size_t choose_entry_length(size_t bytes, size_t entries,
                                   uint64_t *random)
 {
-    if ((entries == 1) || (bytes == 0)) {
+    if ((entries <= 1) || (bytes == 0)) {
         return bytes;
     }
     if (bytes < entries) {

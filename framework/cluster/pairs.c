@@ -106,7 +106,7 @@ static void spread(spreader_t *spreader, const cts_entry_t *entry)
     const cts_layout_t *layout = &entry->instance.layout;
     bool alone                 = layout->ranks <= layout->per_process;
 
-    if (spreader->target != entry->target) {
+    if ((spreader->plan.views == NULL) || (spreader->target != entry->target)) {
         spreader->target = entry->target;
         for (size_t pair = 0; pair < spreader->count; ++pair) {
             add_view(spreader, spreader->pairs[pair]);

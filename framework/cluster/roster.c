@@ -215,7 +215,8 @@ void cts_cluster_form(cts_inventory_t *inventory)
 {
     const cts_options_t *options = inventory->options;
     cts_cluster_t *cluster = inventory->cluster = cts_alloc(sizeof(*cluster));
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    const char *tasks    = getenv("SLURM_STEP_NUM_TASKS");
+    const char *pmi_size = getenv("PMI_SIZE");
 
     cluster->notices     = json_array();
     cluster->is_launched = getenv("PMIX_NAMESPACE") != NULL;
@@ -225,8 +226,7 @@ void cts_cluster_form(cts_inventory_t *inventory)
         cts_die("srun started %s tasks that cannot find each other; add "
                 "--mpi=pmix",
                 tasks);
-    } else if ((getenv("PMI_SIZE") != NULL) &&
-               (strtol(getenv("PMI_SIZE"), NULL, 10) > 1)) {
+    } else if ((pmi_size != NULL) && (strtol(pmi_size, NULL, 10) > 1)) {
         cts_die("this launcher speaks PMI, as MPICH's does; uct-cts needs one "
                 "with PMIx, such as Open MPI's mpirun");
     } else {

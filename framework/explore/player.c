@@ -106,4 +106,5 @@ static void play_sequence(cts_t *t)
 }
 
 CTS_CASE(play_sequence, .area = "explore", .rules = "SEQ-01 SEQ-02",
-         .setup = CTS_SETUP_NOTHING, .flags = CTS_INTERNAL, .ranks = 1);
+         .setup = CTS_SETUP_NOTHING, .flags = CTS_INTERNAL | CTS_FORKS,
+         .ranks = 1);

@@ -67,7 +67,7 @@ cts_case_list_t cts_case_list_load(const char *name)
     cts_input_t input    = list.official ? open_official(&list, name) :
                                            cts_input_open(name, CTS_SHEET_MAX);
 
-    if (!list.official) {
+    if (!list.official && (name != NULL)) {
         list.version = cts_printable(basename(name), strlen(basename(name)));
     }
     cts_sheet_read(&input, &(cts_sheet_t){.form         = "case,needs",

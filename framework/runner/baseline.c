@@ -248,7 +248,8 @@ static expectation_t *find(const cts_baseline_t *baseline, const char *name)
         exact->seen = true;
         found       = exact;
     }
-    for (size_t i = 0; i < baseline->glob_count; ++i) {
+    for (size_t i = 0;
+         (baseline->entries != NULL) && (i < baseline->glob_count); ++i) {
         expectation_t *glob = &baseline->entries[baseline->globs[i]];
 
         if (((found == NULL) || !glob->seen) &&

@@ -36,6 +36,7 @@ if [ "$1" = --exec ]; then
 elif [ -n "$CLUSTER_GUEST_IMAGE" ]; then
     guest_arguments "$UCT_CTS" "$@"
     command=("${guest_command[@]}")
+    # shellcheck disable=SC2031 # guest_arguments sets it in this shell.
     CLUSTER_OUTPUT=${guest_output:-}
 else
     command=("$UCT_CTS" "$@")

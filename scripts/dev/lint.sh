@@ -3,7 +3,7 @@
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/../common.sh"
 
-need_packages clang-format clang-tidy shellcheck mypy git
+need_packages clang-format clang-tidy shellcheck mypy git libamdhip64-dev libhsa-runtime-dev
 build_suite
 
 if [ $# -gt 0 ]; then
@@ -25,5 +25,5 @@ check '\.(c|h|cu)$' clang-format --dry-run --Werror
 check '(\.sh|^dev|^\.ci/run)$' shellcheck -x
 check '^scripts/.*\.py$' mypy --strict --cache-dir "$build/mypy"
 check '\.c$' -P "$(nproc)" -n 4 clang-tidy --quiet -p "$build" \
-    2> >(grep -v 'warnings* generated' >&2)
+    2> >(grep -Ev 'warnings? generated' >&2)
 exit $status

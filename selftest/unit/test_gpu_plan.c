@@ -138,9 +138,12 @@ static void without_a_gpu_each_skip_says_why(void **state)
 {
     plan_infiniband("host");
     assert_null(find("*rocm* *cuda*", false));
-    for (size_t i = 0; i < plan.count; ++i) {
-        if (cts_matches("*/rocm/*", plan.entries[i].name)) {
-            assert_non_null(strstr(plan.entries[i].skip, "rocm: no device"));
+    for (size_t i = 0; (plan.entries != NULL) && (i < plan.count); ++i) {
+        const cts_entry_t *entry = &plan.entries[i];
+
+        if (cts_matches("*/rocm/*", entry->name)) {
+            assert_true((entry->skip != NULL) &&
+                        strstr(entry->skip, "rocm: no device"));
         }
     }
 }

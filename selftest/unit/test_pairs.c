@@ -111,8 +111,10 @@ static void a_bad_host_is_told_from_a_bad_link(void **state)
         }
         expect_suspects(hosts, CTS_BIT(bad));
 
-        for (unsigned cell = 0; cell < hosts * hosts; ++cell) {
-            break_link(hosts, cell / hosts, cell % hosts);
+        for (unsigned from = 0; from < hosts; ++from) {
+            for (unsigned to = 0; to < hosts; ++to) {
+                break_link(hosts, from, to);
+            }
         }
         expect_suspects(hosts, 0);
 

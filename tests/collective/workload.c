@@ -42,11 +42,13 @@ static void run_round(const rounds_t *plan, cts_coll_t **colls, uint64_t seed)
         cts_coll_prepare(colls[i], cts_mix(seed, i));
     }
     for (unsigned first = 0; first < count; first += batch) {
-        for (unsigned i = first; i < first + batch; ++i) {
+        unsigned end = CTS_MIN(first + batch, count);
+
+        for (unsigned i = first; i < end; ++i) {
             cts_coll_start(colls[i]);
         }
         /* The one issued last is the least likely to finish first. */
-        for (unsigned i = first + batch; i-- > first;) {
+        for (unsigned i = end; i-- > first;) {
             if (!cts_coll_test(colls[i])) {
                 cts_coll_wait(colls[i]);
             }

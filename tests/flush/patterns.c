@@ -7,7 +7,7 @@ static void lengths(cts_t *t)
 {
     static const size_t sizes[] = {1, 4096, 65537, CTS_MIB + 4099};
 
-    for (uint8_t i = 0; i < CTS_COUNT(sizes); ++i) {
+    for (size_t i = 0; i < CTS_COUNT(sizes); ++i) {
         cts_stream_t *stream = cts_stream_open(
                 t, &(cts_stream_params_t){
                            .id = i, .length = sizes[i], .depth = 1});
@@ -122,7 +122,7 @@ static void both_sides(cts_t *t)
     cts_stream_t *streams[2];
     bool flushed = false;
 
-    for (uint8_t i = 0; i < CTS_COUNT(streams); ++i) {
+    for (size_t i = 0; i < CTS_COUNT(streams); ++i) {
         streams[i] = cts_stream_open(
                 t, &(cts_stream_params_t){
                            .from = CTS_EXACTLY(i), .id = i, .length = 100});

@@ -203,7 +203,7 @@ static ucs_status_t call(uct_ep_h ep, tag_send_t *send, const uct_iov_t *iov,
 
 static bool is_accepted(cts_t *t, tag_send_t *send, cts_buffer_t *header)
 {
-    uct_iov_t iov[CTS_IOV_MAX];
+    uct_iov_t iov[CTS_IOV_MAX] = {0};
     ucs_status_t status;
 
     tag_entries_list(&send->source, iov);

@@ -23,6 +23,14 @@ CTS_DEFECTS(
                      "not fit.",
          .evidence = "ucs_config_sprintf_string and ucs_config_sprintf_enum "
                      "copy with strncpy()."},
+        {FAILS, .id = "config-get-empty-list",
+         .cases = "*/config/*short_buffer/lists", .rule = "CFG-03",
+         .message      = "* list *: the value is not terminated",
+         .intermittent = true,
+         .summary  = "For an empty list, uct_config_get gives OK and writes "
+                     "nothing, not even a terminator.",
+         .evidence = "ucs_config_sprintf_array writes only within its loop "
+                     "over the elements."},
         {FAILS, .id = "config-get-prefix", .cases = "*/config/*unknown_keys",
          .rule     = "CFG-03",
          .message  = "*getting the start of a key, '*', gave OK",

@@ -110,6 +110,17 @@ CTS_DEFECTS(
          .status  = CTS_FAIL,
          .since   = "1.16",
          .message = "uct_md_mkey_pack* gave IO_ERROR*"},
+        {.id           = "cuda-ipc-driver-leak",
+         .cases        = ON_IPC("iface/reopen"),
+         .rule         = "IFACE-03",
+         .status       = CTS_FAIL,
+         .message      = "leaked * bytes of heap in * rounds, at a steady rate",
+         .intermittent = true,
+         .summary  = "Each new iface that puts to a new allocation of its peer "
+                     "leaves 512 bytes of heap behind.",
+         .evidence = "A tracing allocator shows two blocks a round that "
+                     "libcuda.so of driver 580 allocates and never frees, also "
+                     "with UCX_CUDA_IPC_CACHE=n."},
         {.id           = "cuda-cancel-ignored",
          .cases        = ON_BOTH("flush/send_after_cancel*"),
          .rule         = "FLUSH-11",

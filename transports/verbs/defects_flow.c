@@ -39,6 +39,19 @@ CTS_DEFECTS(
                      "documentation offers.",
          .evidence = "uct_rc_iface_flush and uct_ud_iface_flush return "
                      "UCS_ERR_UNSUPPORTED for any completion."},
+        {.id           = "rc-remote-flush-without-key",
+         .cases        = ON_RC("flush/remote"),
+         .rule         = "FLUSH-03",
+         .status       = CTS_FAIL,
+         .since        = "1.14",
+         .message      = "a flush of a healthy endpoint completed with "
+                         "CONNECTION_RESET",
+         .intermittent = true,
+         .summary  = "On a device other than mlx5, a remote flush fails the "
+                     "endpoint.",
+         .evidence = "Only the mlx5 domain makes a flush key. "
+                     "uct_rc_verbs_ep_flush tests for one only in a build that "
+                     "checks parameters, and else reads with the invalid key."},
         {.id       = "verbs-sends-after-cancel",
          .cases    = ON_BOTH("flush/send_after_cancel*"),
          .rule     = "FLUSH-11",
@@ -68,16 +81,24 @@ CTS_DEFECTS(
          .evidence = "Only uct_mm_ep_am_common_send reads "
                      "UCT_SEND_FLAG_PEER_CHECK; rc_verbs gives NO_RESOURCE and "
                      "sends nothing."},
-        {.id           = "rc-unready-request-aborts",
+        {.id           = "rc-unready-request-stalls",
          .cases        = ON_RC("pending/stays_queued/unready*"),
          .rule         = "PEND-05",
          .status       = CTS_CRASH,
          .message      = "died of signal 6 *",
          .intermittent = true,
-         .summary      = "A build with assertions aborts if a request returns "
-                         "NO_RESOURCE without having filled the endpoint.",
-         .evidence = "uct_rc_ep_process_pending asserts that the endpoint then "
-                     "has no send resources."});
+         .summary =
+                 "A request that returns NO_RESOURCE without having filled the "
+                 "endpoint never runs again; a build with assertions aborts.",
+         .evidence = "uct_rc_ep_process_pending takes the endpoint off the "
+                     "arbiter until a completion, and asserts that it has no "
+                     "send resources."},
+        {.id           = "rc-unready-request-stalls",
+         .cases        = ON_RC("pending/stays_queued/unready*"),
+         .rule         = "PEND-05",
+         .status       = CTS_TIMEOUT,
+         .message      = "gave up waiting for the queued requests to run",
+         .intermittent = true});
 
 CTS_DEFECTS(verbs_leaks,
             {.id           = "rc-keeps-queue-pairs",

@@ -67,7 +67,10 @@ enum cts_case_flags {
     /* The ranks take the selected devices of the transport in turn. */
     CTS_ALL_DEVICES = 1 << 13,
     /* Run on GPU memory, and skip unless the memory domain takes some. */
-    CTS_NEEDS_GPU = 1 << 14
+    CTS_NEEDS_GPU = 1 << 14,
+    /* The body forks, so no GPU runtime may have started: none survives that.
+     */
+    CTS_FORKS = 1 << 15
 };
 
 typedef struct cts_layout {

@@ -175,6 +175,7 @@ static void iface_close(uct_iface_h iface)
     fault_drop_tasks(own);
     fault_forget(iface);
     fault_real.iface_close(iface);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): kept in a function slot */
     free(own);
 }
 
