@@ -34,10 +34,19 @@ static uct_ep_h answer(cts_t *t, cts_entity_t *entity, unsigned peer,
     return ep;
 }
 
+void cts_await_joined(cts_t *t, unsigned peer)
+{
+    cts_tell(t, peer, NULL, 0);
+    cts_hear_idle(t, peer, NULL, 0);
+}
+
 uct_ep_h cts_connect(cts_t *t, cts_entity_t *entity, unsigned peer)
 {
     uct_ep_h ep = answer(t, entity, peer, offer(t, entity, peer), false);
 
+    if (t->instance.mode == CTS_TO_EP) {
+        cts_await_joined(t, peer);
+    }
     if ((entity == t->entity) && (t->eps[peer] == NULL)) {
         t->eps[peer] = ep;
     }

@@ -83,6 +83,7 @@ void cts_path_connect(cts_path_t *path)
     cts_hear(path->t, path->peer, &address, sizeof(address));
     if (to_ep) {
         cts_ep_join(path->ep, &address);
+        cts_await_joined(path->t, path->peer);
     } else if (path->sends) {
         path->ep = cts_ep_open(path->entity, &address);
     }

@@ -52,6 +52,10 @@ void cts_teardown(cts_t *t);
 /* Connects the local ranks as the case's set-up says. */
 void cts_connect_all(cts_t *t);
 
+/* Neither of two endpoints may send before both have been joined: a network
+ * transport would lose or repeat what came too early. Both ranks call it. */
+void cts_await_joined(cts_t *t, unsigned peer);
+
 /* Checks and frees the finished transfers. */
 void cts_traffic_close(cts_t *t);
 

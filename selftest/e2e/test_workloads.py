@@ -29,7 +29,7 @@ class TestBed(CommandTest):
 
     def test_values_are_printed(self):
         done = self.cts("run", "--filter", "self/*/collective/all_reduce/am", "--print-values")
-        self.assertRegex(done.stdout, r"all_reduce \w+ of \d+ \w+ on 3 ranks.*rank 2 output: -?\d")
+        self.assertRegex(done.stderr, r"all_reduce \w+ of \d+ \w+ on 3 ranks.*rank 2 output: -?\d")
 
     def test_a_hang_or_death_names_rank_and_phase(self):
         cases = self.run_cases(

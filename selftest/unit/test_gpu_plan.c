@@ -18,9 +18,9 @@ static cts_plan_t plan;
 static void make_plan(uct_device_type_t type, uint64_t flags, uint64_t reg,
                       uint64_t access, const char *present)
 {
-    static cts_options_t options;
-    cts_resource_t *resource = &target.resource;
-    uct_iface_attr_t *attr   = &resource->attr;
+    static cts_options_t options = {.max_ranks = CTS_DEFAULT_MAX_RANKS};
+    cts_resource_t *resource     = &target.resource;
+    uct_iface_attr_t *attr       = &resource->attr;
     char *absent[MAX_KINDS];
 
     *resource =

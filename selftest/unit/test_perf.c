@@ -48,7 +48,7 @@ static void each_size_is_measured_or_explained(void **state)
         cts_perf_series_t series = {
                 {"put_bw", CTS_PERF_STREAM, CTS_FAMILY_PUT},
                 .entry.instance = {&resource, .local = &cts_host_memory,
-                                   .layout = {2, 1}}};
+                                   .layout = {2, 1}, .hosts = 1}};
         char *note     = cts_perf_plan(&series, &perf);
         char *limit    = cts_format("at most %zu bytes", most);
         uint64_t steps = 0;

@@ -70,6 +70,18 @@ CTS_DEFECTS(
                     "another status than the error handler got.",
          .evidence = "The send paths of rc_verbs and ud_verbs check only for "
                      "resources, not whether the endpoint has failed."},
+        {.id           = "ud-reports-again",
+         .cases        = ON_UD("error/after_failure*"),
+         .rule         = "ERR-02",
+         .status       = CTS_FAIL,
+         .intermittent = true,
+         .message  = "* after the failure: the error handler ran * times for "
+                     "one endpoint",
+         .summary  = "Each operation on a failed endpoint times out in its "
+                     "turn, and calls the error handler again.",
+         .evidence = "A send starts uct_ud_ep_timer anew, which calls "
+                     "uct_ud_ep_deferred_timeout_handler whether or not the "
+                     "endpoint has failed before."},
         {.id      = "rc-ignores-peer-check",
          .cases   = ON_RC("error/peer_check/*/full"),
          .rule    = "ERR-10",
