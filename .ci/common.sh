@@ -13,3 +13,13 @@ isolated() {
 quietly() {
     "$@" | grep -Ev '^(PASS|SKIP|WARN|KNOWN) '
 }
+
+# is_red TEXT COMMAND...: the command must exit with 1, and print that text.
+is_red() {
+    local said status=0
+
+    said=$("${@:2}" 2>&1) || status=$?
+    if [ $status != 1 ] || ! grep -m 1 -F -- "$1" <<<"$said"; then
+        die "expected status 1 and '$1', but got $status and: $said"
+    fi
+}

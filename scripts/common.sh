@@ -103,7 +103,7 @@ need_part() {
 
     need_build_tools
     pkg-config --exists "$2" || need_packages "$3"
-    for folder in "$build" "$build"-*; do
+    for folder in "$build" "$build"-[0-9]*; do
         if [ -f "$folder/build.ninja" ] && ! grep -qF "\"$2\",\$ true" "$folder/build.ninja"; then
             meson configure "$folder" "-D$1=enabled" >/dev/null
         fi

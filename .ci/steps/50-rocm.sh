@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# UCX's ROCm transports over the stand-in runtime, and the kernels under hipcc.
+# shellcheck source=.ci/common.sh
+. .ci/common.sh
+
+rocm=(--tl 'rocm_copy,rocm_ipc')
+
+# Fetching needs the network that the runs are kept from.
+./dev rocm --version
+quietly isolated ./dev rocm run "${rocm[@]}"
+ROCM_SIM_BAR=small quietly isolated ./dev rocm run "${rocm[@]}" --mem rocm \
+    --filter '*/rocm/*' --filter '*/rma/*_bounds/*' --filter '*/collective/all_reduce/*'
+quietly isolated ./dev rocm run --tl posix --filter '*/rocm/staged*'
+isolated ./dev rocm faults
+isolated ./dev rocm explore "${rocm[@]}" --sequences 100 --seed 1 | tail -n 1
+
+for fault in drop_byte early_signal; do
+    ROCM_SIM_FAULT=$fault is_red 'FAIL rocm_ipc' \
+        isolated ./dev rocm run --tl rocm_ipc --filter '*/rma/get_bounds/*' --fail-fast
+done
+
+need_packages hipcc
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+meson setup "$scratch" "$root" -Dkernels=hip >/dev/null
+ninja -C "$scratch" framework/libuct-cts-hip.so
