@@ -11,14 +11,15 @@
 
 static char *lacks_module(const cts_gpu_t *gpu)
 {
-    Dl_info libuct;
+    Dl_info libucs;
     bool present;
     char *path;
 
-    dladdr(uct_query_components, &libuct);
+    /* UCX looks for its modules beside libucs. */
+    dladdr(ucs_status_string, &libucs);
     path    = cts_format("%.*sucx/libuct_%s.so.0",
-                         (int)(basename(libuct.dli_fname) - libuct.dli_fname),
-                         libuct.dli_fname, gpu->family);
+                         (int)(basename(libucs.dli_fname) - libucs.dli_fname),
+                         libucs.dli_fname, gpu->family);
     present = access(path, F_OK) == 0;
     free(path);
     return present ? NULL :

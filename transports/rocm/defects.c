@@ -35,6 +35,12 @@ CTS_DEFECTS(
          .status       = CTS_FAIL,
          .message      = "flush * finished with * operations in flight",
          .intermittent = true},
+        {.id      = "rocm-ep-flush-early",
+         .cases   = ON_BOTH("explore/*_zcopy*"),
+         .rule    = "FLUSH-03",
+         .status  = CTS_FAIL,
+         .message = "a flush finished before an operation of endpoint * had "
+                    "completed"},
         {.id       = "rocm-iface-flush-completion",
          .cases    = ON_BOTH("flush/iface_completion/*"),
          .rule     = "FLUSH-05",

@@ -199,6 +199,10 @@ static void open_worker(void)
     uct_release_component_list(components);
     must((me.component != NULL) ? UCS_OK : UCS_ERR_NO_DEVICE, "ENUM-01",
          "the search for the component");
+    /* Some components start their runtime only when they list their domains. */
+    attr.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT;
+    must(uct_component_query(me.component, &attr), "ENUM-04",
+         "uct_component_query");
     me.descriptors = count_descriptors();
     must(ucs_async_context_create(UCS_ASYNC_MODE_THREAD_MUTEX, &me.async),
          "PROG-01", "ucs_async_context_create");

@@ -15,32 +15,27 @@ FAULT(odd_gpu_address_is_not_detected, .rule = "GPU-01", .on = "rocm_copy",
       .about = "An odd address in GPU memory is not recognised.",
       .hooks.md_detect_memory_type = detect_only_start);
 
-static ucs_status_t overstate_length(uct_md_h md, const void *address,
-                                     size_t length, uct_md_mem_attr_t *attr)
+FAULT_IMPOSSIBLE(GPU_02, .rule = "GPU-02",
+                 .about = "rocm_copy, the only transport here that it applies "
+                          "to, breaks it already.");
+
+#if UCT_API >= UCT_VERSION(1, 14)
+static ucs_status_t shift_offset(uct_md_h md, const void *address,
+                                 size_t length, uct_md_mem_attr_t *attr)
 {
     ucs_status_t status = next.md_mem_query(md, address, length, attr);
 
-    attr->alloc_length +=
-            (attr->field_mask & UCT_MD_MEM_ATTR_FIELD_ALLOC_LENGTH) ? 4096 : 0;
+    attr->dmabuf_offset *= 2;
     return status;
 }
 
-FAULT(gpu_allocation_seems_longer, .rule = "GPU-02", .on = "rocm_copy",
-      .about = "A query reports a page more than was allocated or asked about.",
-      .hooks.md_mem_query = overstate_length);
-
-static ucs_status_t leak_on_query(uct_md_h md, const void *address,
-                                  size_t length, uct_md_mem_attr_t *attr)
-{
-    if (attr->field_mask == UCT_MD_MEM_ATTR_FIELD_MEM_TYPE) {
-        (void)open("/dev/null", O_RDONLY | O_CLOEXEC);
-    }
-    return next.md_mem_query(md, address, length, attr);
-}
-
-FAULT(type_query_leaks_a_descriptor, .rule = "GPU-03", .on = "rocm_copy",
-      .about = "A query for the type alone leaves a descriptor open.",
-      .hooks.md_mem_query = leak_on_query);
+FAULT(dmabuf_offset_is_doubled, .rule = "GPU-03", .on = "rocm_copy",
+      .about = "The offset into a dmabuf is twice what it should be.",
+      .hooks.md_mem_query = shift_offset);
+#else
+FAULT_IMPOSSIBLE(GPU_03, .rule = "GPU-03",
+                 .about = "dmabuf needs UCX 1.14, where it has a fault.");
+#endif
 
 static ucs_status_t allocate_on_host(size_t length,
                                      const uct_alloc_method_t *methods,
@@ -158,7 +153,9 @@ static ssize_t skip_repeat(fault_op_t *op)
           .about = "A second transfer to one address leaves " _reader \
                    " the old data.")
 
-FAULT_STALE(kernel_reads_stale_data, "GPU-12", "a kernel");
+FAULT_IMPOSSIBLE(GPU_12, .rule = "GPU-12",
+                 .about = "The stand-in for the GPU runs no kernels.");
+
 FAULT_STALE(stream_reads_stale_data, "GPU-13", "a stream");
 FAULT_STALE(graph_reads_stale_data, "GPU-14", "the next launch of a graph");
 
