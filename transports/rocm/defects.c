@@ -92,7 +92,18 @@ CTS_DEFECTS(
          .rule    = "GPU-10 PEND-03",
          .status  = CTS_CRASH,
          .message = "*died of signal 11 *",
-         .until   = "1.18"});
+         .until   = "1.18"},
+        {.id      = "rocm-signal-pool",
+         .cases   = ON_IPC("explore/*burst_*burst_*"),
+         .rule    = "SEQ-01",
+         .status  = CTS_CRASH,
+         .message = "rank * died: Segmentation fault",
+         .until   = "1.18"},
+        {.id      = "rocm-signal-pool",
+         .cases   = ON_BOTH("explore/*burst_*burst_*"),
+         .rule    = "*",
+         .status  = CTS_FAIL,
+         .message = "* gave Input/output error"});
 
 CTS_DEFECTS(
         rocm_data,

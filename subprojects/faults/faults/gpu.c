@@ -25,12 +25,12 @@ static ucs_status_t shift_offset(uct_md_h md, const void *address,
 {
     ucs_status_t status = next.md_mem_query(md, address, length, attr);
 
-    attr->dmabuf_offset *= 2;
+    attr->dmabuf_offset = (uintptr_t)address;
     return status;
 }
 
-FAULT(dmabuf_offset_is_doubled, .rule = "GPU-03", .on = "rocm_copy",
-      .about = "The offset into a dmabuf is twice what it should be.",
+FAULT(dmabuf_offset_is_the_address, .rule = "GPU-03", .on = "rocm_copy",
+      .about = "The offset into a dmabuf is the address on the GPU.",
       .hooks.md_mem_query = shift_offset);
 #else
 FAULT_IMPOSSIBLE(GPU_03, .rule = "GPU-03",
