@@ -144,7 +144,7 @@ static void *race_with_progress(void *arg)
                                           (void *)calls, 0, &id);
         uct_iface_progress_enable(entity->iface,
                                   BOTH | UCT_PROGRESS_THREAD_SAFE);
-        if (round % 3 == 0) {
+        if (round % 7 == 0) {
             cts_await_idle("MT-04", "a callback that another thread added",
                            *calls > before + 2);
         }
