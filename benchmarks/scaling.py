@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -31,17 +30,19 @@ def run(command: Path, case: str, ranks: int) -> Cost:
     """Memory is the largest process's peak times the ranks, which overstates it."""
     transport, carrier = case.split("/")
     with tempfile.TemporaryDirectory() as folder:
-        process = subprocess.Popen(
-            [str(command), "run", f"--tl={transport}", f"--ranks={ranks}", f"--output={folder}"]
-            + [f"--filter=*/collective/many_ranks/{carrier}"],
+        # A child of Python would start with Python's peak.
+        timer = ["time", "--format=%U %S %M", f"--output={folder}/time"]
+        done = subprocess.run(
+            [*timer, str(command), "run", f"--tl={transport}", f"--ranks={ranks}"]
+            + [f"--output={folder}/run", f"--filter=*/collective/many_ranks/{carrier}"],
             stdout=subprocess.DEVNULL,
+            check=False,
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        if status != 0:
+        if done.returncode != 0:
             sys.exit(f"{case} did not pass on {ranks} ranks")
-        result = json.loads(Path(folder, "results.json").read_text(encoding="utf-8"))["cases"][0]
-    return Cost(result["seconds"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss * ranks / 1024)
+        results = json.loads(Path(folder, "run", "results.json").read_text(encoding="utf-8"))
+        user, system, kib = map(float, Path(folder, "time").read_text(encoding="utf-8").split())
+    return Cost(results["cases"][0]["seconds"], user + system, kib * ranks / 1024)
 
 
 def main() -> int:

@@ -5,7 +5,7 @@
 
 case ${1:-} in
 perftest) command -v ucx_perftest >/dev/null || need_packages ucx-utils ;;
-scaling) ;;
+scaling) need_packages time ;;
 *) die "name a benchmark: perftest or scaling" ;;
 esac
 command -v ip >/dev/null || need_packages iproute2
