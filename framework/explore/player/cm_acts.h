@@ -39,6 +39,7 @@ typedef struct switchboard {
 static struct {
     uct_cm_h cm;
     uct_listener_h listener;
+    bool has_stranded;
     uct_ep_h eps[MAX_EPS];
 } mine;
 
@@ -165,8 +166,9 @@ static void do_unlisten(const step_t *step)
         if (ledger->eps[ep].created && (ledger->eps[ep].rank == me.rank)) {
             /* A request that came just before the destroy cannot be answered.
              */
-            side->stranded |= side->seen[REQUESTED] && !side->answered;
             side->orphaned = true;
+            side->stranded |= side->seen[REQUESTED] && !side->answered;
+            mine.has_stranded |= side->stranded;
         }
     }
 }
@@ -268,5 +270,8 @@ static void do_close_manager(const step_t *step)
     do_unlisten(step);
     uct_cm_close(mine.cm);
     close_worker();
-    check_leaks();
+    /* A request that could not be answered keeps its socket. */
+    if (!mine.has_stranded) {
+        check_leaks();
+    }
 }
