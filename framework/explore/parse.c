@@ -174,7 +174,7 @@ char *cts_sequence_parse(const char *text, cts_sequence_t *sequence)
 
     *sequence = (cts_sequence_t){0};
     while ((lines != NULL) && (parser.error == NULL)) {
-        char *line = strsep(&lines, "\n");
+        char *line = strsep(&lines, (strchr(text, '\n') != NULL) ? "\n" : "\r");
         const char *word;
 
         ++line_number;

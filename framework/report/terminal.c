@@ -93,7 +93,8 @@ void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
     printf("%sUCX %s (%s), ", prefix_of(terminal),
            cts_json_get_text(ucx, "version"), cts_json_get_text(ucx, "path"));
     if (terminal->planned > 0) {
-        printf("%zu cases, ", terminal->planned);
+        printf("%zu case%s, ", terminal->planned,
+               (terminal->planned == 1) ? "" : "s");
     }
     printf("seed %ju\n", (uintmax_t)seed);
     print_hosts(prefix_of(terminal), manifest);

@@ -19,9 +19,7 @@ if [ "$1" = --check ]; then
 fi
 
 list=framework/qualify/lists/$1.csv
-released=$(git -C "$root" describe --tags --abbrev=0 2>/dev/null) &&
-    git -C "$root" cat-file -e "$released:$list" 2>/dev/null &&
-    die "list $1 is part of $released, and folders depend on it; take the next number"
+[ ! -s "$root/$list" ] || die "list $1 exists, and qualifications may depend on it; take the next number"
 
 newest=$(build_release "${conda_releases[-1]}")
 oldest=$(build_release "${conda_releases[0]}")

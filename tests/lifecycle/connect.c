@@ -20,6 +20,57 @@ CTS_CASE(connect_back,
                   "the first bytes have landed; traffic finishes both ways.",
          .rules = "LIFE-01 SEQ-01", SCENE(0), TO_IFACE);
 
+static void ignore_completion(uct_completion_t *completion)
+{
+}
+
+/* The other rank makes no UCT call meanwhile. */
+static bool takes_turn(cts_t *t, cts_role_t role)
+{
+    cts_barrier_idle(t);
+    return cts_is(t, role);
+}
+
+static void connect_back_in_flush(cts_t *t)
+{
+    static uct_completion_t flushed = {ignore_completion, 1, UCS_OK};
+    cts_stream_t *stream =
+            cts_stream_open(t, &(cts_stream_params_t){.length = 64 * CTS_KIB});
+    ucs_status_t status = UCS_OK;
+    cts_address_t address;
+
+    cts_address_get(cts_entity(t), NULL, &address);
+    cts_share(t, CTS_INITIATOR, &address, sizeof(address));
+    if (takes_turn(t, CTS_INITIATOR)) {
+        cts_stream_send(stream, 1);
+    }
+    if (takes_turn(t, CTS_TARGET)) {
+        cts_progress();
+    }
+    if (takes_turn(t, CTS_INITIATOR)) {
+        status = uct_ep_flush(stream->ep, 0, &flushed);
+    }
+    if (takes_turn(t, CTS_TARGET)) {
+        cts_ep_open(cts_entity(t), &address);
+    }
+    if (takes_turn(t, cts_param_is(t, "target_first") ? CTS_TARGET :
+                                                        CTS_INITIATOR)) {
+        cts_linger(0.001);
+    }
+    cts_barrier_idle(t);
+    cts_await(NULL, "the flush that began before the target connected",
+              (status != UCS_INPROGRESS) || (flushed.count == 0));
+    cts_stream_finish(stream);
+}
+
+CTS_CASE(connect_back_in_flush,
+         .about = "The target connects back in the middle of a message with a "
+                  "flush behind it; that flush completes, whoever progresses "
+                  "first.",
+         .rules = "LIFE-01 FLUSH-03", .params = "initiator_first target_first",
+         .setup = CTS_SETUP_ONE_WAY, TO_IFACE,
+         .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_AM_ZCOPY));
+
 typedef struct caller {
     cts_entity_t *entity;
     cts_address_t address;

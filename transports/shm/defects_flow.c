@@ -6,12 +6,14 @@
 
 CTS_DEFECTS(
         shm_flow,
-        {.id       = "mm-cancel-ignored",
-         .cases    = ON_MM("flush/send_after_cancel/*"),
-         .rule     = "FLUSH-11",
-         .status   = CTS_FAIL,
-         .message  = "an operation succeeded after the cancelling flush",
-         .summary  = "An endpoint goes on sending after a cancelling flush.",
+        {.id      = "mm-cancel-ignored",
+         .cases   = ON_MM("flush/send_after_cancel/*"),
+         .rule    = "FLUSH-11",
+         .status  = CTS_FAIL,
+         .message = "an operation succeeded after the cancelling flush",
+         .summary = "An endpoint goes on sending after a cancelling flush, and "
+                    "one whose queue to a dead peer is full never accepts that "
+                    "flush.",
          .evidence = "uct_mm_ep_flush does not read its flags."},
         {.id      = "mm-send-overtakes-requests",
          .cases   = ON_MM("pending/other_endpoint/busy"),

@@ -93,6 +93,19 @@ CTS_DEFECTS(
                  "uct_tcp_ep_replace_ep copies the PUT_RX flag, but "
                  "uct_tcp_ep_ctx_move leaves the buffer with the put's "
                  "header behind, so uct_tcp_ep_progress_put_rx follows NULL."},
+        {.id    = "tcp-connect-back-loses-ack",
+         .cases = "tcp/*/lifecycle/connect_back_in_flush/zcopy/initiator_first",
+         .rule  = "LIFE-01",
+         .status   = CTS_TIMEOUT,
+         .message  = "gave up waiting for the flush that began before the "
+                     "target connected",
+         .summary  = "A put or flush behind a partly received message never "
+                     "completes if the target connects back just then.",
+         .evidence = "uct_tcp_ep_post_put_ack puts the acknowledgment off "
+                     "until a write event after connecting. If the callback "
+                     "that uct_tcp_ep_replace_ep schedules reads the peer's "
+                     "answer, uct_tcp_ep_pending_queue_dispatch stops polling "
+                     "for that event first."},
         {.id      = "tcp-connect-back-from-handler",
          .cases   = "tcp/*/lifecycle/connect_from_handler/*",
          .rule    = "LIFE-01",
