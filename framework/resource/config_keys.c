@@ -4,6 +4,11 @@
 #include <string.h>
 #include <ucs/config/parser.h>
 
+#if UCT_API >= UCT_VERSION(1, 17)
+/* Weak, so that an older UCX is refused by name and not by the loader. */
+#pragma weak ucs_config_release_key_value
+#endif
+
 typedef struct keys {
     cts_config_key_t *items;
     size_t count;

@@ -145,7 +145,7 @@ SPECIMEN(is_broken, cts_broken("plug it in"));
 SPECIMEN(crashes, fault(NULL));
 SPECIMEN(crashes_in_thread, pthread_join(start_thread(fault), NULL));
 SPECIMEN(aborts, abort());
-SPECIMEN(exits, exit(EXIT_SUCCESS));
+SPECIMEN(exits, _exit(EXIT_SUCCESS));
 SPECIMEN(is_killed, raise(SIGKILL));
 SPECIMEN(logs_error, ucs_error("an error of UCX"));
 SPECIMEN(overruns, overrun_buffer(t));

@@ -14,6 +14,9 @@ ucs_status_t uct_md_mkey_pack_v2(uct_md_h md, uct_mem_h memh, void *address,
                                  size_t length, const pack_params_t *params,
                                  void *packed);
 
+/* So that an older UCX is refused by name and not by the loader. */
+#pragma weak uct_md_mkey_pack_v2
+
 static ucs_status_t pack_key(uct_md_h md, const cts_buffer_t *buffer,
                              void *packed)
 {
