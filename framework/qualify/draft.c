@@ -28,9 +28,10 @@ static void write_scope(FILE *text, const cts_case_t *test_case)
 {
     const char *separator = " transport=";
 
-    fprintf(text, "kind=%s%s",
+    fprintf(text, "kind=%s%s%s",
             (test_case->subject == CTS_SUBJECT_CM) ? "cm" : "iface",
-            (test_case->flags & CTS_FULL_TIER) ? " tier=full" : "");
+            (test_case->flags & CTS_FULL_TIER) ? " tier=full" : "",
+            (test_case->flags & CTS_ACROSS_HOSTS) ? " hosts=several" : "");
     CTS_FOR_WORDS (glob, test_case->transports) {
         fprintf(text, "%s%s", separator, glob);
         separator = "|";
@@ -66,6 +67,11 @@ static char *spell_needs(const cts_case_t *test_case, cts_op_t op, bool ipv6)
         }
     }
     fputs((test_case->flags & CTS_NEEDS_PEER) ? " peer" : "", text);
+    if (test_case->each & CTS_EACH_GPU_KIND) {
+        fputs(" gpu", text);
+    } else if (test_case->flags & CTS_NEEDS_GPU) {
+        fputs(" gpu_memory", text);
+    }
     fputs(test_case->needs.checked_build ? " checked_build" : "", text);
     if (test_case->subject == CTS_SUBJECT_CM) {
         fputs(ipv6 ? " ipv6" : " ipv4", text);

@@ -17,6 +17,7 @@ typedef struct judge {
     const json_t *manifest;
     json_t *waivers;
     json_t *names;      /* Of all results, as a set */
+    json_t *on_gpu;     /* The same, of those on GPU memory, less its kinds */
     json_t *objections; /* By what they are against */
     json_t *common;
     json_t *gaps;
@@ -164,6 +165,20 @@ static void judge_warning(judge_t *judge, const json_t *result)
     }
 }
 
+/* Where host memory does not apply, a row has no result of its own name. */
+static void note_gpu_memory(judge_t *judge, const char *name)
+{
+    const char *last = strrchr(name, '/');
+
+    if ((last != NULL) &&
+        cts_matches("rocm*,cuda*,host_to_rocm*,host_to_cuda*", last + 1)) {
+        char *row = cts_format("%.*s", (int)(last - name), name);
+
+        json_object_set_new(judge->on_gpu, row, json_true());
+        free(row);
+    }
+}
+
 static void judge_result(void *arg, json_t *result)
 {
     judge_t *judge      = arg;
@@ -178,6 +193,7 @@ static void judge_result(void *arg, json_t *result)
         add_gap(judge, cts_format("%s has two results", name));
     }
     json_object_set_new(judge->names, name, json_true());
+    note_gpu_memory(judge, name);
     judge_defects(judge, result);
 
     if (status == CTS_SKIP) {
@@ -204,6 +220,7 @@ static void find_missing(judge_t *judge, const json_t *resource)
                            cts_json_get_text(resource, "device"), rest);
 
         if ((json_object_get(judge->names, name) == NULL) &&
+            (json_object_get(judge->on_gpu, name) == NULL) &&
             cts_needs_apply(json_string_value(needs), judge->manifest,
                             resource) &&
             !cts_needs_excuse(json_string_value(needs), judge->manifest,
@@ -289,6 +306,7 @@ json_t *cts_judge(const char *folder, const cts_case_list_t *list,
                              .manifest   = summary.manifest,
                              .waivers    = json_deep_copy(waivers),
                              .names      = json_object(),
+                             .on_gpu     = json_object(),
                              .objections = json_object(),
                              .common     = json_object(),
                              .gaps       = json_array(),
@@ -318,6 +336,7 @@ json_t *cts_judge(const char *folder, const cts_case_list_t *list,
               hex((summary.perf != NULL) ? digest_of_perf(summary.perf) : 0));
 
     json_decref(judge.names);
+    json_decref(judge.on_gpu);
     json_decref(judge.objections);
     cts_summary_free(&summary);
     return found;

@@ -139,6 +139,25 @@ static bool has_address(const json_t *resource, const char *glob)
     return false;
 }
 
+/* Whether a GPU is there and, unless it is NULL, the domain takes its memory.
+ */
+static bool has_gpu(const json_t *manifest, const json_t *domain)
+{
+    CTS_FOR_WORDS (kind, "rocm cuda") {
+        bool taken = domain == NULL;
+
+        CTS_FOR_WORDS (use, "access alloc reg") {
+            taken |= cts_json_has_string(json_object_get(domain, use), kind);
+        }
+        if (taken && (strcmp(cts_json_get_text(
+                                     json_object_get(manifest, "memory"), kind),
+                             "present") == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has(const char *need, const json_t *manifest,
                 const json_t *resource)
 {
@@ -148,6 +167,12 @@ static bool has(const char *need, const json_t *manifest,
     if (strcmp(need, "checked_build") == 0) {
         return json_is_true(json_object_get(json_object_get(manifest, "ucx"),
                                             "checks_parameters"));
+    }
+    if (strcmp(need, "gpu") == 0) {
+        return has_gpu(manifest, NULL);
+    }
+    if (strcmp(need, "gpu_memory") == 0) {
+        return has_gpu(manifest, json_object_get(resource, "memory_domain"));
     }
     if (cts_has_word("ipv4 ipv6", need)) {
         return has_address(resource, (need[3] == '4') ? "*.*.*.*" : "*:*");
@@ -163,6 +188,11 @@ static bool is_for(const char *word, const char *choices,
 {
     if (cts_matches("tier=*", word)) {
         return cts_matches(choices, cts_json_get_text(manifest, "tier"));
+    }
+    if (cts_matches("hosts=*", word)) {
+        size_t hosts = json_array_size(json_object_get(manifest, "hosts"));
+
+        return cts_matches(choices, (hosts > 1) ? "several" : "one");
     }
     return cts_matches(choices,
                        cts_json_get_text(resource, cts_matches("kind=*", word) ?
