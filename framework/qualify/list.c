@@ -158,6 +158,16 @@ static bool has_gpu(const json_t *manifest, const json_t *domain)
     return false;
 }
 
+/* A maximum of 0 breaks a rule of its own, and leaves nothing to run. */
+static bool has_operation(const json_t *resource, const char *name)
+{
+    const json_t *max = json_object_get(
+            json_object_get(json_object_get(resource, "operations"), name),
+            "max");
+
+    return json_is_string(max) || (json_integer_value(max) > 0);
+}
+
 static bool has(const char *need, const json_t *manifest,
                 const json_t *resource)
 {
@@ -177,8 +187,7 @@ static bool has(const char *need, const json_t *manifest,
     if (cts_has_word("ipv4 ipv6", need)) {
         return has_address(resource, (need[3] == '4') ? "*.*.*.*" : "*:*");
     }
-    return (json_object_get(json_object_get(resource, "operations"), need) !=
-            NULL) ||
+    return has_operation(resource, need) ||
            cts_json_has_string(json_object_get(resource, "capabilities"), need);
 }
 

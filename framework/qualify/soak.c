@@ -125,6 +125,8 @@ static void run_traffic(const cts_soak_t *soak)
 
     entry.instance =
             cts_instance_default(inventory, entry.test_case, entry.target);
+    entry.instance.local = entry.instance.remote = cts_kinds_usual(
+            inventory, entry.test_case, &entry.target->resource);
     cts_instance_lay_out(entry.test_case, &entry.instance);
     job = run_traffic_job(soak, &entry);
     if (job != NULL) {

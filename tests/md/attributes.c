@@ -207,14 +207,17 @@ static void sockaddr_access(cts_t *t)
                                 .sin_addr.s_addr = htonl(INADDR_ANY)};
     ucs_sock_addr_t address  = {(struct sockaddr *)&local, sizeof(local)};
     bool has_flag = cts_entity(t)->md_attr.cap.flags & UCT_MD_FLAG_SOCKADDR;
-    bool answer   = uct_md_is_sockaddr_accessible(cts_entity(t)->md, &address,
-                                                  UCT_SOCKADDR_ACC_LOCAL);
+    bool answer;
 
+    if (!has_flag && (UCT_API < UCT_VERSION(1, 16))) {
+        cts_skip("lacks md_sockaddr, which the call needs before UCX 1.16");
+    }
+    answer = uct_md_is_sockaddr_accessible(cts_entity(t)->md, &address,
+                                           UCT_SOCKADDR_ACC_LOCAL);
     cts_check("MD-22", answer == has_flag, "the wildcard address is called %s",
               answer ? "accessible" : "inaccessible");
 }
 
 CTS_CASE(sockaddr_access,
          .about = "Only a domain with SOCKADDR calls an address accessible.",
-         .rules = "MD-22", .setup = CTS_SETUP_MD, .ranks = 1,
-         .needs.md = (UCT_API < UCT_VERSION(1, 16)) ? UCT_MD_FLAG_SOCKADDR : 0);
+         .rules = "MD-22", .setup = CTS_SETUP_MD, .ranks = 1);
