@@ -4,15 +4,23 @@
 . .ci/common.sh
 
 rocm=(--tl 'rocm_copy,rocm_ipc')
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
 
 # Fetching needs the network that the runs are kept from.
 ./dev rocm --version
-quietly isolated ./dev rocm run "${rocm[@]}"
+quietly isolated ./dev rocm run "${rocm[@]}" --mem host,rocm
+quietly isolated ./dev rocm run "${rocm[@]}" --filter '*/rocm/*' --filter '*/rma/*_bounds/*'
 ROCM_SIM_BAR=small quietly isolated ./dev rocm run "${rocm[@]}" --mem rocm \
     --filter '*/rocm/*' --filter '*/rma/*_bounds/*' --filter '*/collective/all_reduce/*'
 quietly isolated ./dev rocm run --tl posix --filter '*/rocm/staged*'
 isolated ./dev rocm faults
 isolated ./dev rocm explore "${rocm[@]}" --sequences 100 --seed 1 | tail -n 1
+
+# Its known defects count against it, but its soak passes and the folder is whole.
+is_red 'PASS rocm_ipc/rocm_ipc/soak/traffic' \
+    isolated ./dev rocm qualify --tl rocm_ipc --duration 0 --soak-seed 1 -o "$scratch/claim"
+./dev rocm verify "$scratch/claim" | tail -n 1
 
 for fault in drop_byte early_signal; do
     ROCM_SIM_FAULT=$fault is_red 'FAIL rocm_ipc' \
@@ -20,7 +28,5 @@ for fault in drop_byte early_signal; do
 done
 
 need_packages hipcc
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-meson setup "$scratch" "$root" -Dkernels=hip >/dev/null
-ninja -C "$scratch" framework/libuct-cts-hip.so
+meson setup "$scratch/build" "$root" -Dkernels=hip >/dev/null
+ninja -C "$scratch/build" framework/libuct-cts-hip.so
