@@ -3,6 +3,7 @@
  * at the client and the next one at the server. Callbacks come from UCX's own
  * thread, so they only take notes.
  */
+#include <dlfcn.h>
 #include <netdb.h>
 
 /* How long to wait, as a share of the patience, for what need not happen. */
@@ -98,11 +99,30 @@ static void on_disconnect(uct_ep_h ep, void *side)
     note_event(side, DISCONNECTED, UCS_OK);
 }
 
+/* librdmacm keeps each device open from its first use, which is no leak. */
+static void open_rdma_devices(void)
+{
+    void *library = dlopen("librdmacm.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    int before    = count_descriptors();
+
+    if (library != NULL) {
+        void *(*get)(int *)     = dlsym(library, "rdma_get_devices");
+        void (*release)(void *) = dlsym(library, "rdma_free_devices");
+
+        release(get(NULL));
+        dlclose(library);
+    }
+    me.descriptors += count_descriptors() - before;
+}
+
 static void do_open_manager(const step_t *step)
 {
     uct_cm_config_t *config;
 
     open_worker();
+    if (strcmp(script->component, "rdmacm") == 0) {
+        open_rdma_devices();
+    }
     must(uct_cm_config_read(me.component, NULL, NULL, &config), "CFG-01",
          "uct_cm_config_read");
     must(uct_cm_open(me.component, me.worker, config, &mine.cm), "CM-01",
