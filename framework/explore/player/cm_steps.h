@@ -49,11 +49,23 @@ static void step_listen(const step_t *step)
     on(step->rank, do_listen, step);
 }
 
+/* A request that came during uct_listener_destroy could not be answered, and
+ * the call may wait for that answer. */
+static void let_request_arrive(int server)
+{
+    if (switchboard->sides[server - 1].called &&
+        !switchboard->sides[server].orphaned) {
+        await_event(server, REQUESTED, !is_troubled(server), "CM-04",
+                    "the request callback");
+    }
+}
+
 static void step_unlisten(const step_t *step)
 {
     for (int ep = 1; ep < MAX_EPS; ep += 2) {
         if (ledger->eps[ep].created && (ledger->eps[ep].rank == step->rank) &&
             !switchboard->sides[ep].answered) {
+            let_request_arrive(ep);
             doom(ep - 1);
             doom(ep);
         }
@@ -153,6 +165,9 @@ static void finish_managers(const step_t *step)
 {
     step_t each = {0};
 
+    for (int ep = 1; ep < MAX_EPS; ep += 2) {
+        let_request_arrive(ep);
+    }
     for (each.ep = 0; each.ep < MAX_EPS; ++each.ep) {
         if (ledger->eps[each.ep].exists) {
             settle_side(each.ep);
