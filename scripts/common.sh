@@ -96,16 +96,16 @@ build_suite() {
     build_in "$build"
 }
 
-# need_part MESON_FEATURE PKG_CONFIG_NAME DEBIAN_PACKAGE: installs an optional
-# dependency, and has the builds that were configured without it look again.
+# need_part PKG_CONFIG_NAME DEBIAN_PACKAGE: installs an optional dependency, and
+# has each build that lacks it look again when it is next used.
 need_part() {
     local folder
 
     need_build_tools
-    pkg-config --exists "$2" || need_packages "$3"
+    pkg-config --exists "$1" || need_packages "$2"
     for folder in "$build" "$build"-[0-9]*; do
-        if [ -f "$folder/build.ninja" ] && ! grep -qF "\"$2\",\$ true" "$folder/build.ninja"; then
-            meson configure "$folder" "-D$1=enabled" >/dev/null
+        if [ -f "$folder/build.ninja" ] && ! grep -qF "\"$1\",\$ true" "$folder/build.ninja"; then
+            touch "$folder/meson-private/coredata.dat"
         fi
     done
 }

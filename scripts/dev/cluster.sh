@@ -27,7 +27,7 @@ done
 [ -z "$CLUSTER_SLURM" ] || [ -z "$CLUSTER_GUEST_IMAGE" ] || die "$usage"
 
 need_packages openmpi-bin iproute2 hostname
-need_part pmix pmix libpmix-dev
+need_part pmix libpmix-dev
 build_suite
 export UCT_CTS=$build/uct-cts
 

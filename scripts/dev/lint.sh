@@ -4,8 +4,8 @@
 . "$(dirname "$0")/../common.sh"
 
 need_packages clang-format clang-tidy shellcheck mypy git libamdhip64-dev libhsa-runtime-dev
-need_part verbs libibverbs libibverbs-dev
-need_part pmix pmix libpmix-dev
+need_part libibverbs libibverbs-dev
+need_part pmix libpmix-dev
 build_suite
 
 if [ $# -gt 0 ]; then

@@ -19,7 +19,7 @@ if [ $# = 0 ] || [ "$*" = --exec ] || [ "$*" = --ucx ]; then
 fi
 
 need_guest_image
-need_part verbs libibverbs libibverbs-dev
+need_part libibverbs libibverbs-dev
 UCT_CTS=$(build_release "$release")/uct-cts
 export UCT_CTS
 
