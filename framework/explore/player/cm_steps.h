@@ -55,7 +55,8 @@ static void let_request_arrive(int server)
 {
     if (switchboard->sides[server - 1].called &&
         !switchboard->sides[server].orphaned) {
-        await_event(server, REQUESTED, !is_troubled(server), "CM-04",
+        await_event(server, REQUESTED,
+                    !is_troubled(server) && !is_troubled(server - 1), "CM-04",
                     "the request callback");
     }
 }
