@@ -86,6 +86,14 @@ static void cross(cts_t *t, cts_role_t quitter, uint8_t id)
     unsigned from     = cts_is(t, stayer) ? cts_rank(t) : cts_peer(t);
     uct_ep_h ep       = scene_connect(t, quitter);
 
+    /* The quitter leaves the answer to its request unread. */
+    if (cts_param_is(t, "answered")) {
+        cts_barrier_idle(t);
+        if (cts_is(t, stayer)) {
+            cts_linger(HANDSHAKE_SECONDS);
+        }
+        cts_barrier_idle(t);
+    }
     if (cts_is(t, quitter)) {
         cts_disconnect(t, ep);
     }
@@ -111,6 +119,8 @@ static void crossing(cts_t *t)
 }
 
 CTS_CASE(crossing,
-         .about = "One side connects and gives up at once, while the other "
-                  "connects to it; that endpoint works.",
-         .rules = "LIFE-03 SEQ-02 ERR-02", .setup = CTS_SETUP_IFACE, TO_IFACE);
+         .about  = "One side connects and gives up, before or after the other "
+                   "has answered; that one then connects to it, and its "
+                   "endpoint works.",
+         .rules  = "LIFE-03 SEQ-01 SEQ-02 ERR-02",
+         .params = "unanswered answered", .setup = CTS_SETUP_IFACE, TO_IFACE);

@@ -149,7 +149,7 @@ CTS_DEFECTS(
                          "tcp/*/lifecycle/sender_exits/put_zcopy/one_way*",
          .intermittent = true},
         {.id       = "tcp-adopts-abandoned-socket",
-         .cases    = "tcp/*/lifecycle/crossing",
+         .cases    = "tcp/*/lifecycle/crossing/unanswered",
          .rule     = "ERR-02",
          .status   = CTS_FAIL,
          .message  = "the error handler was called with * for a healthy peer",
@@ -159,6 +159,19 @@ CTS_DEFECTS(
                      "endpoint's own socket for the one that the peer has "
                      "closed, and enters CONNECTED, from where "
                      "uct_tcp_ep_handle_io_err does not reconnect."},
+        {.id           = "tcp-reconnected-unmatched",
+         .cases        = "tcp/*/lifecycle/crossing/answered",
+         .rule         = "LIFE-03",
+         .status       = CTS_CRASH,
+         .message      = "died of signal 6 *",
+         .intermittent = true,
+         .summary =
+                 "If a new endpoint takes over a socket that the peer has "
+                 "reset, a build with assertions aborts when it is destroyed.",
+         .evidence =
+                 "uct_tcp_ep_connect leaves the endpoint out of conn_match_ctx "
+                 "when sending CONN_REQ fails, though it then reconnects; "
+                 "uct_tcp_ep_destroy removes it from there all the same."},
         {.id      = "tcp-error-handler-twice",
          .cases   = "tcp/*/lifecycle/peer_departs/*",
          .rule    = "ERR-02",
