@@ -189,6 +189,9 @@ def main() -> int:
         parser.error("no test has all of these words")
     # Else each start of ucx_perftest sleeps for up to 0.4 s.
     os.environ["UCX_MEM_BISTRO_GRACE_DURATION"] = "0"
+    # ucx_perftest never writes its source, so in private memory it would send the
+    # kernel's one page of zeros. With these, malloc gives its buffers, and fills them.
+    os.environ.update(UCX_CMA_ALLOC="heap", UCX_TCP_ALLOC="heap", MALLOC_PERTURB_="165")
     measure(arguments.command.resolve(), tests, arguments.seconds)
     report(tests)
     return 0 if all(test.is_good() for test in tests) else 1

@@ -3,6 +3,7 @@
 
 /* Long enough for a connection on this host to form, or to fail. */
 #define HANDSHAKE_SECONDS 3e-3
+#define ANSWER_SECONDS    30e-3
 
 static void peer_departs(cts_t *t)
 {
@@ -90,7 +91,7 @@ static void cross(cts_t *t, cts_role_t quitter, uint8_t id)
     if (cts_param_is(t, "answered")) {
         cts_barrier_idle(t);
         if (cts_is(t, stayer)) {
-            cts_linger(HANDSHAKE_SECONDS);
+            cts_linger(ANSWER_SECONDS);
         }
         cts_barrier_idle(t);
     }

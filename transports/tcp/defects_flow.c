@@ -159,19 +159,32 @@ CTS_DEFECTS(
                      "endpoint's own socket for the one that the peer has "
                      "closed, and enters CONNECTED, from where "
                      "uct_tcp_ep_handle_io_err does not reconnect."},
+        /* Only if the request was not answered in time after all. */
+        {.id      = "tcp-adopts-abandoned-socket",
+         .cases   = "tcp/*/lifecycle/crossing/answered",
+         .rule    = "ERR-02",
+         .status  = CTS_FAIL,
+         .message = "the error handler was called with * for a healthy peer",
+         .intermittent = true},
         {.id           = "tcp-reconnected-unmatched",
          .cases        = "tcp/*/lifecycle/crossing/answered",
          .rule         = "LIFE-03",
          .status       = CTS_CRASH,
          .message      = "died of signal 6 *",
          .intermittent = true,
-         .summary =
-                 "If a new endpoint takes over a socket that the peer has "
-                 "reset, a build with assertions aborts when it is destroyed.",
+         .summary = "If a new endpoint takes over a socket that the peer has "
+                    "reset, a build with assertions aborts when it is "
+                    "destroyed. 1.12 also logs an error.",
          .evidence =
                  "uct_tcp_ep_connect leaves the endpoint out of conn_match_ctx "
                  "when sending CONN_REQ fails, though it then reconnects; "
                  "uct_tcp_ep_destroy removes it from there all the same."},
+        {.id      = "tcp-reconnected-unmatched",
+         .cases   = "tcp/*/lifecycle/crossing/answered",
+         .until   = "1.12",
+         .rule    = "ERR-15",
+         .status  = CTS_FAIL,
+         .message = "UCX logged in uct_tcp_cm_trace_conn_pkt: *CONN_REQ*"},
         {.id      = "tcp-error-handler-twice",
          .cases   = "tcp/*/lifecycle/peer_departs/*",
          .rule    = "ERR-02",
