@@ -6,6 +6,7 @@
 import html
 import json
 import re
+import os
 import subprocess
 import unittest
 
@@ -52,7 +53,8 @@ class Page(QualifyTest):
         """Opens the report alone in a folder, and gives what the script returns."""
         page = self.write("alone.html", (self.out / "report.html").read_text() + PROBE % script)
         done = subprocess.run(
-            ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--enable-logging=stderr"]
+            ["chromium", "--headless", "--disable-gpu", "--enable-logging=stderr"]
+            + (["--no-sandbox"] if os.geteuid() == 0 else [])
             + ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
             + ["--host-resolver-rules=MAP * ~NOTFOUND"]
             + [f"--user-data-dir={self.tmp}/profile", "--dump-dom", page.as_uri()],
