@@ -34,8 +34,8 @@ static void headers(cts_t *t)
         size_t payload = cts_random_in(&random, 1, 100);
 
         if ((header > each_until) && (header + 64 < most)) {
-            header = CTS_MIN(header + cts_random_in(&random, 0, 2000),
-                             most - 64);
+            header += cts_random_in(&random, 0, 2000);
+            header = CTS_MIN(header, most - 64);
         }
         CTS_SERIES_ADD(series, .header = CTS_EXACTLY(header),
                        .length = cts_fit(t, CTS_AM_ZCOPY, header + payload));

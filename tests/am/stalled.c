@@ -13,7 +13,9 @@ static cts_transfer_params_t message_at(cts_t *t, unsigned round, size_t index)
 {
     uint64_t random = cts_mix(cts_seed(t), (round * BURST_COUNT) + index);
     size_t most     = cts_fit(t, cts_op(t), 64 * CTS_KIB);
-    size_t length   = cts_random_in(&random, most / 4, most + (most / 4));
+    size_t longest  = most + (most / 4);
+    size_t length =
+            (index == 0) ? longest : cts_random_in(&random, most / 4, longest);
 
     return (cts_transfer_params_t){.length = cts_fit(t, cts_op(t), length),
                                    .seed   = cts_random(&random)};

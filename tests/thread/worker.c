@@ -3,6 +3,9 @@
 
 #define BOTH (UCT_PROGRESS_SEND | UCT_PROGRESS_RECV)
 
+/* An iface without a lock survives about half of them. */
+#define RACES 16
+
 static bool take_turn(const crew_t *crew, uint64_t number)
 {
     bool accepted;
@@ -94,11 +97,13 @@ static void shared_worker(cts_t *t)
     cts_log_forbid();
     cts_check("MT-03", multi || (status == UCS_OK), "uct_iface_open gave %s",
               cts_ucs_name(status));
-    if (status == UCS_OK) {
+    for (unsigned race = 0; (status == UCS_OK) && (race < (multi ? RACES : 1));
+         ++race) {
         path = cts_path_open(t, entity);
-        if (multi) {
+        if (multi && (race == 0)) {
             force_overlap(t, &path);
         }
+        crew.started = 0;
         run_crew(&crew, send_share);
         cts_await("MT-03", "the endpoint to be flushed",
                   uct_ep_flush(path.ep, 0, NULL) == UCS_OK);
