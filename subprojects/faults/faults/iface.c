@@ -10,6 +10,10 @@ static ucs_status_t read_unmasked(uct_md_h md, uct_worker_h worker,
 {
     uct_iface_params_t changed = *params;
 
+    /* posix would fill all of /dev/shm before it gave this answer. */
+    if (params->rx_headroom > UINT32_MAX) {
+        return UCS_ERR_NO_MEMORY;
+    }
     changed.field_mask |= UCT_IFACE_PARAM_FIELD_RX_HEADROOM;
     return next.iface_open(md, worker, &changed, config, iface);
 }
