@@ -87,7 +87,7 @@ static void key_copies(cts_t *t)
                          uct_rkey_release(cts_entity(t)->component, copy));
         }
     }
-    cts_check_steady(t, "MD-17", 4, unpack_round, &key);
+    cts_check_steady(t, "MD-17", 64, unpack_round, &key);
 }
 
 CTS_CASE(key_copies,
