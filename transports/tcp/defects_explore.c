@@ -68,6 +68,19 @@ CTS_DEFECTS(
          .rule    = "ERR-15",
          .status  = CTS_FAIL,
          .message = "* in uct_tcp_ep_ctx_buf_alloc"},
+        {.id           = "tcp-cm-stale-write-event",
+         .cases        = SHAPE("*listen*dial*drop*dial*"),
+         .rule         = "SEQ-01",
+         .status       = CTS_CRASH,
+         .message      = "rank ? died: Aborted",
+         .intermittent = true,
+         .summary  = "If a process destroys a client endpoint while it accepts "
+                     "a connection, a build with assertions may abort.",
+         .evidence = "uct_tcp_sockcm_ep_progress_send asserts for a write "
+                     "event on a server endpoint that is not yet accepted, and "
+                     "that is registered only for reading. The async thread "
+                     "finds handlers by descriptor, so an event of the closed "
+                     "socket can reach the one that takes its number."},
         {.id      = "tcp-cm-freed-listener",
          .cases   = SHAPE("*listen*dial*request*"),
          .rule    = "CM-19",
