@@ -69,7 +69,7 @@ CTS_DEFECTS(
          .status  = CTS_FAIL,
          .message = "* in uct_tcp_ep_ctx_buf_alloc"},
         {.id           = "tcp-cm-stale-write-event",
-         .cases        = SHAPE("*listen*dial*drop*dial*"),
+         .cases        = SHAPE("*listen*dial*dial*"),
          .rule         = "SEQ-01",
          .status       = CTS_CRASH,
          .message      = "rank ? died: Aborted",
