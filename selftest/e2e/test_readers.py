@@ -5,8 +5,8 @@
 
 import html
 import json
-import re
 import os
+import re
 import subprocess
 import unittest
 

@@ -19,6 +19,7 @@ void run_crew(crew_t *crew, void *(*run)(void *))
 {
     pthread_t threads[THREADS];
 
+    crew->started = 0;
     for (size_t i = 0; i < THREADS; ++i) {
         start_thread(&threads[i], run, crew);
     }

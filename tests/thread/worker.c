@@ -103,7 +103,6 @@ static void shared_worker(cts_t *t)
         if (multi && (race == 0)) {
             force_overlap(t, &path);
         }
-        crew.started = 0;
         run_crew(&crew, send_share);
         cts_await("MT-03", "the endpoint to be flushed",
                   uct_ep_flush(path.ep, 0, NULL) == UCS_OK);
