@@ -41,7 +41,7 @@ subdir('framework')
 subdir('contract')
 subdir('transports')
 subdir('tests')
-subdir('cli')
+subdir('tool')
 
 # Cases spend their time in UCX and the framework, so they are built for a
 # quick build. They register themselves, so all of them must be linked.
@@ -51,8 +51,8 @@ suite_library = static_library('suite', suite_sources,
 
 uct_cts = executable(
     'uct-cts', cli_sources,
-    dependencies: [cts_internal_dep, suite_deps],
-    link_whole: suite_library,
+    dependencies: [tool_dep, suite_deps],
+    link_whole: [tool_library, suite_library],
     link_args: '-Wl,-z,now',
     build_rpath: ucx_libdir,
     install_rpath: ':'.join([ucx_libdir, get_option('prefix') / get_option('libdir')]),

@@ -2,7 +2,7 @@
  * Fill and verify of 1 GiB on each GPU runtime that is present, beside a copy
  * within the GPU; the best of several turns, each timed until the host knows.
  */
-#include "memory/memory.h"
+#include "entity/memory/memory.h"
 
 #include <stdlib.h>
 

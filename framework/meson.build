@@ -1,36 +1,23 @@
 subdir('include')
 
+# Each folder uses only those before it; scripts/layers.py checks that.
 subdir('util')
-subdir('resource')
+subdir('model')
 subdir('testbed')
+subdir('rank')
 subdir('entity')
-subdir('gpu')
-subdir('memory')
-subdir('case')
-subdir('channel')
-subdir('collective')
-subdir('rail')
-subdir('perf')
-subdir('runner')
-subdir('cluster')
-subdir('report')
-subdir('qualify')
-subdir('explore')
-
-parts = []
-foreach name, found : optional_parts
-    parts += '{"@0@", @1@}'.format(name, found.to_string())
-endforeach
+subdir('traffic')
+subdir('workload')
+subdir('harness')
 
 framework_include = include_directories('.')
 cts_library = shared_library(
     'uct-cts', framework_sources,
-    c_args: ['-DCTS_FRAMEWORK', '-ftls-model=initial-exec',
-             '-DCTS_OPTIONAL_PARTS=' + ', '.join(parts)],
+    c_args: ['-DCTS_FRAMEWORK', '-ftls-model=initial-exec'],
     # Bound once, rather than again in each forked rank.
     link_args: ['-Wl,-z,now', '-Wl,-Bsymbolic-functions'],
     include_directories: [public_include, framework_include],
-    dependencies: [ucx_dep, cmocka_dep, jansson_dep, system_deps, framework_deps],
+    dependencies: [ucx_dep, cmocka_dep, system_deps, framework_deps],
     build_rpath: ucx_libdir,
     install_rpath: ucx_libdir,
     install: true)
@@ -54,4 +41,4 @@ cts_dep = declare_dependency(link_with: cts_library,
                              dependencies: [ucx_dep, system_deps])
 cts_internal_dep = declare_dependency(include_directories: framework_include,
                                       compile_args: '-DCTS_FRAMEWORK',
-                                      dependencies: [cts_dep, jansson_dep])
+                                      dependencies: cts_dep)

@@ -11,7 +11,7 @@ def literal(line: bytes) -> str:
 
 
 def main(table: str, output: str, *files: str) -> None:
-    lines = ['#include "util/embedded.h"', f"const cts_embedded_t {table}[] = {{"]
+    lines = ['#include "results/embedded.h"', f"const cts_embedded_t {table}[] = {{"]
     for path in map(Path, files):
         lines.append(f'{{{literal(path.name.encode())}, ""')
         lines += map(literal, path.read_bytes().splitlines(keepends=True))

@@ -33,7 +33,7 @@ class Function:
 
 def read_functions() -> dict[str, list[Function]]:
     functions: dict[str, list[Function]] = {}
-    for folder in ("framework", "tests", "transports"):
+    for folder in ("framework", "tool", "tests", "transports"):
         for file in sorted((ROOT / folder).rglob("*.[ch]")):
             for kind, name, body in FUNCTION.findall(file.read_text()):
                 is_static = kind.startswith("static") and file.suffix == ".c"
@@ -76,7 +76,7 @@ def unmet_reasons(descriptor: str, file: Path) -> set[str]:
 
 
 def reasons_of(row: dict[str, Any]) -> set[str]:
-    file = ROOT / re.sub(r"^.*?\b(?=(framework|tests|transports)/)", "", row["file"])
+    file = ROOT / re.sub(r"^.*?\b(?=(framework|tool|tests|transports)/)", "", row["file"])
     source = file.read_text()
     written = re.search(rf"^CTS_CASE\({row['name'].split('/')[1]},.*?\);$", source, re.M | re.S)
     descriptor = written[0] if written else source  # A macro may have made it.

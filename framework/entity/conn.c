@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void close_party(cts_party_t *party)
+static void close_party(cts_handle_t *handle)
 {
-    cts_conn_close(&ucs_container_of(party, cts_conn_private_t, party)->conn);
+    cts_conn_close(&ucs_container_of(handle, cts_conn_private_t, handle)->conn);
 }
 
 cts_conn_private_t *cts_conn_create(cts_entity_t *entity)
@@ -14,7 +14,7 @@ cts_conn_private_t *cts_conn_create(cts_entity_t *entity)
     cts_conn_private_t *own = cts_alloc(sizeof(*own));
 
     own->conn.entity = entity;
-    cts_party_enrol(&own->party, entity, close_party);
+    cts_handle_add(&own->handle, entity, close_party);
     return own;
 }
 
@@ -126,10 +126,10 @@ void cts_conn_accept(cts_conn_t *conn, cts_entity_t *entity,
     uct_ep_params_t create;
     void *data;
 
-    conn->entity = own->party.entity = entity;
-    create                           = begin_params(own, params);
-    params                           = &own->params;
-    data                             = make_private_data(params);
+    conn->entity = own->handle.entity = entity;
+    create                            = begin_params(own, params);
+    params                            = &own->params;
+    data                              = make_private_data(params);
     create.field_mask |= UCT_EP_PARAM_FIELD_CONN_REQUEST;
     create.conn_request = cts_conn_claim_request(own);
     if (!params->by_callback &&
@@ -156,7 +156,7 @@ void cts_conn_close(cts_conn_t *conn)
     /* The async thread knows sockets by number, and would give an event that it
      * has already fetched to the next one that takes this number. */
     cts_async_drain(conn->entity);
-    cts_party_withdraw(&own->party);
+    cts_handle_remove(&own->handle);
     free(conn->data);
     free(own);
 }

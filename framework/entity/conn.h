@@ -11,23 +11,23 @@
 #include <sys/queue.h>
 
 /* The start of both, which puts them on the process's roll. */
-typedef struct cts_party {
-    TAILQ_ENTRY(cts_party) on_roll;
+typedef struct cts_handle {
+    TAILQ_ENTRY(cts_handle) on_roll;
     void *token;
     cts_entity_t *entity;
-    void (*close)(struct cts_party *party);
-} cts_party_t;
+    void (*close)(struct cts_handle *handle);
+} cts_handle_t;
 
-void cts_party_enrol(cts_party_t *party, cts_entity_t *entity,
-                     void (*close)(cts_party_t *));
-void cts_party_withdraw(cts_party_t *party);
+void cts_handle_add(cts_handle_t *handle, cts_entity_t *entity,
+                    void (*close)(cts_handle_t *));
+void cts_handle_remove(cts_handle_t *handle);
 
 /* NULL if it has been withdrawn. A token that never was breaks the rule. */
-cts_party_t *cts_party_find(void *token, const char *rule);
+cts_handle_t *cts_handle_find(void *token, const char *rule);
 
 typedef struct cts_conn_private {
     cts_conn_t conn;
-    cts_party_t party;
+    cts_handle_t handle;
     cts_conn_params_t params;
     bool is_client;
     _Atomic bool entered[CTS_CONN_EVENT_LAST]; /* Its callback has begun */
@@ -43,7 +43,7 @@ typedef struct cts_conn_private {
 
 cts_conn_private_t *cts_conn_create(cts_entity_t *entity);
 
-/* What the callbacks of both kinds of party have in common. */
+/* What the callbacks of both kinds of handle have in common. */
 void cts_conn_take_device(cts_conn_t *conn, const char *name);
 void cts_conn_take_data(cts_conn_t *conn, const uct_cm_remote_data_t *remote);
 void cts_conn_finish_event(cts_conn_private_t *own, cts_conn_event_t event,

@@ -17,13 +17,13 @@ static const struct {
 static cts_conn_private_t *begin_event(void *token, uct_ep_h ep,
                                        cts_conn_event_t event)
 {
-    cts_party_t *party = cts_party_find(token, "CM-06");
-    const char *name   = events[event].name;
-    uct_ep_h known     = NULL;
+    cts_handle_t *handle = cts_handle_find(token, "CM-06");
+    const char *name     = events[event].name;
+    uct_ep_h known       = NULL;
     cts_conn_private_t *own;
 
-    cts_check("CM-12", party != NULL, "%s ran after uct_ep_destroy", name);
-    own = ucs_container_of(party, cts_conn_private_t, party);
+    cts_check("CM-12", handle != NULL, "%s ran after uct_ep_destroy", name);
+    own = ucs_container_of(handle, cts_conn_private_t, handle);
     cts_check(events[event].rule, !atomic_exchange(&own->entered[event], true),
               "%s ran twice", name);
 
@@ -162,7 +162,7 @@ void cts_conn_set_callbacks(const cts_conn_private_t *own,
     params->field_mask |= UCT_EP_PARAM_FIELD_USER_DATA |
                           UCT_EP_PARAM_FIELD_SOCKADDR_CB_FLAGS |
                           UCT_EP_PARAM_FIELD_SOCKADDR_DISCONNECT_CB;
-    params->user_data         = own->party.token;
+    params->user_data         = own->handle.token;
     params->sockaddr_cb_flags = UCT_CB_FLAG_ASYNC;
     params->disconnect_cb     = on_disconnect;
     if (own->is_client) {

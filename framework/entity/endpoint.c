@@ -88,7 +88,7 @@ uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer)
     return ep;
 }
 
-void cts_ep_join(uct_ep_h ep, const cts_address_t *peer)
+void cts_ep_connect_to_ep(uct_ep_h ep, const cts_address_t *peer)
 {
     cts_check_ok("EP-02", uct_ep_connect_to_ep(ep, (const void *)peer->device,
                                                (const void *)peer->ep));

@@ -105,7 +105,7 @@ static void *read_config(const cts_entity_t *entity,
     uct_cm_config_t *cm_config       = NULL;
     void *config;
 
-    if (entity->resource->subject == CTS_SUBJECT_CM) {
+    if (entity->resource->resource_type == CTS_RESOURCE_CM) {
         cts_check_ok("CFG-01", uct_cm_config_read(entity->component, NULL, NULL,
                                                   &cm_config));
         config = cm_config;
@@ -171,7 +171,7 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
     cts_check("ENUM-01", entity->component != NULL, "the component %s is gone",
               resource->component);
 
-    if (resource->subject == CTS_SUBJECT_IFACE) {
+    if (resource->resource_type == CTS_RESOURCE_IFACE) {
         found = open_md(entity, params);
     }
     open_worker(entity, params);
@@ -180,7 +180,7 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
     if (params->no_iface) {
         own->config = config;
     } else {
-        if (resource->subject == CTS_SUBJECT_CM) {
+        if (resource->resource_type == CTS_RESOURCE_CM) {
             cts_async_hold(entity);
             cts_check_ok("CM-01", uct_cm_open(entity->component, entity->worker,
                                               config, &entity->cm));
@@ -219,7 +219,7 @@ void cts_entity_close_iface(cts_entity_t *entity)
         entity->iface = NULL;
     }
     if (entity->cm != NULL) {
-        cts_parties_close(entity);
+        cts_handles_close(entity);
         uct_cm_close(entity->cm);
         entity->cm = NULL;
     }

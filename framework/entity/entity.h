@@ -5,7 +5,7 @@
 #ifndef CTS_ENTITY_H
 #define CTS_ENTITY_H
 
-#include "resource/resource.h"
+#include "model/resource.h"
 
 typedef struct cts_cleanup {
     void (*run)(void *arg);
@@ -36,7 +36,7 @@ static inline cts_entity_private_t *cts_entity_private(cts_entity_t *entity)
 void cts_entity_defer(cts_entity_t *entity, void (*run)(void *), void *arg);
 
 /* Closes the listeners and connections of a connection manager. */
-void cts_parties_close(cts_entity_t *entity);
+void cts_handles_close(cts_entity_t *entity);
 
 /* Keeps UCX's async thread running until the entity is closed. */
 void cts_async_hold(cts_entity_t *entity);

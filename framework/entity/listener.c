@@ -6,7 +6,7 @@
 
 typedef struct cts_listener_private {
     cts_listener_t listener;
-    cts_party_t party;
+    cts_handle_t handle;
     cts_conn_hook_t hook;
     pthread_mutex_t lock;
     TAILQ_HEAD(, cts_conn_private) unanswered;
@@ -37,24 +37,24 @@ static void read_request(cts_conn_private_t *conn,
     conn->request = args->conn_request;
 }
 
-static void on_request(uct_listener_h handle, void *token,
+static void on_request(uct_listener_h listener, void *token,
                        const uct_cm_listener_conn_request_args_t *args)
 {
-    cts_party_t *party = cts_party_find(token, "CM-04");
+    cts_handle_t *handle = cts_handle_find(token, "CM-04");
     cts_conn_private_t *conn;
     listener_t *own;
     bool closing;
 
-    cts_check("CM-19", party != NULL,
+    cts_check("CM-19", handle != NULL,
               "a request came to a listener that had been destroyed");
-    own = ucs_container_of(party, listener_t, party);
-    cts_check("CM-04", handle == own->listener.handle,
+    own = ucs_container_of(handle, listener_t, handle);
+    cts_check("CM-04", listener == own->listener.handle,
               "a request names another listener than its own");
 
     pthread_mutex_lock(&own->lock);
     closing = own->closing;
     if (!closing) {
-        conn = cts_conn_create(party->entity);
+        conn = cts_conn_create(handle->entity);
         read_request(conn, args);
         conn->listener    = own;
         conn->params.hook = own->hook;
@@ -63,16 +63,16 @@ static void on_request(uct_listener_h handle, void *token,
     pthread_mutex_unlock(&own->lock);
 
     if (closing) {
-        uct_listener_reject(handle, args->conn_request);
+        uct_listener_reject(listener, args->conn_request);
     } else {
         ++own->listener.requests;
         cts_conn_finish_event(conn, CTS_CONN_REQUESTED, UCS_OK);
     }
 }
 
-static void close_party(cts_party_t *party)
+static void close_party(cts_handle_t *handle)
 {
-    cts_listener_close(&ucs_container_of(party, listener_t, party)->listener);
+    cts_listener_close(&ucs_container_of(handle, listener_t, handle)->listener);
 }
 
 static void query_address(cts_listener_t *listener,
@@ -97,13 +97,13 @@ cts_listener_t *cts_listen(cts_entity_t *entity,
     own->hook = params->hook;
     pthread_mutex_init(&own->lock, NULL);
     TAILQ_INIT(&own->unanswered);
-    cts_party_enrol(&own->party, entity, close_party);
+    cts_handle_add(&own->handle, entity, close_party);
 
     memset(&create, CTS_POISON, sizeof(create));
     create.field_mask = UCT_LISTENER_PARAM_FIELD_CONN_REQUEST_CB |
                         UCT_LISTENER_PARAM_FIELD_USER_DATA;
     create.conn_request_cb = on_request;
-    create.user_data       = own->party.token;
+    create.user_data       = own->handle.token;
     if (params->backlog != 0) {
         create.field_mask |= UCT_LISTENER_PARAM_FIELD_BACKLOG;
         create.backlog = params->backlog;
@@ -154,7 +154,7 @@ void cts_listener_close(cts_listener_t *listener)
     if (listener->handle != NULL) {
         uct_listener_destroy(listener->handle);
     }
-    cts_party_withdraw(&own->party);
+    cts_handle_remove(&own->handle);
     free(own);
 }
 

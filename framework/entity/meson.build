@@ -1,13 +1,18 @@
 framework_sources += files(
+    'config.c',
+    'config_keys.c',
     'conn.c',
     'conn_events.c',
+    'connect.c',
     'endpoint.c',
     'entity.c',
+    'enumerate.c',
+    'handle.c',
+    'handshake.c',
     'listener.c',
-    'log.c',
-    'party.c',
     'settings.c',
     'sockaddr.c',
-    'status.c',
-    'wait.c',
 )
+
+subdir('gpu')
+subdir('memory')

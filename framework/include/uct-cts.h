@@ -35,7 +35,7 @@
 
 #include <uct-cts/gpu.h>
 
-#include <uct-cts/path.h>
+#include <uct-cts/pair.h>
 
 #include <uct-cts/sockaddr.h>
 

@@ -7,11 +7,13 @@
 
 #include "util/util.h"
 
-#define CTS_RANKS_MAX   1024
-#define CTS_FRAME_MAX   (4 * CTS_MIB)
-#define CTS_RULE_ID_MAX 32
-#define CTS_MESSAGE_MAX 640
-#define CTS_WRAP_MAX    512
+#define CTS_RANKS_MAX      1024
+#define CTS_FRAME_MAX      (4 * CTS_MIB)
+#define CTS_RULE_ID_MAX    32
+#define CTS_FINDING_ID_MAX 48
+#define CTS_FACTS_MAX      256
+#define CTS_MESSAGE_MAX    640
+#define CTS_WRAP_MAX       512
 
 typedef enum cts_frame_type {
     /* From the runner to a spawner. */
@@ -19,7 +21,7 @@ typedef enum cts_frame_type {
     CTS_FRAME_KILL,
 
     /* To a rank. */
-    CTS_FRAME_NOTE,
+    CTS_FRAME_OOB,
     CTS_FRAME_BARRIER,
     CTS_FRAME_GONE, /* The process of rank `from` has left and been reaped */
 
@@ -32,9 +34,9 @@ typedef enum cts_frame_type {
     CTS_FRAME_EXIT, /* cts_death_t */
 
     /* From the agent of another host to the runner. */
-    CTS_FRAME_CENSUS,
-    CTS_FRAME_FAREWELL, /* Why it cannot take part, in place of the census */
-    CTS_FRAME_PULSE
+    CTS_FRAME_RESOURCES,
+    CTS_FRAME_FATAL, /* Why it cannot take part, in place of the census */
+    CTS_FRAME_HEARTBEAT
 } cts_frame_type_t;
 
 typedef struct cts_frame {
@@ -48,7 +50,7 @@ typedef struct cts_frame {
 
 /* Where a rank is. It lives in memory that the spawner can read when the rank
  * can no longer speak. */
-typedef struct cts_place {
+typedef struct cts_rank_state {
     _Alignas(8) uint32_t rank;
     int32_t line;
     bool waits_for_peer;
@@ -56,12 +58,14 @@ typedef struct cts_place {
     char rule[CTS_RULE_ID_MAX];
     char file[96];
     char context[160];
-} cts_place_t;
+    char facts[CTS_FACTS_MAX]; /* KEY=VALUE, separated by spaces */
+} cts_rank_state_t;
 
 typedef struct cts_finding {
     cts_status_t status;
     bool ends_case;
-    cts_place_t place; /* Its rule is the broken one */
+    cts_rank_state_t state; /* Its rule is the broken one */
+    char id[CTS_FINDING_ID_MAX];
     char message[CTS_MESSAGE_MAX];
 } cts_finding_t;
 
@@ -76,7 +80,7 @@ typedef struct cts_start {
 typedef struct cts_death {
     int32_t wait_status;
     bool killed; /* By the spawner, as opposed to dying on its own */
-    cts_place_t places[];
+    cts_rank_state_t states[];
 } cts_death_t;
 
 typedef struct cts_bytes {

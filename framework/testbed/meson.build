@@ -1,10 +1,8 @@
 framework_sources += files(
-    'bed.c',
-    'crew.c',
     'frame.c',
-    'job.c',
-    'mail.c',
-    'pool.c',
+    'group.c',
+    'oob.c',
+    'process.c',
+    'shm_cleanup.c',
     'spawner.c',
-    'sweep.c',
 )

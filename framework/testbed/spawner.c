@@ -1,6 +1,6 @@
 #include "testbed/spawner.h"
 
-#include "testbed/crew.h"
+#include "testbed/group.h"
 
 #include <execinfo.h>
 #include <signal.h>
@@ -18,22 +18,22 @@ typedef struct spawner {
     cts_link_t link;
     const cts_program_t *program;
     int signals;
-    cts_crew_t **crews;
-    size_t crew_count;
+    cts_group_t **groups;
+    size_t group_count;
 } spawner_t;
 
 static void handle_frame(spawner_t *spawner, const cts_frame_t *frame)
 {
     if (frame->type == CTS_FRAME_START) {
-        cts_crew_t *crew =
-                cts_crew_start(frame, &spawner->link, spawner->program);
+        cts_group_t *group =
+                cts_group_start(frame, &spawner->link, spawner->program);
 
-        *CTS_APPEND(spawner->crews, spawner->crew_count) = crew;
+        *CTS_APPEND(spawner->groups, spawner->group_count) = group;
         return;
     }
-    for (size_t i = 0; i < spawner->crew_count; ++i) {
-        if (cts_crew_job(spawner->crews[i]) == frame->job) {
-            cts_crew_deliver(spawner->crews[i], frame);
+    for (size_t i = 0; i < spawner->group_count; ++i) {
+        if (cts_group_job(spawner->groups[i]) == frame->job) {
+            cts_group_deliver(spawner->groups[i], frame);
         }
     }
 }
@@ -44,14 +44,14 @@ static void reap(spawner_t *spawner)
     pid_t pid;
 
     while ((pid = waitpid(-1, &wait_status, WNOHANG)) > 0) {
-        for (size_t i = 0; i < spawner->crew_count; ++i) {
-            cts_crew_reaped(spawner->crews[i], pid, wait_status);
+        for (size_t i = 0; i < spawner->group_count; ++i) {
+            cts_group_reaped(spawner->groups[i], pid, wait_status);
         }
     }
-    for (size_t i = spawner->crew_count; i-- > 0;) {
-        if (cts_crew_is_over(spawner->crews[i])) {
-            cts_crew_free(spawner->crews[i]);
-            spawner->crews[i] = spawner->crews[--spawner->crew_count];
+    for (size_t i = spawner->group_count; i-- > 0;) {
+        if (cts_group_is_over(spawner->groups[i])) {
+            cts_group_free(spawner->groups[i]);
+            spawner->groups[i] = spawner->groups[--spawner->group_count];
         }
     }
 }
@@ -66,14 +66,14 @@ static void serve(spawner_t *spawner)
     *CTS_APPEND(fds, count) = (struct pollfd){spawner->signals, POLLIN, 0};
     *CTS_APPEND(fds, count) = (struct pollfd){
             spawner->link.fd, cts_link_events(&spawner->link), 0};
-    for (size_t i = 0; i < spawner->crew_count; ++i) {
-        cts_crew_watch(spawner->crews[i], &fds, &count);
+    for (size_t i = 0; i < spawner->group_count; ++i) {
+        cts_group_watch(spawner->groups[i], &fds, &count);
     }
     poll(fds, count, -1);
     free(fds);
 
-    for (size_t i = 0; i < spawner->crew_count; ++i) {
-        cts_crew_pump(spawner->crews[i]);
+    for (size_t i = 0; i < spawner->group_count; ++i) {
+        cts_group_pump(spawner->groups[i]);
     }
     while (read(spawner->signals, &news, sizeof(news)) > 0) {
         spawner->link.closed |= news.ssi_signo != SIGCHLD;
@@ -118,11 +118,11 @@ static _Noreturn void spawner_main(int fd, const cts_program_t *program)
         serve(&spawner);
     }
 
-    for (size_t i = 0; i < spawner.crew_count; ++i) {
-        cts_crew_kill(spawner.crews[i], true);
+    for (size_t i = 0; i < spawner.group_count; ++i) {
+        cts_group_kill(spawner.groups[i], true);
     }
     deadline = cts_now() + EXIT_SECONDS;
-    while ((spawner.crew_count > 0) && (cts_now() < deadline)) {
+    while ((spawner.group_count > 0) && (cts_now() < deadline)) {
         usleep(1000);
         reap(&spawner);
     }

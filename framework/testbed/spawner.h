@@ -5,7 +5,7 @@
 #ifndef CTS_SPAWNER_H
 #define CTS_SPAWNER_H
 
-#include "testbed/bed.h"
+#include "testbed/process.h"
 
 #include <sys/types.h>
 

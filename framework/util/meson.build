@@ -1,7 +1,5 @@
 framework_sources += files(
-    'input.c',
     'random.c',
-    'sheet.c',
     'text.c',
     'util.c',
 )

@@ -75,7 +75,7 @@ static pthread_t start_thread(void *(*function)(void *))
 
 static void overrun_buffer(cts_t *t)
 {
-    cts_buffer_t *buffer = cts_output(cts_entity(t), 13);
+    cts_buffer_t *buffer = cts_guarded_alloc(cts_entity(t), 13);
 
     ((uint8_t *)buffer->data)[13] = 0;
     cts_buffer_free(buffer);
@@ -83,7 +83,7 @@ static void overrun_buffer(cts_t *t)
 
 static void write_freed_buffer(cts_t *t)
 {
-    cts_buffer_t *buffer = cts_output(cts_entity(t), 100000);
+    cts_buffer_t *buffer = cts_guarded_alloc(cts_entity(t), 100000);
     uint8_t *data        = buffer->data;
 
     cts_buffer_free(buffer);
@@ -156,7 +156,8 @@ SPECIMEN(leaks_thread, start_thread(idle));
 SPECIMEN(leaks_mapping,
          (void)mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 SPECIMEN(sends_extra,
-         cts_run(t, &(cts_transfer_params_t){.op = CTS_AM_BCOPY, .length = 9}));
+         cts_transfer_run(t, &(cts_transfer_params_t){.op     = CTS_AM_BCOPY,
+                                                      .length = 9}));
 SPECIMEN(hangs, pause());
 SPECIMEN(hangs_in_wait, cts_await(NULL, "a miracle", false));
 SPECIMEN(hangs_with_segments, hold_segments());

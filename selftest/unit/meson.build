@@ -13,7 +13,7 @@ unit_tests = [
     'pool',
     'perf',
     'rail',
-    'sheet',
+    'csv',
     'sizes',
     'text',
 ]
@@ -21,7 +21,8 @@ unit_tests = [
 foreach name : unit_tests
     test(name,
          executable('test_' + name, 'test_' + name + '.c',
-                    dependencies: [cts_internal_dep, cmocka_dep, suite_deps],
+                    dependencies: [tool_dep, cmocka_dep, suite_deps],
+                    link_with: tool_library,
                     link_whole: name == 'gpu_plan' ? suite_library : [],
                     build_rpath: ucx_libdir, build_by_default: false),
          suite: ['selftest', 'unit'], timeout: 120,

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "collective/number.h"
-#include "collective/shape.h"
+#include "workload/collective/number.h"
+#include "workload/collective/shape.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Each test opens a door of its own, and calls it over loopback. */
 #include "unit.h"
 
-#include "cluster/door.h"
+#include "hosts/door.h"
 
 #include <errno.h>
 #include <netinet/in.h>

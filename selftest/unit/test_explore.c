@@ -24,7 +24,7 @@ static const cts_resource_t shared_memory = {
                               UCT_IFACE_FLAG_AM_SHORT | UCT_IFACE_FLAG_CB_SYNC,
                      .am = {.max_short = 100}}};
 
-static const cts_resource_t manager = {.subject = CTS_SUBJECT_CM};
+static const cts_resource_t manager = {.resource_type = CTS_RESOURCE_CM};
 
 static const cts_resource_t *const resources[] = {&network, &shared_memory,
                                                   &manager};

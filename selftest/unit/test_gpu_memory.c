@@ -4,7 +4,7 @@
  */
 #include "unit.h"
 
-#include "memory/memory.h"
+#include "entity/memory/memory.h"
 
 #define ROOM   (8 * CTS_KERNEL_MIN_LENGTH)
 #define TRIALS 200

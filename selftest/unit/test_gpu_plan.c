@@ -4,7 +4,7 @@
  */
 #include "unit.h"
 
-#include "memory/memory.h"
+#include "entity/memory/memory.h"
 #include "runner/plan.h"
 
 #define HOST      CTS_BIT(UCS_MEMORY_TYPE_HOST)

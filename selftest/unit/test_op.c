@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "resource/resource.h"
+#include "model/resource.h"
 
 /* The processor's own atomics are the independent reference. */
 #define REFERENCE(_type, _op, _word, _value, _compare) \

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "memory/memory.h"
+#include "entity/memory/memory.h"
 
 #define SIZE   20000
 #define ROUNDS 500

@@ -1,7 +1,7 @@
 /* The runner's side of a job on other hosts, whose agents the test plays. */
 #include "unit.h"
 
-#include "testbed/pool.h"
+#include "hosts/pool.h"
 
 #define AGENTS 2
 
@@ -65,7 +65,7 @@ static void expect_loss(const char *glob)
     assert_ptr_equal(cts_pool_wait(pool), job);
     assert_int_equal(job->finding_count, 1);
     assert_int_equal(job->findings->status, CTS_BROKEN);
-    assert_int_equal(job->findings->place.rank, 1);
+    assert_int_equal(job->findings->state.rank, 1);
     assert_true(cts_matches(glob, cts_pool_loss(pool)));
     expect_frame(0, CTS_FRAME_START, sizeof(cts_start_t), "task 0");
     expect_frame(0, CTS_FRAME_KILL, 0, "");
@@ -77,9 +77,8 @@ static void notes_cross_hosts(void **state)
     assert_int_equal(cts_pool_running_on(pool, 0), 0);
     assert_int_equal(cts_pool_running_on(pool, 2), 1);
     cts_link_send(&agents[0],
-                  &(cts_frame_t){CTS_FRAME_NOTE, 4, job->id, 0, AGENTS},
-                  "lost");
-    cts_link_send(&agents[0], &(cts_frame_t){CTS_FRAME_NOTE, 5, job->id, 0, 1},
+                  &(cts_frame_t){CTS_FRAME_OOB, 4, job->id, 0, AGENTS}, "lost");
+    cts_link_send(&agents[0], &(cts_frame_t){CTS_FRAME_OOB, 5, job->id, 0, 1},
                   "hello");
     for (unsigned i = 0; i < AGENTS; ++i) {
         cts_link_send(&agents[i], &(cts_frame_t){CTS_FRAME_DONE, 0, job->id, i},
@@ -93,7 +92,7 @@ static void notes_cross_hosts(void **state)
     assert_int_equal(job->finding_count, 0);
     assert_int_equal(cts_pool_running_on(pool, 2), 0);
     expect_frame(1, CTS_FRAME_START, sizeof(cts_start_t), "task 1");
-    expect_frame(1, CTS_FRAME_NOTE, 0, "hello");
+    expect_frame(1, CTS_FRAME_OOB, 0, "hello");
 }
 
 static void a_silent_host_is_lost(void **state)

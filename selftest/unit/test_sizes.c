@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "case/sizes.h"
+#include "traffic/sizes.h"
 
 static bool contains(const size_t *sizes, size_t count, size_t size)
 {

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "resource/resource.h"
+#include "model/resource.h"
 
 #include <jansson.h>
 #include <locale.h>

@@ -223,7 +223,7 @@ static void descriptors(cts_t *t)
         }
         cts_barrier(t);
     }
-    cts_share(t, CTS_TARGET, &keeper.has_seen_descriptor, sizeof(bool));
+    cts_bcast(t, CTS_TARGET, &keeper.has_seen_descriptor, sizeof(bool));
     if (keeper.has_seen_descriptor &&
         cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_BCOPY)) {
         let_traffic_pass(t,
@@ -269,7 +269,7 @@ static void all_descriptors_kept(cts_t *t)
         while (cts_is(t, CTS_INITIATOR) && (sent < total) && is_sent(t, sent)) {
             ++sent;
         }
-        cts_share(t, CTS_INITIATOR, &sent, sizeof(sent));
+        cts_bcast(t, CTS_INITIATOR, &sent, sizeof(sent));
         cts_barrier(t);
         refusals = (sent == before) ? refusals + 1 : 0;
         if ((refusals == STALL_ROUNDS) || (sent == total)) {
@@ -281,7 +281,7 @@ static void all_descriptors_kept(cts_t *t)
      * lost. With it, they get time to be sent again. */
     if (cts_is(t, CTS_TARGET) && (keeper.arrived < sent) &&
         cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP)) {
-        cts_linger(0.5);
+        cts_progress_for(0.5);
     }
     cts_check(
             "AM-19", !cts_is(t, CTS_TARGET) || (keeper.arrived == sent),

@@ -45,7 +45,7 @@ static void headers(cts_t *t)
         }
     }
     CTS_SERIES_ADD(series, .header = CTS_EXACTLY(most), .length = limits.max,
-                   .entries = CTS_EXACTLY(limits.max_iov));
+                   .iovcnt = CTS_EXACTLY(limits.max_iov));
     cts_series_close(series);
 }
 
@@ -69,7 +69,7 @@ static void empty(cts_t *t)
     if ((cts_op(t) == CTS_AM_ZCOPY) && (cts_limits(t).min <= 1) &&
         (cts_limits(t).max_header >= 1)) {
         CTS_SERIES_ADD(series, .length = 1, .header = CTS_EXACTLY(1),
-                       .entries = CTS_EXACTLY(0));
+                       .iovcnt = CTS_EXACTLY(0));
     }
     /* If an empty message was dropped, this one arrives in its place. */
     CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), 8));
@@ -86,7 +86,7 @@ static void short_iov_fields(cts_t *t)
 {
     static const unsigned counts[] = {1, 0, 2};
     size_t length                  = cts_fit(t, CTS_AM_SHORT_IOV, 8);
-    cts_buffer_t *source           = cts_output(cts_entity(t), 4 * length);
+    cts_buffer_t *source = cts_guarded_alloc(cts_entity(t), 4 * length);
 
     for (size_t i = 0; i < CTS_COUNT(counts); ++i) {
         uct_iov_t entry = {source->data, length, source->memh, 2 * length,

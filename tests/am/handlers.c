@@ -61,7 +61,7 @@ static void send_label(cts_t *t, cts_op_t op, uint8_t id, unsigned tag)
     cts_buffer_t *source;
 
     if (cts_is(t, CTS_INITIATOR)) {
-        source = cts_output(cts_entity(t), length);
+        source = cts_guarded_alloc(cts_entity(t), length);
         memcpy(source->data, &(label_t){id, tag}, sizeof(label_t));
         cts_call_post(&(cts_call_t){.op    = op,
                                     .ep    = cts_ep(t),
@@ -133,7 +133,7 @@ static void id_payloads(cts_t *t)
 
             cts_context("%s, id %u", cts_op_info(op)->name, message.id);
             if (cts_is(t, CTS_INITIATOR)) {
-                cts_start(t, &message);
+                cts_transfer_start(t, &message);
             }
             if (cts_is(t, CTS_TARGET)) {
                 cts_inbox_await(inboxes[message.id], message.length,

@@ -33,7 +33,7 @@ static void fill_queue(cts_t *t, unsigned round, bool *accepted)
          ++i) {
         cts_transfer_params_t message = message_at(t, round, i);
 
-        accepted[i] = cts_try_start(t, &message);
+        accepted[i] = cts_transfer_try_start(t, &message);
         bytes += message.length;
         refusals += !accepted[i];
     }
@@ -48,19 +48,19 @@ static void stalled(cts_t *t)
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
             fill_queue(t, round, accepted);
-            cts_tell(t, cts_peer(t), accepted, sizeof(accepted));
-            cts_start(t, &last);
-            cts_flush(t);
+            cts_oob_send(t, cts_peer(t), accepted, sizeof(accepted));
+            cts_transfer_start(t, &last);
+            cts_transfer_flush(t);
         }
         if (cts_is(t, CTS_TARGET)) {
-            cts_hear_idle(t, cts_peer(t), accepted, sizeof(accepted));
+            cts_oob_recv_idle(t, cts_peer(t), accepted, sizeof(accepted));
         }
         for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < BURST_COUNT); ++i) {
             cts_transfer_params_t message = message_at(t, round, i);
 
             if (accepted[i]) {
                 cts_context("round %u, message %zu", round, i);
-                cts_await_effect(t, &message);
+                cts_target_await(t, &message);
             }
         }
     }
@@ -97,7 +97,7 @@ static bool has_replied(server_t *server)
     while (server->replies < CTS_MIN(server->requests, REQUESTS)) {
         cts_transfer_params_t message = reply_at(server->t, server->replies);
 
-        if (!cts_try_start(server->t, &message)) {
+        if (!cts_transfer_try_start(server->t, &message)) {
             break;
         }
         ++server->replies;
@@ -132,7 +132,7 @@ static void reply(cts_t *t)
                                           serve, &server, 0));
     cts_barrier(t);
     for (size_t i = 0; cts_is(t, CTS_INITIATOR) && (i < REQUESTS); ++i) {
-        cts_start(t, &request);
+        cts_transfer_start(t, &request);
     }
     if (cts_is(t, CTS_TARGET)) {
         cts_await("AM-20", "all requests to be answered", has_replied(&server));
@@ -140,7 +140,7 @@ static void reply(cts_t *t)
     for (size_t i = 0; cts_is(t, CTS_INITIATOR) && (i < REQUESTS); ++i) {
         cts_transfer_params_t message = reply_at(t, i);
 
-        cts_await_effect(t, &message);
+        cts_target_await(t, &message);
     }
 }
 

@@ -94,7 +94,7 @@ static stream_t *expect_stream(cts_t *t, size_t count)
 static void send_stream(cts_t *t, size_t count, uint64_t forms)
 {
     size_t slot        = CTS_MAX(LONGEST, cts_entity(t)->attr.cap.am.min_zcopy);
-    cts_buffer_t *ring = cts_output(cts_entity(t), WINDOW * slot);
+    cts_buffer_t *ring = cts_guarded_alloc(cts_entity(t), WINDOW * slot);
     cts_call_t call    = {.op = cts_op(t), .ep = cts_ep(t), .id = STREAM_ID};
     uint64_t random    = cts_mix(cts_seed(t), cts_rank(t));
 

@@ -134,30 +134,30 @@ static void contend(party_t *party, bool has_follower)
 {
     cts_t *t = party->t;
 
-    party->result = cts_output(cts_entity(t), sizeof(uint64_t));
+    party->result = cts_guarded_alloc(cts_entity(t), sizeof(uint64_t));
     if (party->index == 0) {
         while (!cts_race_is_over(&party->race)) {
             step(party);
         }
         if (has_follower) {
-            cts_tell(t, 1, NULL, 0);
+            cts_oob_send(t, 1, NULL, 0);
         }
     } else {
         while ((++party->race.steps % 256 != 0) ||
-               !cts_try_hear(t, 0, NULL, 0)) {
+               !cts_oob_try_recv(t, 0, NULL, 0)) {
             step(party);
         }
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_buffer_free(party->result);
-    cts_tell(t, cts_peer(t), &party->ledger, sizeof(party->ledger));
+    cts_oob_send(t, cts_peer(t), &party->ledger, sizeof(party->ledger));
 }
 
 static uint64_t hear_ledger(cts_t *t, unsigned rank)
 {
     uint64_t ledger;
 
-    cts_hear(t, rank, &ledger, sizeof(ledger));
+    cts_oob_recv(t, rank, &ledger, sizeof(ledger));
     return ledger;
 }
 
@@ -218,7 +218,7 @@ static void *contend_by_cpu(void *arg)
     party_t *party = arg;
 
     cts_race_enter(party->index);
-    cts_blame("AMO-07");
+    cts_set_rule("AMO-07");
     cts_context("%s", cts_op_info(party->op)->name);
     while (!party->stop) {
         step(party);

@@ -65,7 +65,7 @@ static void stream(cts_t *t)
     cts_op_t probe = probe_of(cts_instance(t));
     size_t width   = cts_op_info(probe)->width;
     words_t words  = {.region  = cts_region_sized(t, CTS_TARGET, WORDS * width),
-                      .results = cts_output(cts_entity(t), WORDS * width),
+                      .results = cts_guarded_alloc(cts_entity(t), WORDS * width),
                       .random  = cts_seed(t)};
 
     for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < WORDS); ++i) {
@@ -75,7 +75,7 @@ static void stream(cts_t *t)
     CTS_FOR_OPS (t, op, cts_is(t, CTS_INITIATOR) ? atomics_of(width) : 0) {
         const cts_op_info_t *info = cts_op_info(op);
 
-        cts_blame(info->rule);
+        cts_set_rule(info->rule);
         cts_context("a stream of %s", info->name);
         for (size_t done = 0; done < CTS_BIT(16) + 4096; done += WORDS) {
             pass(t, &words, op);
@@ -105,7 +105,8 @@ CTS_CASE(stream,
 static void count_up(cts_t *t, cts_region_t *region, uint64_t first,
                      uint64_t end)
 {
-    uint64_t *fetched     = cts_output(cts_entity(t), sizeof(uint64_t))->data;
+    uint64_t *fetched =
+            cts_guarded_alloc(cts_entity(t), sizeof(uint64_t))->data;
     uct_completion_t comp = {.count = 1, .status = UCS_OK};
     uct_ep_h ep           = cts_ep(t);
 

@@ -107,14 +107,14 @@ static void values(cts_t *t)
 
     for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < SAMPLES); ++i) {
         atomic = sample(t, region, i);
-        cts_prepare(t, &atomic);
+        cts_target_prepare(t, &atomic);
     }
     cts_barrier(t);
     for (size_t i = 0; cts_is(t, CTS_INITIATOR) && (i < SAMPLES); ++i) {
         atomic = sample(t, region, i);
-        cts_start(t, &atomic);
+        cts_transfer_start(t, &atomic);
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_barrier(t);
     /* Backwards, so that words that began as zero come last. */
     for (size_t i = SAMPLES; cts_is(t, CTS_TARGET) && (i-- > 0);) {
@@ -122,7 +122,7 @@ static void values(cts_t *t)
         if (cts_op_info(cts_op(t))->form == CTS_FORM_FETCH) {
             judge_word(t, &atomic, reported);
         }
-        cts_await_effect(t, &atomic);
+        cts_target_await(t, &atomic);
     }
 }
 

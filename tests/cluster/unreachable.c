@@ -8,16 +8,16 @@ static void unreachable(cts_t *t)
     cts_address_t address;
 
     cts_boot_id(own_kernel);
-    cts_tell(t, cts_peer(t), own_kernel, sizeof(own_kernel));
-    cts_hear_idle(t, cts_peer(t), peer_kernel, sizeof(peer_kernel));
+    cts_oob_send(t, cts_peer(t), own_kernel, sizeof(own_kernel));
+    cts_oob_recv_idle(t, cts_peer(t), peer_kernel, sizeof(peer_kernel));
     if (strcmp(own_kernel, peer_kernel) == 0) {
         cts_skip(
                 "the hosts are containers on one kernel, and may share memory");
     }
 
     cts_address_get(cts_entity(t), NULL, &address);
-    cts_tell(t, cts_peer(t), &address, sizeof(address));
-    cts_hear_idle(t, cts_peer(t), &address, sizeof(address));
+    cts_oob_send(t, cts_peer(t), &address, sizeof(address));
+    cts_oob_recv_idle(t, cts_peer(t), &address, sizeof(address));
     cts_check("IFACE-14", !cts_is_reachable(cts_entity(t), &address),
               "an iface of another host is called reachable");
 }

@@ -32,7 +32,7 @@ static void each_collective(cts_t *t)
 static const char *unless_it_shares(const cts_instance_t *instance)
 {
     return (cts_resource_is_gpu(instance->resource) &&
-            !instance->resource->loopback) ?
+            !instance->resource->in_process) ?
                    "may not reach another iface of its own process" :
                    cts_carrier_unmet(instance);
 }

@@ -89,6 +89,6 @@ static void new_endpoints(cts_t *t)
 CTS_CASE(new_endpoints,
          .about = "Endpoints and keys serve rounds of several groups; then new "
                   "ones are made on the same ifaces.",
-         .rules = "COLL-04", .each = CTS_EACH_MEMORY, .params = CTS_CARRIERS,
+         .rules = "COLL-04", .each = CTS_EACH_MEMORY, .params = CTS_PROTOCOLS,
          .setup = CTS_SETUP_IFACE, .flags = CTS_ANY_LAYOUT | CTS_CONNECTS,
          .layout = layout, .unmet = cts_carrier_unmet);

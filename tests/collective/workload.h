@@ -6,7 +6,7 @@
 
 /* The team makes its own ifaces and endpoints. */
 #define WORKLOAD_CASE(_body, ...) \
-    CTS_CASE(_body, .params = CTS_CARRIERS, .setup = CTS_SETUP_NOTHING, \
+    CTS_CASE(_body, .params = CTS_PROTOCOLS, .setup = CTS_SETUP_NOTHING, \
              __VA_ARGS__)
 
 #define ROUND_COLLS_MAX 12

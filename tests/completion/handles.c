@@ -18,7 +18,7 @@ static void once(cts_t *t)
         }
     }
     cts_series_close(series);
-    cts_linger(0.001);
+    cts_progress_for(0.001);
 }
 
 CTS_CASE(once,

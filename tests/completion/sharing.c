@@ -26,7 +26,7 @@ static batch_t batch;
 
 static bool reads(const cts_transfer_params_t *job)
 {
-    return cts_op_info(job->op)->family >= CTS_FAMILY_GET;
+    return cts_op_info(job->op)->op_type >= CTS_GET;
 }
 
 /* Messages keep to one endpoint, because only there are they in order. */
@@ -56,7 +56,7 @@ static void plan_batch(cts_t *t, unsigned endpoints)
             batch.locals[i] = cts_local_buffer(t, job->op, job->length);
         }
         if (cts_is(t, CTS_TARGET)) {
-            cts_prepare(t, job);
+            cts_target_prepare(t, job);
         }
     }
     cts_barrier(t);
@@ -94,7 +94,7 @@ static bool holds_result(const cts_transfer_params_t *job, cts_buffer_t *local)
 {
     size_t width = cts_op_info(job->op)->width;
 
-    if (cts_op_info(job->op)->family == CTS_FAMILY_ATOMIC) {
+    if (cts_op_info(job->op)->op_type == CTS_ATOMIC) {
         return cts_region_load(&(cts_region_t){.buffer = local}, 0, width) ==
                (job->initial & (UINT64_MAX >> (64 - (8 * width))));
     }
@@ -118,10 +118,10 @@ static void retire(void)
 
 static void finish_batch(cts_t *t)
 {
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_barrier(t);
     for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < JOBS); ++i) {
-        cts_await_effect(t, &batch.jobs[i]);
+        cts_target_await(t, &batch.jobs[i]);
     }
 }
 

@@ -77,7 +77,7 @@ void for_each_reader(cts_t *t, void (*check)(const reader_t *reader))
 {
     /* The user's variables would compete with those of the case. */
     clearenv();
-    if (cts_resource(t)->subject == CTS_SUBJECT_CM) {
+    if (cts_resource(t)->resource_type == CTS_RESOURCE_CM) {
         run_on(t, "cm", check);
     } else {
         run_on(t, "md", check);

@@ -38,6 +38,6 @@ void for_each_reader(cts_t *t, void (*check)(const reader_t *reader));
     } \
     CTS_CASE(_name, .setup = CTS_SETUP_MD, .ranks = 1, __VA_ARGS__); \
     CTS_CASE(cm_##_name, .setup = CTS_SETUP_MD, .ranks = 1, \
-             .subject = CTS_SUBJECT_CM, __VA_ARGS__)
+             .resource_type = CTS_RESOURCE_CM, __VA_ARGS__)
 
 #endif

@@ -131,7 +131,7 @@ READER_CASE(release, check_release,
 static void outlive_config(cts_t *t)
 {
     void *chunks[1024];
-    cts_path_t path;
+    cts_pair_t path;
 
     /* The entity has released its configuration; this reuses that memory. */
     for (size_t i = 0; i < CTS_COUNT(chunks); ++i) {
@@ -140,8 +140,8 @@ static void outlive_config(cts_t *t)
         chunks[i] = memset(cts_alloc(size), CTS_POISON, size);
     }
     cts_check_equal("CFG-05", cts_entity(t)->attr.max_num_eps, 77);
-    path = cts_path_open(t, cts_entity(t));
-    cts_path_check(&path, CTS_EACH_OP);
+    path = cts_pair_open(t, cts_entity(t));
+    cts_pair_check(&path, CTS_EACH_OP);
     for (size_t i = 0; i < CTS_COUNT(chunks); ++i) {
         free(chunks[i]);
     }

@@ -64,12 +64,12 @@ static void reopen_domain(cts_t *t)
     cts_entity_t *first = cts_entity_open(
             cts_resource(t), &(cts_entity_params_t){.no_iface = true});
     cts_entity_t *second = cts_entity_open(cts_resource(t), NULL);
-    cts_path_t path;
+    cts_pair_t path;
 
     cts_entity_close(first);
     cts_check_steady(t, "ENUM-05", 2, domain_round, NULL);
-    path = cts_path_open(t, second);
-    cts_path_check(&path, CTS_EACH_OP);
+    path = cts_pair_open(t, second);
+    cts_pair_check(&path, CTS_EACH_OP);
 }
 
 CTS_CASE(reopen_domain,

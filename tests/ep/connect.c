@@ -5,17 +5,17 @@
 
 static void one_sided(cts_t *t)
 {
-    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
     cts_address_t address;
 
     cts_address_get(cts_entity(t), NULL, &address);
-    cts_share(t, CTS_TARGET, &address, sizeof(address));
+    cts_bcast(t, CTS_TARGET, &address, sizeof(address));
     if (path.sends) {
         path.ep = cts_ep_open(cts_entity(t), &address);
     }
     cts_barrier_idle(t);
-    cts_path_probe(&path, 0);
-    cts_path_check(&path, CTS_EACH_OP);
+    cts_ping(&path, 0);
+    cts_pair_check(&path, CTS_EACH_OP);
 }
 
 CTS_CASE(one_sided,
@@ -27,8 +27,8 @@ CTS_CASE(one_sided,
 
 static void pair_up(cts_t *t)
 {
-    cts_path_t forth = cts_path_prepare(t, cts_entity(t), 0, 1);
-    cts_path_t back  = cts_path_prepare(t, cts_entity(t), 1, 0);
+    cts_pair_t forth = cts_pair_prepare(t, cts_entity(t), 0, 1);
+    cts_pair_t back  = cts_pair_prepare(t, cts_entity(t), 1, 0);
     cts_address_t address;
 
     /* Each side is first, once with a peer that progresses and once without. */
@@ -37,22 +37,22 @@ static void pair_up(cts_t *t)
                     (round < 2) ? "progressing" : "idle");
         forth.ep = back.ep = cts_ep_open(cts_entity(t), NULL);
         cts_address_get(cts_entity(t), forth.ep, &address);
-        cts_tell(t, cts_peer(t), &address, sizeof(address));
-        cts_hear(t, cts_peer(t), &address, sizeof(address));
+        cts_oob_send(t, cts_peer(t), &address, sizeof(address));
+        cts_oob_recv(t, cts_peer(t), &address, sizeof(address));
         for (unsigned turn = 0; turn < 2; ++turn) {
             if (cts_rank(t) == (round + turn) % 2) {
-                cts_ep_join(forth.ep, &address);
+                cts_ep_connect_to_ep(forth.ep, &address);
             }
             if (round < 2) {
-                cts_linger(0.0005);
+                cts_progress_for(0.0005);
             }
             cts_barrier_idle(t);
         }
-        cts_path_probe(&back, round);
-        cts_path_probe(&forth, round);
+        cts_ping(&back, round);
+        cts_ping(&forth, round);
     }
-    cts_path_check(&forth, CTS_EACH_OP);
-    cts_path_check(&back, CTS_EACH_OP);
+    cts_pair_check(&forth, CTS_EACH_OP);
+    cts_pair_check(&back, CTS_EACH_OP);
 }
 
 CTS_CASE(pair_up,
@@ -75,7 +75,7 @@ static cts_buffer_t *place(cts_t *t, const void *bytes, size_t length,
 
 /* Connects with addresses of exactly their length, which are gone afterwards.
  */
-static void connect_by_hand(cts_path_t *path, uct_ep_params_t *params,
+static void connect_by_hand(cts_pair_t *path, uct_ep_params_t *params,
                             uint64_t seed)
 {
     const uct_iface_attr_t *attr = &path->entity->attr;
@@ -90,8 +90,8 @@ static void connect_by_hand(cts_path_t *path, uct_ep_params_t *params,
         cts_check_ok(NULL, uct_ep_create(params, &path->ep));
     }
     cts_address_get(path->entity, path->ep, &address);
-    cts_tell(path->t, path->peer, &address, sizeof(address));
-    cts_hear(path->t, path->peer, &address, sizeof(address));
+    cts_oob_send(path->t, path->peer, &address, sizeof(address));
+    cts_oob_recv(path->t, path->peer, &address, sizeof(address));
     device = place(path->t, address.device, attr->device_addr_len, seed);
     other  = to_ep ? place(path->t, address.ep, attr->ep_addr_len, ~seed) :
                      place(path->t, address.iface, attr->iface_addr_len, ~seed);
@@ -120,14 +120,14 @@ static void connect_by_hand(cts_path_t *path, uct_ep_params_t *params,
 
 static void plain_addresses(cts_t *t)
 {
-    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
     uct_ep_params_t params;
 
     memset(&params, CTS_POISON, sizeof(params));
     for (uint64_t i = 0; i < 12; ++i) {
         params.field_mask = 0;
         connect_by_hand(&path, &params, cts_seed(t) + i);
-        cts_path_probe(&path, i);
+        cts_ping(&path, i);
     }
 }
 
@@ -140,7 +140,7 @@ CTS_CASE(plain_addresses,
 static void each_path(cts_t *t)
 {
     const uct_iface_attr_t *attr = &cts_entity(t)->attr;
-    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
 
     for (unsigned index = 0; index < attr->dev_num_paths; ++index) {
         uct_ep_params_t params = {.field_mask = UCT_EP_PARAM_FIELD_PATH_INDEX |
@@ -158,8 +158,8 @@ static void each_path(cts_t *t)
 #endif
         cts_context("path_index %u", index);
         connect_by_hand(&path, &params, cts_seed(t));
-        cts_path_probe(&path, index);
-        cts_path_check(&path, CTS_EACH_OP);
+        cts_ping(&path, index);
+        cts_pair_check(&path, CTS_EACH_OP);
     }
 }
 
@@ -171,23 +171,23 @@ CTS_CASE(each_path,
 static void to_itself(cts_t *t)
 {
     cts_entity_t *entity = cts_entity(t);
-    cts_path_t path      = cts_path_open(t, entity);
+    cts_pair_t path      = cts_pair_open(t, entity);
     cts_address_t addresses[2];
     uct_ep_h eps[2];
 
-    cts_path_probe(&path, 0);
-    cts_path_check(&path, CTS_EACH_OP);
+    cts_ping(&path, 0);
+    cts_pair_check(&path, CTS_EACH_OP);
     if (cts_instance(t)->mode == CTS_TO_EP) {
         cts_context("two endpoints of one iface");
         for (size_t i = 0; i < 2; ++i) {
             eps[i] = cts_ep_open(entity, NULL);
             cts_address_get(entity, eps[i], &addresses[i]);
         }
-        cts_ep_join(eps[0], &addresses[1]);
-        cts_ep_join(eps[1], &addresses[0]);
+        cts_ep_connect_to_ep(eps[0], &addresses[1]);
+        cts_ep_connect_to_ep(eps[1], &addresses[0]);
         for (size_t i = 0; i < 2; ++i) {
             path.ep = eps[i];
-            cts_path_check(&path, CTS_EACH_OP);
+            cts_pair_check(&path, CTS_EACH_OP);
         }
     }
 }
@@ -201,7 +201,7 @@ static void send_at_once(cts_t *t)
     static const cts_op_t ops[] = {
             CTS_AM_SHORT,  CTS_AM_SHORT_IOV, CTS_AM_BCOPY, CTS_AM_ZCOPY,
             CTS_PUT_SHORT, CTS_PUT_BCOPY,    CTS_PUT_ZCOPY};
-    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
 
     for (size_t i = 0; i < CTS_COUNT(ops); ++i) {
         uint64_t first = i * 16, end = first + 16, accepted = first;
@@ -211,23 +211,23 @@ static void send_at_once(cts_t *t)
         }
         cts_context("%s", cts_op_info(ops[i])->name);
         path.op = ops[i];
-        cts_path_connect(&path);
+        cts_pair_connect(&path);
 
         /* Half before any progress, and half while the connection forms. */
         while (path.sends && (accepted < first + 8) &&
-               cts_path_try(&path, accepted)) {
+               cts_ping_try_send(&path, accepted)) {
             ++accepted;
         }
         cts_barrier_idle(t);
         while (path.sends && (accepted < end)) {
-            cts_path_send(&path, accepted++);
+            cts_ping_send(&path, accepted++);
         }
         if (path.sends) {
             cts_ep_flush(path.ep);
         }
         for (uint64_t number = first; path.receives && (number < end);
              ++number) {
-            cts_path_await(&path, number);
+            cts_ping_recv(&path, number);
         }
         cts_barrier(t);
     }

@@ -4,18 +4,18 @@
 #include <stdlib.h>
 
 /* One probe on each endpoint that is left, all on their way together. */
-static void probe_all(cts_t *t, const cts_path_t *paths, size_t count,
+static void probe_all(cts_t *t, const cts_pair_t *paths, size_t count,
                       size_t step, uint64_t round)
 {
     for (size_t i = 0; paths->sends && (i < count); i += step) {
-        cts_path_send(&paths[i], (round * CTS_PATH_WINDOW) + i);
+        cts_ping_send(&paths[i], (round * CTS_PING_WINDOW) + i);
     }
     if (paths->sends) {
         cts_iface_flush(paths->entity);
     }
     for (size_t i = 0; paths->receives && (i < count); i += step) {
         cts_context("endpoint %zu of %zu", i, count);
-        cts_path_await(&paths[i], (round * CTS_PATH_WINDOW) + i);
+        cts_ping_recv(&paths[i], (round * CTS_PING_WINDOW) + i);
     }
     cts_context_clear();
     cts_barrier(t);
@@ -25,17 +25,17 @@ static void many_endpoints(cts_t *t)
 {
     size_t count = CTS_MIN(cts_instance(t)->full_tier ? 1000 : 100,
                            cts_entity(t)->attr.max_num_eps);
-    cts_path_t *paths = cts_alloc(count * sizeof(*paths));
-    cts_path_t plain  = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t *paths = cts_alloc(count * sizeof(*paths));
+    cts_pair_t plain  = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
 
     cts_need_descriptors((2 * count) + 16);
     for (size_t i = 0; i < count; ++i) {
         paths[i] = plain;
-        cts_path_connect(&paths[i]);
+        cts_pair_connect(&paths[i]);
     }
     probe_all(t, paths, count, 1, 0);
     for (size_t i = 0; i < count; ++i) {
-        cts_path_check(&paths[i], CTS_EACH_OP);
+        cts_pair_check(&paths[i], CTS_EACH_OP);
     }
 
     cts_barrier_idle(t);
@@ -51,12 +51,12 @@ static void many_endpoints(cts_t *t)
      */
     for (size_t i = 0; i < count; ++i) {
         if (i % 3 != 0) {
-            cts_path_connect(&paths[i]);
+            cts_pair_connect(&paths[i]);
         }
     }
     probe_all(t, paths, count, 1, 2);
-    cts_path_check(&paths[0], CTS_EACH_OP);
-    cts_path_check(&paths[count - 1], CTS_EACH_OP);
+    cts_pair_check(&paths[0], CTS_EACH_OP);
+    cts_pair_check(&paths[count - 1], CTS_EACH_OP);
     free(paths);
 }
 
@@ -68,7 +68,7 @@ CTS_CASE(many_endpoints,
 
 static void several_peers(cts_t *t)
 {
-    cts_path_t paths[4];
+    cts_pair_t paths[4];
     size_t count = 0;
 
     /* Each rank has a path to and from each other, made in one global order. */
@@ -76,8 +76,8 @@ static void several_peers(cts_t *t)
         unsigned from = pair / 3, to = pair % 3;
 
         if ((from != to) && ((from == cts_rank(t)) || (to == cts_rank(t)))) {
-            paths[count] = cts_path_prepare(t, cts_entity(t), from, to);
-            cts_path_connect(&paths[count++]);
+            paths[count] = cts_pair_prepare(t, cts_entity(t), from, to);
+            cts_pair_connect(&paths[count++]);
         }
     }
     for (uint64_t round = 0; round < 2; ++round) {
@@ -86,7 +86,7 @@ static void several_peers(cts_t *t)
 
             cts_context("round %ju, rank %u", (uintmax_t)round, paths[i].peer);
             if (!is_cut) {
-                cts_path_probe(&paths[i], round);
+                cts_ping(&paths[i], round);
             }
         }
         cts_barrier(t);
@@ -111,14 +111,14 @@ static void reconnect_round(cts_t *t, void *path)
     static uint64_t round;
 
     cts_context("connection %ju", (uintmax_t)round);
-    cts_path_connect(path);
-    cts_path_probe(path, round++);
-    cts_path_disconnect(path);
+    cts_pair_connect(path);
+    cts_ping(path, round++);
+    cts_pair_disconnect(path);
 }
 
 static void reconnect(cts_t *t)
 {
-    cts_path_t path = cts_path_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
 
     /* In all, more than max_num_eps and more than a byte counts. */
     cts_check_steady(t, "EP-09", cts_instance(t)->full_tier ? 1000 : 66,

@@ -20,7 +20,7 @@ static ucs_status_t swallow(void *arg, void *data, size_t length,
 }
 
 /* Gives how many returned INPROGRESS. */
-static size_t fill_with_zcopy(const cts_path_t *path, counted_t *counters)
+static size_t fill_with_zcopy(const cts_pair_t *path, counted_t *counters)
 {
     size_t length = CTS_MIN(
             cts_op_limits(&path->entity->attr, CTS_AM_ZCOPY).max, 64 * CTS_KIB);
@@ -45,10 +45,10 @@ static size_t fill_with_zcopy(const cts_path_t *path, counted_t *counters)
 static void destroy_in_flight(cts_t *t)
 {
     static counted_t counters[IN_FLIGHT_MAX];
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
     size_t count    = 0;
 
-    cts_path_probe(&path, 0);
+    cts_ping(&path, 0);
     cts_check_ok("AM-09", uct_iface_set_am_handler(
                                   path.entity->iface, path.id, swallow, NULL,
                                   cts_handler_flags(path.entity)));
@@ -71,7 +71,7 @@ static void destroy_in_flight(cts_t *t)
                       (pass == 0) ? "when uct_ep_destroy returns" : "later",
                       i + 1, count, counters[i].calls);
         }
-        cts_linger(0.001);
+        cts_progress_for(0.001);
         cts_barrier(t);
     }
 }
@@ -82,7 +82,7 @@ CTS_CASE(destroy_in_flight,
          .rules = "EP-10", .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS,
          .needs.any_op = CTS_BIT(CTS_AM_ZCOPY));
 
-static void check_once(const cts_path_t *path, counted_t *counter)
+static void check_once(const cts_pair_t *path, counted_t *counter)
 {
     ucs_status_t status;
 
@@ -109,7 +109,7 @@ static void check_once(const cts_path_t *path, counted_t *counter)
 
 static void check_live_peer(cts_t *t)
 {
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
     counted_t counter;
 
     /* A check that shows as a message of any id is left in one of these. */
@@ -119,13 +119,13 @@ static void check_live_peer(cts_t *t)
     }
     path.entity->errors.expected = true;
     for (uint64_t round = 0; round < 8; ++round) {
-        cts_path_probe(&path, round);
+        cts_ping(&path, round);
         for (uint64_t i = 0; path.sends && (i <= round); ++i) {
             check_once(&path, cts_param_is(t, "completion") ? &counter : NULL);
         }
     }
-    cts_path_probe(&path, 8);
-    cts_linger(0.001);
+    cts_ping(&path, 8);
+    cts_progress_for(0.001);
     cts_check("EP-11", path.entity->errors.count == 0,
               "the error handler was called with %s",
               cts_ucs_name(path.entity->errors.status));

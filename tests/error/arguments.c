@@ -95,12 +95,12 @@ static void check_no_effect(bench_t *bench, bool refused)
 
     p.seed += count++;
     if (cts_is(t, CTS_INITIATOR) && (p.op != CTS_OP_NONE)) {
-        cts_run(t, &p);
+        cts_transfer_run(t, &p);
     }
-    cts_flush(t);
-    cts_share(t, CTS_INITIATOR, &refused, sizeof(refused));
+    cts_transfer_flush(t);
+    cts_bcast(t, CTS_INITIATOR, &refused, sizeof(refused));
     if (cts_is(t, CTS_TARGET) && (p.op != CTS_OP_NONE)) {
-        cts_await_effect(t, &p);
+        cts_target_await(t, &p);
     }
     if (refused) {
         check_target_unchanged(bench);

@@ -11,7 +11,7 @@ static cts_stream_t *open_used_stream(cts_t *t, unsigned flags)
 
     cts_stream_send(stream, stream->sends);
     cts_stream_finish(stream);
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_barrier(t);
     return stream;
 }
@@ -33,7 +33,7 @@ CTS_CASE(dead_peer,
          .about = "Traffic to a killed peer leads to one call of the error "
                   "handler, with the right arguments and on the right thread.",
          .rules = "ERR-01 ERR-02 ERR-19", .setup = CTS_SETUP_ONE_WAY,
-         FAILURE_CASE(CTS_EACH_KIND, CTS_ANY_MODE));
+         FAILURE_CASE(CTS_EACH_TYPICAL_OP, CTS_ANY_MODE));
 
 static void failing_call(cts_t *t)
 {
@@ -83,7 +83,7 @@ static void check(cts_t *t)
                   !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
                   "uct_ep_check gave %s for a healthy peer",
                   cts_ucs_name(status));
-        cts_flush(t);
+        cts_transfer_flush(t);
         cts_barrier(t);
     }
     failure_kill(t, 1);
@@ -120,7 +120,7 @@ static void keepalive(cts_t *t)
 {
     failure_t *failure;
 
-    cts_linger(0.01);
+    cts_progress_for(0.01);
     failure_kill(t, 1);
     failure = failure_expect(cts_ep(t));
     cts_await(NULL, "the error handler of an idle endpoint",
@@ -181,8 +181,8 @@ static void connect_to_dead(cts_t *t)
     int order;
 
     cts_address_get(entity, ep, &own);
-    cts_tell(t, cts_peer(t), &own, sizeof(own));
-    cts_hear(t, cts_peer(t), &address, sizeof(address));
+    cts_oob_send(t, cts_peer(t), &own, sizeof(own));
+    cts_oob_recv(t, cts_peer(t), &address, sizeof(address));
 
     /* The order of the addresses often decides which side waits for which. */
     order = memcmp(&own, &address, sizeof(own)) ?: (cts_rank(t) ? 1 : -1);

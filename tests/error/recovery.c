@@ -65,7 +65,7 @@ CTS_CASE(after_failure,
 /* Whether operations stay in flight for as long as the peer stalls. */
 static bool is_stuck(cts_stream_t *stream)
 {
-    cts_linger(0.002);
+    cts_progress_for(0.002);
     cts_await(NULL, "progress to run dry", cts_progress() == 0);
     return cts_stream_in_flight(stream) > 0;
 }
@@ -167,7 +167,7 @@ static void many_endpoints(cts_t *t)
     for (size_t i = 0; i < ENDPOINTS; ++i) {
         uct_ep_check(eps[i], 0, NULL);
     }
-    cts_linger(0.001);
+    cts_progress_for(0.001);
     for (size_t i = 0; i < ENDPOINTS; ++i) {
         cts_context("endpoint %zu", i);
         failure_check(t, failures[i]);

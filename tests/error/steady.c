@@ -121,7 +121,7 @@ static void traffic_step(cts_t *t, void *work)
             make_calls(t, work);
         }
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
 }
 
 static void steady_traffic(cts_t *t)
@@ -169,7 +169,7 @@ static void pressure_step(cts_t *t, void *arg)
     }
     cts_barrier_idle(t);
     cts_await("PEND-03", "a request to run", !work->is_queued);
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_barrier(t);
 }
 

@@ -19,7 +19,7 @@ static const char *lacks_events(const cts_instance_t *instance)
 
 static void check_descriptor(cts_entity_t *entity, int *first, ino_t *inode)
 {
-    cts_buffer_t *output = cts_output(entity, sizeof(int));
+    cts_buffer_t *output = cts_guarded_alloc(entity, sizeof(int));
     struct stat file;
     int fd;
 
@@ -88,7 +88,8 @@ static void quiet(cts_t *t)
     unsigned all         = sleeper_events(cts_entity(t));
     sleeper_t sleeper    = sleeper_open(cts_entity(t), all);
     cts_stream_t *stream = cts_stream_open(
-            t, &(cts_stream_params_t){.ops = cts_usable_ops(t, CTS_EACH_KIND)});
+            t, &(cts_stream_params_t){
+                       .ops = cts_usable_ops(t, CTS_EACH_TYPICAL_OP)});
 
     for (unsigned events = all; events != 0; events = (events - 1) & all) {
         /* So that there has been a real wake-up, which must not linger. */
@@ -97,7 +98,7 @@ static void quiet(cts_t *t)
         cts_barrier_idle(t);
         cts_stream_send(stream, stream->sends ? CTS_STREAM_SPARE : 0);
         cts_stream_finish(stream);
-        cts_flush(t);
+        cts_transfer_flush(t);
         cts_barrier(t);
 
         cts_context("events %#x", events);

@@ -37,8 +37,8 @@ static void wake_once(cts_t *t, receiver_t *receiver, size_t length,
     cts_inbox_t *inbox      = receiver->inboxes[p.id];
 
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_hear(t, cts_peer(t), NULL, 0);
-        cts_start(t, &p);
+        cts_oob_recv(t, cts_peer(t), NULL, 0);
+        cts_transfer_start(t, &p);
         return;
     }
 
@@ -55,7 +55,7 @@ static void wake_once(cts_t *t, receiver_t *receiver, size_t length,
                   (uct_iface_progress(iface) == 0) &&
                           sleeper_arm(&receiver->sleeper));
     }
-    cts_tell(t, cts_peer(t), NULL, 0);
+    cts_oob_send(t, cts_peer(t), NULL, 0);
     sleeper_await(&receiver->sleeper);
     uct_iface_progress_enable(iface, UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
     cts_inbox_await(inbox, p.length, p.seed);
@@ -125,14 +125,14 @@ static void unread(cts_t *t)
             bool is_last_unread     = i == CTS_MIN(bursts[round] - 1, 1);
 
             if (cts_is(t, CTS_INITIATOR)) {
-                cts_start(t, &p);
+                cts_transfer_start(t, &p);
                 if (is_last_unread) {
-                    cts_tell(t, cts_peer(t), NULL, 0);
+                    cts_oob_send(t, cts_peer(t), NULL, 0);
                 }
                 continue;
             }
             if (i == 0) {
-                cts_hear_idle(t, cts_peer(t), NULL, 0);
+                cts_oob_recv_idle(t, cts_peer(t), NULL, 0);
             }
             cts_context("message %zu of %zu", i, bursts[round]);
             SLEEP_UNTIL(&sleeper, "a message",

@@ -73,20 +73,21 @@ static void reach_sleeper(cts_t *t, const cts_region_t *region)
     cts_address_t address;
     uct_ep_h ep = cts_ep(t);
 
-    cts_hear(t, cts_peer(t), &address, sizeof(address));
+    cts_oob_recv(t, cts_peer(t), &address, sizeof(address));
     if (cts_instance(t)->mode == CTS_TO_IFACE) {
         ep = cts_ep_open(cts_entity(t), &address);
     }
     CTS_FOR_OPS (t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM) {
-        cts_run(t, &(cts_transfer_params_t){
-                           .op        = op,
-                           .ep        = ep,
-                           .length    = cts_fit(t, op, region->length),
-                           .region    = (cts_region_t *)region,
-                           .unchecked = true});
+        cts_transfer_run(t, &(cts_transfer_params_t){
+                                    .op        = op,
+                                    .ep        = ep,
+                                    .length    = cts_fit(t, op, region->length),
+                                    .region    = (cts_region_t *)region,
+                                    .unchecked = true});
         cts_ep_flush(ep);
     }
-    cts_run(t, &(cts_transfer_params_t){.op = cts_op_first(&cts_entity(t)->attr,
+    cts_transfer_run(
+            t, &(cts_transfer_params_t){.op = cts_op_first(&cts_entity(t)->attr,
                                                            CTS_EACH_AM_FORM),
                                         .ep = ep,
                                         .length = sizeof(uint64_t),
@@ -105,7 +106,7 @@ static void sleeping_target(cts_t *t)
     } else {
         cts_address_get(entity, NULL, &address);
         sleeper_settle(&sleeper);
-        cts_tell(t, cts_peer(t), &address, sizeof(address));
+        cts_oob_send(t, cts_peer(t), &address, sizeof(address));
         SLEEP_UNTIL(
                 &sleeper, "the last message",
                 cts_inbox_take(cts_inbox(t), sizeof(uint64_t), cts_seed(t)));

@@ -51,10 +51,10 @@ static step_t plan_step(bench_t *bench, cts_op_t op, unsigned place)
     if (CTS_BIT(op) & READS) {
         step.expected = memcpy(cts_alloc(length), bytes, length);
     }
-    if (info->family == CTS_FAMILY_PUT) {
+    if (info->op_type == CTS_PUT) {
         cts_pattern_fill(bytes, length, step.call.value, 0);
         step.local->memory->copy(step.local->data, bytes, length);
-    } else if (info->family == CTS_FAMILY_ATOMIC) {
+    } else if (info->op_type == CTS_ATOMIC) {
         step.call.compare = cts_region_load(&model, step.call.offset, length);
         cts_region_store(&model, step.call.offset, length,
                          cts_atomic_apply(op, step.call.compare,
@@ -83,7 +83,7 @@ static void post_pairs(cts_t *t, step_t (*steps)[2])
             }
         }
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_await("COMP-01", "the completions", comp.count == 1);
 }
 
@@ -154,7 +154,7 @@ static void try_pairs(cts_t *t, uint64_t firsts, uint64_t seconds)
                         cts_seed(t), 0);
     }
     if (cts_param_is(t, "iface")) {
-        cts_blame("FENCE-04");
+        cts_set_rule("FENCE-04");
     }
     cts_barrier(t);
     for (unsigned trials = 0; trials < TRIALS;) {

@@ -54,7 +54,7 @@ static bool has_signal(watch_t *watch)
     if (watch->signal.region == NULL) {
         return watch->has_message;
     }
-    if (!cts_has_effect(watch->t, &watch->signal)) {
+    if (!cts_target_has(watch->t, &watch->signal)) {
         return false;
     }
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
@@ -68,19 +68,19 @@ static void play_round(watch_t *watch, bool lockstep)
 
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_start(t, &watch->data);
+        cts_transfer_start(t, &watch->data);
         if (cts_param_is(t, "ep")) {
             cts_check_ok("FENCE-01", uct_ep_fence(cts_ep(t), 0));
         } else if (cts_param_is(t, "iface")) {
             cts_check_ok("FENCE-01", uct_iface_fence(cts_entity(t)->iface, 0));
         }
-        cts_start(t, &watch->signal);
+        cts_transfer_start(t, &watch->signal);
     }
     /* The initiator may need the target's progress to get this far. */
     if (lockstep && !cts_is(t, CTS_TARGET)) {
-        cts_tell(t, cts_peer(t), NULL, 0);
+        cts_oob_send(t, cts_peer(t), NULL, 0);
     } else if (lockstep && !cts_is(t, CTS_INITIATOR)) {
-        cts_hear(t, cts_peer(t), NULL, 0);
+        cts_oob_recv(t, cts_peer(t), NULL, 0);
     }
     /* The target looks before each progress of the initiator, however the two
      * are scheduled. */
@@ -97,12 +97,12 @@ static void play_round(watch_t *watch, bool lockstep)
     }
     if (cts_is(t, CTS_TARGET)) {
         cts_await(NULL, "the signal", has_signal(watch));
-        cts_await_effect(t, &watch->data);
+        cts_target_await(t, &watch->data);
         if (watch->signal.region != NULL) {
-            cts_await_effect(t, &watch->signal);
+            cts_target_await(t, &watch->signal);
         }
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
 }
 
 static void signal_by(cts_t *t, uint64_t signals)
@@ -120,7 +120,7 @@ static void signal_by(cts_t *t, uint64_t signals)
                              cts_handler_flags(cts_entity(t))));
     }
     if (cts_param_is(t, "iface")) {
-        cts_blame("FENCE-04");
+        cts_set_rule("FENCE-04");
     }
     for (unsigned round = 0; round < ROUNDS; ++round) {
         cts_op_t put    = cts_op_draw(t, CTS_EACH_PUT_FORM, &random);
@@ -205,7 +205,7 @@ static void idle(cts_t *t)
         cts_check_ok("FENCE-01", uct_iface_fence(cts_entity(t)->iface, 0));
     }
     /* They have left nothing outstanding. */
-    cts_flush(t);
+    cts_transfer_flush(t);
 }
 
 CTS_CASE(idle,

@@ -20,7 +20,7 @@ static void cancel_stalled(cts_t *t)
         cts_stream_fill(stream);
         for (unsigned i = 0; (i < 20) && (status == UCS_ERR_NO_RESOURCE); ++i) {
             status = cts_stream_try_flush(stream, UCT_FLUSH_FLAG_CANCEL);
-            cts_linger((status == UCS_ERR_NO_RESOURCE) ? 100e-6 : 0);
+            cts_progress_for((status == UCS_ERR_NO_RESOURCE) ? 100e-6 : 0);
         }
         cts_expect(
                 "FLUSH-12", status != UCS_ERR_NO_RESOURCE,
@@ -132,9 +132,9 @@ static void send_after_cancel(cts_t *t)
         cts_expect(NULL, !succeeded,
                    "an operation succeeded after the cancelling flush");
     }
-    cts_share(t, CTS_INITIATOR, &succeeded, sizeof(succeeded));
+    cts_bcast(t, CTS_INITIATOR, &succeeded, sizeof(succeeded));
     if (cts_is(t, CTS_TARGET)) {
-        cts_linger(1e-3);
+        cts_progress_for(1e-3);
         cts_stream_collect(stream);
         cts_check(NULL,
                   succeeded ||

@@ -14,12 +14,12 @@ static void flush_with_least_help(cts_t *t, cts_stream_t *stream)
             cts_stream_try(stream);
         }
         flushed = cts_stream_try_flush(stream, 0) == UCS_OK;
-        cts_tell(t, cts_peer(t), &flushed, sizeof(flushed));
+        cts_oob_send(t, cts_peer(t), &flushed, sizeof(flushed));
         if (!flushed) {
             cts_stream_flush(stream, 0);
         }
     } else {
-        cts_hear_idle(t, cts_peer(t), &flushed, sizeof(flushed));
+        cts_oob_recv_idle(t, cts_peer(t), &flushed, sizeof(flushed));
     }
     (flushed ? cts_barrier_idle : cts_barrier)(t);
 }
@@ -38,7 +38,7 @@ static void then_leave(cts_t *t)
     cts_log_allow();
     flush_with_least_help(t, stream);
     if (cts_is(t, CTS_TARGET)) {
-        cts_hear_idle(t, cts_peer(t), &sent, sizeof(sent));
+        cts_oob_recv_idle(t, cts_peer(t), &sent, sizeof(sent));
         if (cts_param_is(t, "exit")) {
             cts_await_exit(t, cts_peer(t));
         }
@@ -51,7 +51,7 @@ static void then_leave(cts_t *t)
     } else if (cts_param_is(t, "close")) {
         cts_entity_close_iface(cts_entity(t));
     }
-    cts_tell(t, cts_peer(t), &stream->sent, sizeof(sent));
+    cts_oob_send(t, cts_peer(t), &stream->sent, sizeof(sent));
     if (cts_param_is(t, "exit")) {
         cts_exit(t);
     }
@@ -98,10 +98,10 @@ static void remote(cts_t *t)
         if (cts_is(t, CTS_INITIATOR)) {
             cts_stream_send(stream, (round % 10 == 0) ? 32 : 1);
             cts_stream_flush(stream, FLUSH_REMOTE);
-            cts_tell(t, cts_peer(t), &stream->sent, sizeof(sent));
+            cts_oob_send(t, cts_peer(t), &stream->sent, sizeof(sent));
         }
         if (cts_is(t, CTS_TARGET)) {
-            cts_hear(t, cts_peer(t), &sent, sizeof(sent));
+            cts_oob_recv(t, cts_peer(t), &sent, sizeof(sent));
             cts_check(NULL, cts_stream_is_visible(stream, sent),
                       "an update does not show after the remote flush");
         }

@@ -65,10 +65,10 @@ static void endpoint(cts_t *t)
             cts_ep_flush(stream->ep);
             check_all_complete("FLUSH-02", "uct_ep_flush", stream);
         } else if (cts_is(t, CTS_INITIATOR)) {
-            cts_blame("FLUSH-03");
+            cts_set_rule("FLUSH-03");
             cts_stream_flush(stream, 0);
         }
-        cts_blame("FLUSH-07");
+        cts_set_rule("FLUSH-07");
         cts_stream_finish_idle(stream);
     }
 }
@@ -77,7 +77,8 @@ CTS_CASE(endpoint,
          .about = "An endpoint flush, polled or with a completion, ends after "
                   "all earlier operations, which then need no further call.",
          .rules = "FLUSH-02 FLUSH-03 FLUSH-07",
-         .each = CTS_EACH_KIND | CTS_EACH_QUEUE_VARIANT, .flags = CTS_ANY_MODE);
+         .each  = CTS_EACH_TYPICAL_OP | CTS_EACH_QUEUE_VARIANT,
+         .flags = CTS_ANY_MODE);
 
 static void iface(cts_t *t)
 {
@@ -109,7 +110,7 @@ static void iface(cts_t *t)
 CTS_CASE(iface,
          .about = "An iface flush gives OK only when the operations of each "
                   "endpoint have completed and need no further call.",
-         .rules = "FLUSH-04 FLUSH-07", .each = CTS_EACH_KIND,
+         .rules = "FLUSH-04 FLUSH-07", .each = CTS_EACH_TYPICAL_OP,
          .flags = CTS_ANY_MODE);
 
 static void several(cts_t *t)

@@ -106,13 +106,13 @@ static bool poll_in_turns(cts_t *t, bool *flushed)
     bool peer_flushed = false;
 
     if (cts_is(t, CTS_TARGET)) {
-        cts_hear_idle(t, cts_peer(t), &peer_flushed, sizeof(peer_flushed));
+        cts_oob_recv_idle(t, cts_peer(t), &peer_flushed, sizeof(peer_flushed));
     }
     cts_await(NULL, "progress to come to rest", cts_progress() == 0);
     *flushed = *flushed || (uct_ep_flush(cts_ep(t), 0, NULL) == UCS_OK);
-    cts_tell(t, cts_peer(t), flushed, sizeof(*flushed));
+    cts_oob_send(t, cts_peer(t), flushed, sizeof(*flushed));
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_hear_idle(t, cts_peer(t), &peer_flushed, sizeof(peer_flushed));
+        cts_oob_recv_idle(t, cts_peer(t), &peer_flushed, sizeof(peer_flushed));
     }
     return *flushed && peer_flushed;
 }

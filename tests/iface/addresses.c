@@ -27,7 +27,7 @@ static void addresses(cts_t *t)
                 entity, &(cts_buffer_params_t){.length = attr->iface_addr_len,
                                                .seed   = ~seed});
 
-        cts_blame("IFACE-11");
+        cts_set_rule("IFACE-11");
         cts_check_ok("IFACE-11",
                      uct_iface_get_device_address(entity->iface, device->data));
         if (iface->length > 0) {
@@ -37,7 +37,7 @@ static void addresses(cts_t *t)
         cts_buffer_check(device, "IFACE-11");
         cts_buffer_check(iface, "IFACE-11");
 
-        cts_blame("IFACE-13");
+        cts_set_rule("IFACE-13");
         /* A GPU's transport may rightly reach only other processes. */
         cts_expect("IFACE-13",
                    uct_iface_is_reachable(
@@ -64,8 +64,8 @@ static void reachable(cts_t *t)
     cts_address_t address;
 
     cts_address_get(cts_entity(t), NULL, &address);
-    cts_tell(t, cts_peer(t), &address, sizeof(address));
-    cts_hear_idle(t, cts_peer(t), &address, sizeof(address));
+    cts_oob_send(t, cts_peer(t), &address, sizeof(address));
+    cts_oob_recv_idle(t, cts_peer(t), &address, sizeof(address));
     for (unsigned round = 0; round < 3; ++round) {
         cts_check(expected ? "IFACE-13" : "IFACE-14",
                   cts_is_reachable(cts_entity(t), &address) == expected,
@@ -78,7 +78,7 @@ static void reachable(cts_t *t)
 /* Whether an accelerator is loop-back is found by this very question. */
 static const char *may_be_either(const cts_instance_t *instance)
 {
-    return (instance->resource->loopback &&
+    return (instance->resource->in_process &&
             (instance->resource->device_type != UCT_DEVICE_TYPE_SELF)) ?
                    "is an accelerator that reaches no other process" :
                    NULL;

@@ -60,7 +60,7 @@ static void check_flags(const cts_entity_t *entity)
 #ifdef UCT_IFACE_FLAG_INTER_NODE
     cts_expect("IFACE-14",
                !(flags & UCT_IFACE_FLAG_INTER_NODE) ||
-                       (!entity->resource->loopback &&
+                       (!entity->resource->in_process &&
                         (entity->resource->device_type != UCT_DEVICE_TYPE_SHM)),
                "a transport within one host claims INTER_NODE");
 #endif
@@ -68,12 +68,12 @@ static void check_flags(const cts_entity_t *entity)
 
 static void check_limits(const uct_iface_attr_t *attr)
 {
-    const size_t aligns[]  = {[CTS_FAMILY_AM]  = attr->cap.am.opt_zcopy_align,
-                              [CTS_FAMILY_PUT] = attr->cap.put.opt_zcopy_align,
-                              [CTS_FAMILY_GET] = attr->cap.get.opt_zcopy_align};
-    const size_t entries[] = {[CTS_FAMILY_AM]  = attr->cap.am.max_iov,
-                              [CTS_FAMILY_PUT] = attr->cap.put.max_iov,
-                              [CTS_FAMILY_GET] = attr->cap.get.max_iov};
+    const size_t aligns[]  = {[CTS_AM]  = attr->cap.am.opt_zcopy_align,
+                              [CTS_PUT] = attr->cap.put.opt_zcopy_align,
+                              [CTS_GET] = attr->cap.get.opt_zcopy_align};
+    const size_t entries[] = {[CTS_AM]  = attr->cap.am.max_iov,
+                              [CTS_PUT] = attr->cap.put.max_iov,
+                              [CTS_GET] = attr->cap.get.max_iov};
 
     for (cts_op_t op = CTS_AM_SHORT; op <= CTS_GET_ZCOPY; ++op) {
         const cts_op_info_t *info = cts_op_info(op);
@@ -92,10 +92,10 @@ static void check_limits(const uct_iface_attr_t *attr)
         cts_expect("IFACE-05", (limits.max > 0) && (limits.min <= limits.max),
                    "the lengths go from %zu to %zu", limits.min, limits.max);
         if (info->form == CTS_FORM_ZCOPY) {
-            cts_expect("IFACE-05", entries[info->family] > 0, "max_iov is 0");
+            cts_expect("IFACE-05", entries[info->op_type] > 0, "max_iov is 0");
             cts_expect("IFACE-07",
-                       __builtin_popcountll(aligns[info->family]) == 1,
-                       "opt_zcopy_align is %zu", aligns[info->family]);
+                       __builtin_popcountll(aligns[info->op_type]) == 1,
+                       "opt_zcopy_align is %zu", aligns[info->op_type]);
         }
     }
     cts_context_clear();
@@ -130,7 +130,7 @@ static void check_costs(const uct_iface_attr_t *attr)
 /* The entity's query went into zeros, so a field left unwritten differs too. */
 static void check_repeatable(cts_entity_t *entity)
 {
-    cts_buffer_t *output         = cts_output(entity, sizeof(uct_iface_attr_t));
+    cts_buffer_t *output = cts_guarded_alloc(entity, sizeof(uct_iface_attr_t));
     const uct_iface_attr_t *attr = output->data;
 
     cts_check_ok("IFACE-04", uct_iface_query(entity->iface, output->data));
@@ -170,9 +170,9 @@ CTS_CASE(attributes,
 
 static void attributes_in_use(cts_t *t)
 {
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
 
-    cts_path_check(&path, CTS_EACH_OP);
+    cts_pair_check(&path, CTS_EACH_OP);
     check_repeatable(cts_entity(t));
 }
 
@@ -183,7 +183,7 @@ CTS_CASE(attributes_in_use,
 
 static void unaligned(cts_t *t)
 {
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
 
     for (size_t i = 0; i < 4; ++i) {
         cts_buffer_params_t params = {.length    = 1021 + (i * 4096),
@@ -195,7 +195,7 @@ static void unaligned(cts_t *t)
         params.alignment = CTS_EXACTLY(63 - (2 * i));
         remote           = cts_buffer_create(cts_entity(t), &params);
         cts_context("length %zu", params.length);
-        cts_path_check_memory(&path, local, remote);
+        cts_pair_check_memory(&path, local, remote);
         cts_buffer_check(local, "IFACE-07");
         cts_buffer_check(remote, "IFACE-07");
     }

@@ -44,13 +44,13 @@ static void least_parameters(cts_t *t)
 {
     cts_resource_t names      = *cts_resource(t);
     uct_iface_params_t params = least_params(names.tl, names.device);
-    cts_path_t path;
+    cts_pair_t path;
 
     cts_check_ok("IFACE-01", open_iface(t, &params));
     explicit_bzero(&names, sizeof(names));
     explicit_bzero(&params, sizeof(params));
-    path = cts_path_open(t, cts_entity(t));
-    cts_path_check(&path, CTS_EACH_OP);
+    path = cts_pair_open(t, cts_entity(t));
+    cts_pair_check(&path, CTS_EACH_OP);
 }
 
 CTS_CASE(
@@ -63,7 +63,7 @@ static void hints(cts_t *t)
 {
     uct_iface_params_t params =
             least_params(cts_resource(t)->tl, cts_resource(t)->device);
-    cts_path_t path;
+    cts_pair_t path;
 
     params.field_mask |=
             UCT_IFACE_PARAM_FIELD_CPU_MASK | UCT_IFACE_PARAM_FIELD_STATS_ROOT;
@@ -75,8 +75,8 @@ static void hints(cts_t *t)
     cts_check_ok("IFACE-17", open_iface(t, &params));
     cts_check_equal("IFACE-17", cts_entity(t)->attr.cap.flags,
                     cts_resource(t)->attr.cap.flags);
-    path = cts_path_open(t, cts_entity(t));
-    cts_path_check(&path, CTS_EACH_OP);
+    path = cts_pair_open(t, cts_entity(t));
+    cts_pair_check(&path, CTS_EACH_OP);
 }
 
 CTS_CASE(hints, .about = "A CPU mask and a NULL stats_root change no result.",
@@ -85,17 +85,16 @@ CTS_CASE(hints, .about = "A CPU mask and a NULL stats_root change no result.",
 #if UCT_API >= UCT_VERSION(1, 13)
 static uint64_t feature_of(cts_op_t op)
 {
-    static const uint64_t features[] = {
-            [CTS_FAMILY_AM]  = UCT_IFACE_FEATURE_AM,
-            [CTS_FAMILY_PUT] = UCT_IFACE_FEATURE_PUT,
-            [CTS_FAMILY_GET] = UCT_IFACE_FEATURE_GET};
-    const cts_op_info_t *info = cts_op_info(op);
+    static const uint64_t features[] = {[CTS_AM]  = UCT_IFACE_FEATURE_AM,
+                                        [CTS_PUT] = UCT_IFACE_FEATURE_PUT,
+                                        [CTS_GET] = UCT_IFACE_FEATURE_GET};
+    const cts_op_info_t *info        = cts_op_info(op);
 
-    if (info->family == CTS_FAMILY_ATOMIC) {
+    if (info->op_type == CTS_ATOMIC) {
         return (info->width == 4) ? UCT_IFACE_FEATURE_AMO32 :
                                     UCT_IFACE_FEATURE_AMO64;
     }
-    return features[info->family];
+    return features[info->op_type];
 }
 
 static void check_feature(cts_t *t, uint64_t feature)
@@ -106,7 +105,7 @@ static void check_feature(cts_t *t, uint64_t feature)
                       .features   = feature}};
     uint64_t ops = 0;
     cts_entity_t *entity;
-    cts_path_t path;
+    cts_pair_t path;
 
     for (cts_op_t op = CTS_AM_SHORT; op < CTS_OP_LAST; ++op) {
         ops |= (feature_of(op) == feature) ? cts_usable_ops(t, CTS_BIT(op)) : 0;
@@ -121,8 +120,8 @@ static void check_feature(cts_t *t, uint64_t feature)
                   !(ops & CTS_BIT(op)) || cts_op_supported(&entity->attr, op),
                   "%s is no longer advertised", cts_op_info(op)->name);
     }
-    path = cts_path_open(t, entity);
-    cts_path_check(&path, ops);
+    path = cts_pair_open(t, entity);
+    cts_pair_check(&path, ops);
 }
 
 static void features(cts_t *t)
@@ -187,12 +186,12 @@ static bool delivers_descriptors(cts_t *t)
 {
     static _Atomic int answer;
     cts_entity_t *entity = cts_entity_open(cts_resource(t), NULL);
-    cts_path_t path      = cts_path_open(t, entity);
+    cts_pair_t path      = cts_pair_open(t, entity);
 
     cts_check_ok("AM-09", uct_iface_set_am_handler(entity->iface, path.id,
                                                    note_flags, (void *)&answer,
                                                    cts_handler_flags(entity)));
-    cts_path_send(&path, 0);
+    cts_ping_send(&path, 0);
     cts_ep_flush(path.ep);
     cts_await("AM-13", "an active message", answer != 0);
     return answer > 0;
@@ -238,9 +237,9 @@ static void reopen_round(cts_t *t, void *arg)
             cts_entity_open(cts_resource(t),
                             &(cts_entity_params_t){.md_of     = cts_entity(t),
                                                    .worker_of = cts_entity(t)});
-    cts_path_t path = cts_path_open(t, entity);
+    cts_pair_t path = cts_pair_open(t, entity);
 
-    cts_path_probe(&path, 0);
+    cts_ping(&path, 0);
     cts_entity_close(entity);
 
     /* Nothing of the iface may stay on the worker. */
@@ -263,24 +262,24 @@ static void siblings(cts_t *t)
             {.md_of = cts_entity(t), .worker_of = cts_entity(t)},
             {.md_of = cts_entity(t)},
             {.worker_of = cts_entity(t)}};
-    cts_path_t paths[1 + CTS_COUNT(sharing)];
+    cts_pair_t paths[1 + CTS_COUNT(sharing)];
     size_t count = CTS_COUNT(paths), first = cts_seed(t) % count;
 
-    paths[0] = cts_path_open(t, cts_entity(t));
+    paths[0] = cts_pair_open(t, cts_entity(t));
     for (size_t i = 1; i < count; ++i) {
-        paths[i] = cts_path_open(
+        paths[i] = cts_pair_open(
                 t, cts_entity_open(cts_resource(t), &sharing[i - 1]));
     }
     for (size_t closed = 0; closed < count; ++closed) {
-        cts_path_t *next = &paths[(first + closed) % count];
+        cts_pair_t *next = &paths[(first + closed) % count];
 
         for (size_t i = closed; i < count; ++i) {
             cts_context("iface %zu, with %zu closed", (first + i) % count,
                         closed);
-            cts_path_probe(&paths[(first + i) % count], (closed * count) + i);
+            cts_ping(&paths[(first + i) % count], (closed * count) + i);
         }
-        cts_path_check(next, CTS_EACH_OP);
-        cts_path_disconnect(next);
+        cts_pair_check(next, CTS_EACH_OP);
+        cts_pair_disconnect(next);
         cts_entity_close_iface(next->entity);
     }
 }

@@ -40,7 +40,7 @@ static void connect_back_in_flush(cts_t *t)
     cts_address_t address;
 
     cts_address_get(cts_entity(t), NULL, &address);
-    cts_share(t, CTS_INITIATOR, &address, sizeof(address));
+    cts_bcast(t, CTS_INITIATOR, &address, sizeof(address));
     if (takes_turn(t, CTS_INITIATOR)) {
         cts_stream_send(stream, 1);
     }
@@ -55,7 +55,7 @@ static void connect_back_in_flush(cts_t *t)
     }
     if (takes_turn(t, cts_param_is(t, "target_first") ? CTS_TARGET :
                                                         CTS_INITIATOR)) {
-        cts_linger(0.001);
+        cts_progress_for(0.001);
     }
     cts_barrier_idle(t);
     cts_await(NULL, "the flush that began before the target connected",
@@ -100,13 +100,13 @@ static void connect_from_handler(cts_t *t)
     cts_check_ok("AM-09",
                  uct_iface_set_am_handler(cts_entity(t)->iface, SCENE_PROMPT,
                                           on_prompt, &caller, 0));
-    cts_share(t, CTS_INITIATOR, &caller.address, sizeof(caller.address));
+    cts_bcast(t, CTS_INITIATOR, &caller.address, sizeof(caller.address));
     cts_barrier_idle(t);
     /* The handler runs with more messages waiting behind its own. */
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_start(t,
-                  &(cts_transfer_params_t){.id     = SCENE_PROMPT,
-                                           .length = cts_fit(t, cts_op(t), 8)});
+        cts_transfer_start(t, &(cts_transfer_params_t){
+                                      .id     = SCENE_PROMPT,
+                                      .length = cts_fit(t, cts_op(t), 8)});
     }
     scene_freeze(t, &scene);
     scene_finish(&scene);
@@ -138,7 +138,7 @@ static void neighbours(cts_t *t)
     cts_ep_flush(extra);
     scene_finish(&scene);
 
-    cts_blame("LIFE-03");
+    cts_set_rule("LIFE-03");
     scene_freeze(t, &scene);
     cts_disconnect(t, extra);
     cts_entity_close(sibling);
@@ -163,11 +163,11 @@ static void failed_connect(cts_t *t)
     if (cts_rank(t) == 1) {
         cts_address_get(cts_entity(t),
                         to_ep ? cts_ep_open(cts_entity(t), NULL) : NULL, &gone);
-        cts_tell(t, 0, &gone, sizeof(gone));
-        cts_tell(t, 2, &gone, sizeof(gone));
+        cts_oob_send(t, 0, &gone, sizeof(gone));
+        cts_oob_send(t, 2, &gone, sizeof(gone));
         cts_exit(t);
     }
-    cts_hear(t, 1, &gone, sizeof(gone));
+    cts_oob_recv(t, 1, &gone, sizeof(gone));
     cts_await_exit(t, 1);
     scene.back = scene_open_back(t, cts_connect(t, cts_entity(t), cts_peer(t)));
     scene.forth = cts_stream_open(t, NULL);

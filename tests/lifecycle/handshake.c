@@ -26,7 +26,7 @@ static void peer_departs(cts_t *t)
     } else {
         cts_barrier_idle(t);
     }
-    cts_linger(HANDSHAKE_SECONDS);
+    cts_progress_for(HANDSHAKE_SECONDS);
     cts_expect("ERR-02", entity->errors.count <= 1,
                "the error handler ran %u times for one endpoint",
                entity->errors.count);
@@ -91,7 +91,7 @@ static void cross(cts_t *t, cts_role_t quitter, uint8_t id)
     if (cts_param_is(t, "answered")) {
         cts_barrier_idle(t);
         if (cts_is(t, stayer)) {
-            cts_linger(ANSWER_SECONDS);
+            cts_progress_for(ANSWER_SECONDS);
         }
         cts_barrier_idle(t);
     }
@@ -101,7 +101,7 @@ static void cross(cts_t *t, cts_role_t quitter, uint8_t id)
     ep = scene_connect(t, stayer);
     /* The abandoned request gets its chance to come before the answer. */
     if (cts_is(t, stayer)) {
-        cts_linger(HANDSHAKE_SECONDS);
+        cts_progress_for(HANDSHAKE_SECONDS);
     }
     cts_barrier_idle(t);
     scene_check_stream(

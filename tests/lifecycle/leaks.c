@@ -69,7 +69,7 @@ static void cancel_often(cts_t *t)
                                                        cts_fit(t, cts_op(t), 64))};
 
     churn.source = cts_local_buffer(t, churn.op, churn.region->length);
-    if (cts_op_info(churn.op)->family == CTS_FAMILY_AM) {
+    if (cts_op_info(churn.op)->op_type == CTS_AM) {
         cts_check_ok("AM-09",
                      uct_iface_set_am_handler(entity->iface, SCENE_PROMPT,
                                               ignore_message, NULL,
@@ -107,7 +107,7 @@ static void fail_often(cts_t *t)
     cts_address_t gone;
 
     cts_address_get(cts_entity(t), NULL, &gone);
-    cts_share(t, CTS_TARGET, &gone, sizeof(gone));
+    cts_bcast(t, CTS_TARGET, &gone, sizeof(gone));
     cts_barrier_idle(t);
     if (cts_is(t, CTS_TARGET)) {
         cts_exit(t);

@@ -39,12 +39,12 @@ uct_ep_h scene_connect(cts_t *t, cts_role_t from)
     }
     if (cts_is(t, (from == CTS_TARGET) ? CTS_INITIATOR : CTS_TARGET)) {
         cts_address_get(cts_entity(t), NULL, &address);
-        cts_tell(t, cts_peer(t), &address, sizeof(address));
+        cts_oob_send(t, cts_peer(t), &address, sizeof(address));
     }
     if (!cts_is(t, from)) {
         return NULL;
     }
-    cts_hear_idle(t, cts_peer(t), &address, sizeof(address));
+    cts_oob_recv_idle(t, cts_peer(t), &address, sizeof(address));
     return cts_ep_open(cts_entity(t), &address);
 }
 
@@ -166,7 +166,7 @@ void scene_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
     drain();
     cts_barrier(t);
 
-    cts_blame("LIFE-03");
+    cts_set_rule("LIFE-03");
     cts_context("in the other direction");
     if ((opposite != NULL) && (cts_instance(t)->mode != CTS_TO_EP)) {
         scene_check_stream(opposite);

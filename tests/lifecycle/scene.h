@@ -22,7 +22,7 @@ typedef struct scene {
 
 /* The part of a descriptor that repeats a case for each kind of operation. */
 #define SCENE(_axes) \
-    .each  = CTS_EACH_KIND | CTS_EACH_QUEUE_VARIANT | (_axes), \
+    .each  = CTS_EACH_TYPICAL_OP | CTS_EACH_QUEUE_VARIANT | (_axes), \
     .setup = CTS_SETUP_ONE_WAY, .unmet = scene_unmet
 
 /* For steps that only an endpoint that is connected to an iface can take. */

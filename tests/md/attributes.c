@@ -47,8 +47,8 @@ static void check_repeatable(const uct_md_attr_t *attr,
 
 static void attributes(cts_t *t)
 {
-    cts_entity_t *entity      = cts_entity(t);
-    cts_buffer_t *output      = cts_output(entity, sizeof(uct_md_attr_t));
+    cts_entity_t *entity = cts_entity(t);
+    cts_buffer_t *output = cts_guarded_alloc(entity, sizeof(uct_md_attr_t));
     const uct_md_attr_t *attr = output->data;
     uint64_t flags;
 

@@ -17,10 +17,10 @@ static cts_buffer_t *share_buffer(cts_t *t, size_t length, cts_key_t *key)
                                        .memory = cts_instance(t)->remote,
                                        .remote = true,
                                        .seed   = cts_seed(t)});
-        cts_blame("MD-15");
+        cts_set_rule("MD-15");
         cts_key_pack(cts_entity(t), buffer, key);
     }
-    cts_share(t, CTS_TARGET, key, sizeof(*key));
+    cts_bcast(t, CTS_TARGET, key, sizeof(*key));
     if (!key->has_rkey) {
         cts_skip("has no key for this kind of memory");
     }
@@ -36,7 +36,7 @@ static uct_rkey_bundle_t unpack(cts_t *t, const cts_key_t *key, uint64_t seed)
             &(cts_buffer_params_t){.length = size, .seed = seed});
     uct_rkey_bundle_t bundle[2];
 
-    cts_blame("MD-16");
+    cts_set_rule("MD-16");
     memcpy(copy->data, key->packed, size);
     memset(bundle, CTS_POISON, sizeof(bundle));
     cts_check_ok("MD-16",
@@ -61,7 +61,7 @@ static void unpack_round(cts_t *t, void *key)
 
 static void key_copies(cts_t *t)
 {
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
     uct_rkey_bundle_t copies[COPIES];
     cts_region_t region;
     cts_key_t key;
@@ -79,9 +79,9 @@ static void key_copies(cts_t *t)
         const uct_rkey_bundle_t *copy = &copies[(i + (COPIES / 2)) % COPIES];
 
         cts_context("with %zu other copies released", i);
-        cts_blame((i == 0) ? "MD-16" : "MD-17");
+        cts_set_rule((i == 0) ? "MD-16" : "MD-17");
         region.rkey = path.sends ? copy->rkey : UCT_INVALID_RKEY;
-        cts_path_check(&path, RMA_OPS);
+        cts_pair_check(&path, RMA_OPS);
         if (path.sends) {
             cts_check_ok("MD-17",
                          uct_rkey_release(cts_entity(t)->component, copy));
@@ -98,9 +98,9 @@ CTS_CASE(key_copies,
 
 static void several_keys(cts_t *t)
 {
-    cts_path_t paths[COPIES];
+    cts_pair_t paths[COPIES];
 
-    paths[0] = cts_path_open(t, cts_entity(t));
+    paths[0] = cts_pair_open(t, cts_entity(t));
     for (size_t i = 1; i < COPIES; ++i) {
         paths[i] = paths[0];
         paths[i].region =
@@ -108,7 +108,7 @@ static void several_keys(cts_t *t)
     }
     for (size_t i = 0; i < COPIES; ++i) {
         cts_context("region %zu", i);
-        cts_path_check(&paths[i], RMA_OPS);
+        cts_pair_check(&paths[i], RMA_OPS);
     }
 }
 
@@ -138,7 +138,7 @@ static void use_pointers(cts_t *t, const cts_key_t *key)
     uct_rkey_bundle_t bundle  = unpack(t, key, cts_seed(t));
     void *pointer;
 
-    cts_blame("MD-18");
+    cts_set_rule("MD-18");
     for (size_t i = CTS_COUNT(offsets); i-- > 0;) {
         size_t rest = key->length - offsets[i];
 
@@ -194,7 +194,7 @@ static void rkey_ptr_outside(cts_t *t)
                               key.address - (1024 * CTS_MIB)};
 
         bundle = unpack(t, &key, cts_seed(t));
-        cts_blame("MD-19");
+        cts_set_rule("MD-19");
         cts_log_allow();
         for (size_t i = 0; i < CTS_COUNT(outside); ++i) {
             cts_expect("MD-19",

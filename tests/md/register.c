@@ -109,7 +109,7 @@ CTS_CASE(register_refused,
 static void overlapping(cts_t *t)
 {
     size_t page      = cts_page_size();
-    cts_path_t path  = cts_path_open(t, cts_entity(t));
+    cts_pair_t path  = cts_pair_open(t, cts_entity(t));
     uint8_t *areas[] = {map_area(), map_area()};
 
     /* Equal to the range that stays, inside it, around it, and across its end.
@@ -139,7 +139,7 @@ static void overlapping(cts_t *t)
         }
         deregister(t, &dropped[0]);
         deregister(t, &dropped[1]);
-        cts_path_check_memory(&path, &kept[0], &kept[1]);
+        cts_pair_check_memory(&path, &kept[0], &kept[1]);
         deregister(t, &kept[0]);
         deregister(t, &kept[1]);
     }
@@ -155,7 +155,7 @@ CTS_CASE(overlapping,
 static void after_fork(cts_t *t)
 {
     size_t size      = AREA_PAGES * cts_page_size();
-    cts_path_t path  = cts_path_open(t, cts_entity(t));
+    cts_pair_t path  = cts_pair_open(t, cts_entity(t));
     uint8_t *areas[] = {map_area(), map_area()};
     cts_buffer_t buffers[2];
     int hold[2];
@@ -177,7 +177,7 @@ static void after_fork(cts_t *t)
         check_area(areas[i], cts_seed(t), "the fork");
         cts_memory_set(&cts_host_memory, areas[i], size, 0);
     }
-    cts_path_check_memory(&path, &buffers[0], &buffers[1]);
+    cts_pair_check_memory(&path, &buffers[0], &buffers[1]);
 
     for (size_t i = 0; i < 2; ++i) {
         close(hold[i]);
@@ -195,7 +195,7 @@ CTS_CASE(after_fork,
 static void remapped(cts_t *t)
 {
     size_t size      = AREA_PAGES * cts_page_size();
-    cts_path_t path  = cts_path_open(t, cts_entity(t));
+    cts_pair_t path  = cts_pair_open(t, cts_entity(t));
     uint8_t *areas[] = {map_area(), map_area()};
     cts_buffer_t buffers[2];
 
@@ -210,7 +210,7 @@ static void remapped(cts_t *t)
             buffers[i] =
                     register_range(t, areas[i], size, UCT_MD_MEM_ACCESS_ALL);
         }
-        cts_path_check_memory(&path, &buffers[0], &buffers[1]);
+        cts_pair_check_memory(&path, &buffers[0], &buffers[1]);
         deregister(t, &buffers[0]);
         deregister(t, &buffers[1]);
     }

@@ -46,17 +46,17 @@ static const char *lacks_source(const cts_instance_t *instance)
                    cannot_register(instance);
 }
 
-static void check_pair(const cts_path_t *path,
+static void check_pair(const cts_pair_t *path,
                        const uct_allocated_memory_t *pair, size_t length)
 {
-    cts_path_check_memory(
+    cts_pair_check_memory(
             path, &(cts_buffer_t){pair[0].address, length, pair[0].memh},
             &(cts_buffer_t){pair[1].address, length, pair[1].memh});
 }
 
 static void with_flags(cts_t *t)
 {
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
 
     for (size_t i = 0; i < CTS_COUNT(memory_flags); ++i) {
         uct_allocated_memory_t pair[2];
@@ -130,7 +130,7 @@ static void iface_alloc_round(cts_t *t, void *arg)
 static void iface_alloc(cts_t *t)
 {
     size_t lengths[] = {1, cts_page_size(), cts_page_size() + 1, 100001};
-    cts_path_t path  = cts_path_open(t, cts_entity(t));
+    cts_pair_t path  = cts_pair_open(t, cts_entity(t));
 
     for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
         uct_allocated_memory_t pair[2];

@@ -9,7 +9,7 @@ static cts_rails_params_t rails_of(const cts_t *t, unsigned count)
             cts_instance(t)->full_tier ? 4 * CTS_MIB : 120 * CTS_KIB;
 
     return (cts_rails_params_t){{count, 128, 8192},
-                                cts_carrier(cts_instance(t)),
+                                cts_protocol(cts_instance(t)),
                                 WINDOW,
                                 max_length};
 }
@@ -112,7 +112,7 @@ static void stream(cts_t *t, const cts_rails_params_t *params)
 }
 
 #define RAIL_CASE(_body, ...) \
-    CTS_CASE(_body, .params = CTS_CARRIERS, .setup = CTS_SETUP_NOTHING, \
+    CTS_CASE(_body, .params = CTS_PROTOCOLS, .setup = CTS_SETUP_NOTHING, \
              .each = CTS_EACH_MEMORY, __VA_ARGS__)
 
 static void ifaces(cts_t *t)
@@ -195,7 +195,7 @@ static void lost_rail(cts_t *t)
     cts_rails_close(rails);
 }
 
-CTS_CASE(lost_rail, .params = CTS_CARRIERS, .setup = CTS_SETUP_NOTHING,
+CTS_CASE(lost_rail, .params = CTS_PROTOCOLS, .setup = CTS_SETUP_NOTHING,
          .each  = CTS_EACH_MEMORY | CTS_EACH_FAILURE_VARIANT,
          .about = "A rail that is lost in mid-transfer is reported, and the "
                   "other rails carry on.",

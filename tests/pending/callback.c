@@ -76,9 +76,9 @@ static void open_streams(cts_t *t, cts_stream_t **streams, uint8_t count)
 static bool take_turns(cts_t *t, bool again)
 {
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_tell(t, cts_peer(t), &again, sizeof(again));
+        cts_oob_send(t, cts_peer(t), &again, sizeof(again));
     } else {
-        cts_hear_idle(t, cts_peer(t), &again, sizeof(again));
+        cts_oob_recv_idle(t, cts_peer(t), &again, sizeof(again));
     }
     for (unsigned turn = 0; again && (turn < 2); ++turn) {
         if (cts_is(t, (turn == 0) ? CTS_TARGET : CTS_INITIATOR)) {

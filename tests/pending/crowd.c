@@ -90,7 +90,7 @@ static cts_call_t open_traffic(cts_t *t, _Atomic size_t *received)
 static void await_messages(cts_t *t, const _Atomic size_t *received,
                            size_t sent)
 {
-    cts_share(t, CTS_INITIATOR, &sent, sizeof(sent));
+    cts_bcast(t, CTS_INITIATOR, &sent, sizeof(sent));
     cts_await(NULL, "the messages of the requests",
               !cts_is(t, CTS_TARGET) || (*received >= sent));
 }
@@ -109,7 +109,7 @@ static void many_endpoints(cts_t *t)
     cts_address_t target;
 
     cts_address_get(cts_entity(t), NULL, &target);
-    cts_share(t, CTS_TARGET, &target, sizeof(target));
+    cts_bcast(t, CTS_TARGET, &target, sizeof(target));
     cts_barrier_idle(t);
     for (size_t i = 0; i < count; ++i) {
         call.ep    = cts_ep_open(cts_entity(t), &target);

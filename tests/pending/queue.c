@@ -189,8 +189,9 @@ static void no_overtaking(cts_t *t)
     cts_barrier_idle(t);
     /* Resources return behind the initiator's back, and a message waits. */
     if (cts_is(t, CTS_TARGET)) {
-        cts_start(t, &(cts_transfer_params_t){
-                             .id = 1, .length = cts_fit(t, cts_op(t), 8)});
+        cts_transfer_start(
+                t, &(cts_transfer_params_t){
+                           .id = 1, .length = cts_fit(t, cts_op(t), 8)});
         cts_await(NULL, "progress to come to rest", cts_progress() == 0);
     }
     cts_barrier_idle(t);

@@ -22,7 +22,7 @@ static ucs_status_t note_context(void *arg, void *data, size_t length,
 
 static void *progress_until_delivered(void *arg)
 {
-    const cts_path_t *path = ((void **)arg)[0];
+    const cts_pair_t *path = ((void **)arg)[0];
     watch_t *watch         = ((void **)arg)[1];
 
     in_progress = true;
@@ -40,14 +40,14 @@ static void serialized(cts_t *t, cts_entity_params_t *params)
 static void handler_context(cts_t *t)
 {
     static watch_t watch;
-    cts_path_t path = cts_path_open(t, cts_entity(t));
-    cts_path_t back = cts_path_prepare(t, cts_entity(t), 1, 0);
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t back = cts_pair_prepare(t, cts_entity(t), 1, 0);
     uint32_t flags  = cts_param_is(t, "async") ? UCT_CB_FLAG_ASYNC : 0;
     pthread_t thread;
 
-    cts_path_connect(&back);
-    cts_path_probe(&back, 0);
-    cts_path_probe(&path, 0);
+    cts_pair_connect(&back);
+    cts_ping(&back, 0);
+    cts_ping(&path, 0);
     if (path.receives) {
         cts_check_ok("PROG-06",
                      uct_iface_set_am_handler(path.entity->iface, path.id,
@@ -56,18 +56,18 @@ static void handler_context(cts_t *t)
     cts_barrier_idle(t);
     if (path.sends) {
         for (uint64_t number = 0; number < 4; ++number) {
-            cts_path_send(&path, number);
+            cts_ping_send(&path, number);
         }
         uct_ep_flush(path.ep, 0, NULL);
         cts_inbox_ignore_rest(back.inbox);
-        cts_tell(t, path.peer, NULL, 0);
+        cts_oob_send(t, path.peer, NULL, 0);
         cts_ep_flush(path.ep);
         return;
     }
 
     /* With messages waiting, no other call may run the handler. */
-    cts_hear_idle(t, path.peer, NULL, 0);
-    cts_path_try(&back, 1);
+    cts_oob_recv_idle(t, path.peer, NULL, 0);
+    cts_ping_try_send(&back, 1);
     uct_ep_fence(back.ep, 0);
     uct_ep_flush(back.ep, 0, NULL);
     uct_iface_flush(path.entity->iface, 0, NULL);
@@ -102,9 +102,9 @@ CTS_CASE(handler_context,
 static void async_handler(cts_t *t)
 {
     static watch_t watch;
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
 
-    cts_path_probe(&path, 0);
+    cts_ping(&path, 0);
     if (path.receives) {
         cts_check_ok("PROG-07",
                      uct_iface_set_am_handler(path.entity->iface, path.id,
@@ -114,13 +114,13 @@ static void async_handler(cts_t *t)
     cts_barrier_idle(t);
     for (unsigned number = 1; number <= 3; ++number) {
         if (path.sends) {
-            cts_path_send(&path, number);
+            cts_ping_send(&path, number);
             uct_ep_flush(path.ep, 0, NULL);
-            cts_hear(t, path.peer, NULL, 0);
+            cts_oob_recv(t, path.peer, NULL, 0);
         } else {
             cts_await_idle("PROG-07", "the handler to run without progress",
                            watch.calls >= number);
-            cts_tell(t, path.peer, NULL, 0);
+            cts_oob_send(t, path.peer, NULL, 0);
         }
     }
 }

@@ -9,20 +9,20 @@
 
 /* Sends a probe that the receiver must not get yet, however its worker is
  * progressed. A flush could wait for the receiver, so it is only tried. */
-static void expect_held(const cts_path_t *path, uint64_t number,
+static void expect_held(const cts_pair_t *path, uint64_t number,
                         const char *rule)
 {
     bool sent = false;
 
     cts_barrier(path->t);
     for (unsigned round = 0; path->sends && (round < 64); ++round) {
-        sent = sent || cts_path_try(path, number);
+        sent = sent || cts_ping_try_send(path, number);
         uct_ep_flush(path->ep, 0, NULL);
         cts_progress();
     }
     cts_barrier(path->t);
     if (path->receives) {
-        cts_linger(0.001);
+        cts_progress_for(0.001);
         cts_check(rule, cts_inbox_count(path->inbox) == 0,
                   "a message was delivered");
     }
@@ -30,14 +30,14 @@ static void expect_held(const cts_path_t *path, uint64_t number,
     if (path->receives) {
         uct_iface_progress_enable(path->entity->iface, BOTH);
     } else if (!sent) {
-        cts_path_send(path, number);
+        cts_ping_send(path, number);
     }
 }
 
-static void expect_delivered(const cts_path_t *path, uint64_t number)
+static void expect_delivered(const cts_pair_t *path, uint64_t number)
 {
     if (path->receives) {
-        cts_path_await(path, number);
+        cts_ping_recv(path, number);
     } else {
         cts_ep_flush(path->ep);
     }
@@ -51,7 +51,7 @@ static void start_disabled(cts_t *t, cts_entity_params_t *params)
 
 static void disabled(cts_t *t)
 {
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
 
     cts_context("a new iface");
     expect_held(&path, 0, "PROG-03");
@@ -78,14 +78,14 @@ CTS_CASE(disabled,
 
 static void toggle(cts_t *t)
 {
-    cts_path_t path   = cts_path_open(t, cts_entity(t));
+    cts_pair_t path   = cts_pair_open(t, cts_entity(t));
     uct_iface_h iface = path.entity->iface;
     bool can_hold     = !path.sends && (path.inbox != NULL) &&
                     cts_has(path.entity, UCT_IFACE_FLAG_CB_SYNC);
     uint64_t dice = cts_seed(t) + cts_rank(t);
 
-    cts_share(t, CTS_TARGET, &can_hold, sizeof(can_hold));
-    cts_path_probe(&path, 0);
+    cts_bcast(t, CTS_TARGET, &can_hold, sizeof(can_hold));
+    cts_ping(&path, 0);
     for (uint64_t round = 1; round <= 4; ++round) {
         for (unsigned step = 0; step < 250; ++step) {
             unsigned flags = cts_random_in(&dice, 0, BOTH);
@@ -99,7 +99,7 @@ static void toggle(cts_t *t)
             uct_iface_progress_disable(iface, BOTH);
         }
         uct_iface_progress_enable(iface, BOTH);
-        cts_path_probe(&path, 2 * round);
+        cts_ping(&path, 2 * round);
     }
     if (can_hold) {
         cts_context("enabled thrice, then disabled once");
@@ -113,7 +113,7 @@ static void toggle(cts_t *t)
         uct_iface_progress_disable(iface,
                                    path.receives ? UCT_PROGRESS_SEND : 0);
         if (path.sends) {
-            cts_path_send(&path, 3);
+            cts_ping_send(&path, 3);
         }
         expect_delivered(&path, 3);
         uct_iface_progress_enable(iface, BOTH);
@@ -127,32 +127,32 @@ CTS_CASE(toggle,
 
 static void iface_progress(cts_t *t)
 {
-    cts_path_t path   = cts_path_open(t, cts_entity(t));
+    cts_pair_t path   = cts_pair_open(t, cts_entity(t));
     uct_iface_h iface = path.entity->iface;
 
-    cts_path_probe(&path, 0);
+    cts_ping(&path, 0);
     uct_iface_progress_disable(iface, BOTH);
     cts_barrier_idle(t);
     for (uint64_t number = 1; path.sends && (number < 600); ++number) {
         cts_await_idle("PROG-05", "a probe to be accepted",
-                       cts_path_try(&path, number) ||
+                       cts_ping_try_send(&path, number) ||
                                (uct_iface_progress(iface), false));
     }
     if (path.sends) {
         cts_await_idle("PROG-05", "the endpoint to be flushed",
                        (uct_iface_progress(iface),
                         uct_ep_flush(path.ep, 0, NULL) == UCS_OK));
-        cts_tell(t, path.peer, NULL, 0);
+        cts_oob_send(t, path.peer, NULL, 0);
     }
     for (uint64_t number = 1; path.receives && (number < 600); ++number) {
         cts_await_idle("PROG-05", "a probe to arrive",
-                       cts_path_take(&path, number) ||
+                       cts_ping_try_recv(&path, number) ||
                                (uct_iface_progress(iface), false));
     }
     if (path.receives) {
         cts_await_idle("PROG-05", "the sender to finish",
                        (uct_iface_progress(iface),
-                        cts_try_hear(t, path.peer, NULL, 0)));
+                        cts_oob_try_recv(t, path.peer, NULL, 0)));
     }
     uct_iface_progress_enable(iface, BOTH);
 }
@@ -162,7 +162,7 @@ CTS_CASE(iface_progress,
                   "holds.",
          .rules = "PROG-05", .setup = CTS_SETUP_IFACE);
 
-static bool delivers_with_count(const cts_path_t *path)
+static bool delivers_with_count(const cts_pair_t *path)
 {
     size_t before   = cts_inbox_count(path->inbox);
     unsigned events = uct_worker_progress(path->entity->worker);
@@ -173,7 +173,7 @@ static bool delivers_with_count(const cts_path_t *path)
     return delivered;
 }
 
-static bool stays_idle(const cts_path_t *path)
+static bool stays_idle(const cts_pair_t *path)
 {
     unsigned events = 0;
 
@@ -185,11 +185,11 @@ static bool stays_idle(const cts_path_t *path)
 
 static void event_count(cts_t *t)
 {
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
     bool counts     = !path.sends && (path.inbox != NULL) &&
                   cts_has(path.entity, UCT_IFACE_FLAG_CB_SYNC);
 
-    cts_path_probe(&path, 0);
+    cts_ping(&path, 0);
     for (uint64_t number = 1; number < 40; ++number) {
         path.op = CTS_AM_SHORT + (number % 4);
         if (cts_usable_ops(t, CTS_BIT(path.op)) == 0) {
@@ -197,13 +197,13 @@ static void event_count(cts_t *t)
         }
         cts_barrier_idle(t);
         if (path.sends) {
-            cts_path_send(&path, number);
+            cts_ping_send(&path, number);
             cts_ep_flush(path.ep);
         } else if (counts) {
             cts_await_idle("PROG-02", "a message", delivers_with_count(&path));
         }
         if (path.receives) {
-            cts_path_await(&path, number);
+            cts_ping_recv(&path, number);
         }
         cts_barrier(t);
     }
@@ -219,32 +219,32 @@ static void other_worker(cts_t *t)
 {
     cts_entity_params_t params = {.md_of      = cts_entity(t),
                                   .unattended = cts_is(t, CTS_TARGET)};
-    cts_path_t busy            = cts_path_open(t, cts_entity(t));
-    cts_path_t resting =
-            cts_path_open(t, cts_entity_open(cts_resource(t), &params));
+    cts_pair_t busy            = cts_pair_open(t, cts_entity(t));
+    cts_pair_t resting =
+            cts_pair_open(t, cts_entity_open(cts_resource(t), &params));
     uct_worker_h worker = resting.entity->worker;
 
     /* The first probe connects; the second waits for its own worker. */
     for (uint64_t number = 0; number < 2; ++number) {
         if (resting.sends) {
-            cts_path_send(&resting, number);
+            cts_ping_send(&resting, number);
             uct_ep_flush(resting.ep, 0, NULL);
         }
         for (uint64_t i = 0; (number == 1) && (i < 8); ++i) {
-            cts_path_probe(&busy, i);
+            cts_ping(&busy, i);
         }
         if (resting.receives) {
             cts_check("PROG-01", cts_inbox_count(resting.inbox) == 0,
                       "the progress of one worker delivered for another");
             cts_await("PROG-01", "the other worker to deliver",
                       (uct_worker_progress(worker),
-                       cts_path_take(&resting, number)));
+                       cts_ping_try_recv(&resting, number)));
             cts_await("PROG-01", "the sender's flush",
                       (uct_worker_progress(worker),
-                       cts_try_hear(t, resting.peer, NULL, 0)));
+                       cts_oob_try_recv(t, resting.peer, NULL, 0)));
         } else {
             cts_ep_flush(resting.ep);
-            cts_tell(t, resting.peer, NULL, 0);
+            cts_oob_send(t, resting.peer, NULL, 0);
         }
         cts_barrier(t);
     }

@@ -58,7 +58,7 @@ static void move(cts_t *t, const cts_transfer_params_t *whole,
                                     .comp = &comp}) == UCS_INPROGRESS) {
         cts_await("COMP-01", "the completion of an operation", comp.count == 1);
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
     for (size_t i = 0, at = 0; i < count; at += iov[i++].length) {
         const char *wrong = cts_memory_diagnose(local->memory, iov[i].buffer,
                                                 iov[i].length, whole->seed, at);
@@ -85,7 +85,7 @@ static void try_layouts(cts_t *t, cts_op_t op, cts_region_t *region,
         cts_context("%s, %zu entries, %s", cts_op_info(op)->name, count,
                     layouts[i / 2].name);
         if (cts_is(t, CTS_TARGET)) {
-            cts_prepare(t, &whole);
+            cts_target_prepare(t, &whole);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
@@ -93,7 +93,7 @@ static void try_layouts(cts_t *t, cts_op_t op, cts_region_t *region,
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_await_effect(t, &whole);
+            cts_target_await(t, &whole);
         }
     }
 }

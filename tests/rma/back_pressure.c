@@ -25,22 +25,22 @@ static void end_with_long_one(cts_t *t)
                         cts_fit(t, cts_op(t), (i == BUFFERS - 1) ? LONG : 100),
                 .seed = cts_mix(cts_seed(t), ~i)};
         if (cts_is(t, CTS_TARGET)) {
-            cts_prepare(t, &transfers[i]);
+            cts_target_prepare(t, &transfers[i]);
         }
     }
     cts_barrier_idle(t);
     while (cts_is(t, CTS_INITIATOR) && (started < BUFFERS) &&
-           cts_try_start(t, &transfers[started])) {
+           cts_transfer_try_start(t, &transfers[started])) {
         ++started;
     }
     cts_barrier_idle(t);
     while (cts_is(t, CTS_INITIATOR) && (started < BUFFERS)) {
-        cts_start(t, &transfers[started++]);
+        cts_transfer_start(t, &transfers[started++]);
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_barrier(t);
     for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < BUFFERS); ++i) {
-        cts_await_effect(t, &transfers[i]);
+        cts_target_await(t, &transfers[i]);
     }
 }
 
@@ -98,27 +98,27 @@ static void stalled(cts_t *t)
     for (size_t i = 0; i <= BURST; ++i) {
         pieces[i] = piece_at(t, region, i);
         if (cts_is(t, CTS_TARGET)) {
-            cts_prepare(t, &pieces[i]);
+            cts_target_prepare(t, &pieces[i]);
         }
     }
     cts_barrier_idle(t);
     for (size_t i = 0, refusals = 0;
          cts_is(t, CTS_INITIATOR) && (i < BURST) && (refusals < REFUSALS);
          ++i) {
-        accepted[i] = cts_try_start(t, &pieces[i]);
+        accepted[i] = cts_transfer_try_start(t, &pieces[i]);
         refusals += !accepted[i];
     }
     cts_barrier_idle(t);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_start(t, &pieces[BURST]);
-        cts_flush(t);
+        cts_transfer_start(t, &pieces[BURST]);
+        cts_transfer_flush(t);
     }
-    cts_share(t, CTS_INITIATOR, accepted, sizeof(accepted));
+    cts_bcast(t, CTS_INITIATOR, accepted, sizeof(accepted));
     for (size_t i = BURST + 1; cts_is(t, CTS_TARGET) && (i-- > 0);) {
         const cts_buffer_t *buffer = region->buffer;
 
         if (accepted[i] || (CTS_BIT(pieces[i].op) & CTS_EACH_GET_FORM)) {
-            cts_await_effect(t, &pieces[i]);
+            cts_target_await(t, &pieces[i]);
             continue;
         }
         cts_check("RMA-15",

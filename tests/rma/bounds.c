@@ -10,7 +10,7 @@ static void put_bounds(cts_t *t)
 
         if (cts_is(t, CTS_INITIATOR)) {
             cts_put_pattern(t, region, length, seed);
-            cts_flush(t);
+            cts_transfer_flush(t);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {

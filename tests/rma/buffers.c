@@ -6,16 +6,16 @@
 static void play(cts_t *t, const cts_transfer_params_t *transfer)
 {
     if (cts_is(t, CTS_TARGET)) {
-        cts_prepare(t, transfer);
+        cts_target_prepare(t, transfer);
     }
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_run(t, transfer);
-        cts_flush(t);
+        cts_transfer_run(t, transfer);
+        cts_transfer_flush(t);
     }
     cts_barrier(t);
     if (cts_is(t, CTS_TARGET)) {
-        cts_await_effect(t, transfer);
+        cts_target_await(t, transfer);
     }
 }
 
@@ -24,7 +24,7 @@ static void repeated(cts_t *t)
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, 32 * CTS_KIB);
 
     CTS_FOR_OPS (t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM) {
-        bool is_atomic = cts_op_info(op)->family == CTS_FAMILY_ATOMIC;
+        bool is_atomic = cts_op_info(op)->op_type == CTS_ATOMIC;
 
         for (size_t length = 8; length <= (is_atomic ? 8 : region->length);
              length *= 16) {
@@ -69,7 +69,7 @@ static void whole_pages(cts_t *t)
                                       .length = cts_fit(t, cts_op(t), length),
                                       .seed   = cts_mix(cts_seed(t), length),
                                       .alignment = CTS_AT_START,
-                                      .entries   = CTS_EXACTLY(1)});
+                                      .iovcnt    = CTS_EXACTLY(1)});
     }
 }
 
@@ -96,7 +96,7 @@ typedef struct errand {
 static bool has_run(errand_t *errand)
 {
     if ((errand->transfer != NULL) &&
-        cts_try_start(errand->t, errand->transfer)) {
+        cts_transfer_try_start(errand->t, errand->transfer)) {
         errand->transfer = NULL;
     }
     return errand->transfer == NULL;
@@ -130,23 +130,24 @@ static void from_handler(cts_t *t)
 
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_prepare(t, &p);
+            cts_target_prepare(t, &p);
         }
         cts_barrier(t);
         errand = (errand_t){t, cts_is(t, CTS_INITIATOR) ? &p : NULL};
         cts_barrier_idle(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_run(t, &(cts_transfer_params_t){
+            cts_transfer_run(
+                    t, &(cts_transfer_params_t){
                                .op = asks, .id = 1, .length = sizeof(seed)});
         }
         if (cts_is(t, CTS_INITIATOR)) {
             cts_await(NULL, "a message, and the operation that it asks for",
                       errand.asked && has_run(&errand));
-            cts_flush(t);
+            cts_transfer_flush(t);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_await_effect(t, &p);
+            cts_target_await(t, &p);
         }
     }
 }

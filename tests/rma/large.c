@@ -12,7 +12,7 @@ static void move_once(cts_t *t, size_t length)
     cts_series_t *series = cts_series_open(t);
 
     CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), length),
-                   .entries = CTS_EXACTLY(1));
+                   .iovcnt = CTS_EXACTLY(1));
     cts_series_close(series);
 }
 
@@ -97,11 +97,11 @@ static void reach_up_to(cts_t *t, size_t farthest)
                                             .compare = seed,
                                             .value   = cts_random(&random)};
         }
-        cts_play(t, transfers, count);
+        cts_series_run(t, transfers, count);
         for (size_t i = 0; i < count; ++i) {
             transfers[i].offset -= 64;
         }
-        cts_play(t, transfers, count);
+        cts_series_run(t, transfers, count);
     }
 }
 

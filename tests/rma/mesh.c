@@ -33,12 +33,12 @@ static void open_mesh(mesh_t *mesh)
     cts_key_pack(entity, buffer, &key);
     mesh->regions[cts_rank(t)] = cts_region_open(entity, buffer, NULL);
     for (unsigned step = 1; step < RANKS; ++step) {
-        cts_tell(t, (cts_rank(t) + step) % RANKS, &key, sizeof(key));
+        cts_oob_send(t, (cts_rank(t) + step) % RANKS, &key, sizeof(key));
     }
     for (unsigned step = 1; step < RANKS; ++step) {
         unsigned peer = (cts_rank(t) + step) % RANKS;
 
-        cts_hear(t, peer, &key, sizeof(key));
+        cts_oob_recv(t, peer, &key, sizeof(key));
         mesh->regions[peer] = cts_region_open(entity, NULL, &key);
         if (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) {
             mesh->inboxes[peer] =
@@ -75,7 +75,7 @@ static void prepare(mesh_t *mesh, unsigned peer, unsigned index)
     cts_transfer_params_t transfer =
             transfer_of(mesh, peer, cts_rank(mesh->t), index);
 
-    cts_prepare(mesh->t, &transfer);
+    cts_target_prepare(mesh->t, &transfer);
 }
 
 static void start(mesh_t *mesh, unsigned peer, unsigned index)
@@ -83,7 +83,7 @@ static void start(mesh_t *mesh, unsigned peer, unsigned index)
     cts_transfer_params_t transfer =
             transfer_of(mesh, cts_rank(mesh->t), peer, index);
 
-    cts_start(mesh->t, &transfer);
+    cts_transfer_start(mesh->t, &transfer);
 }
 
 static void await_effect(mesh_t *mesh, unsigned peer, unsigned index)
@@ -92,10 +92,10 @@ static void await_effect(mesh_t *mesh, unsigned peer, unsigned index)
             transfer_of(mesh, peer, cts_rank(mesh->t), index);
 
     cts_context("from rank %u", peer);
-    if (cts_op_info(transfer.op)->family == CTS_FAMILY_AM) {
+    if (cts_op_info(transfer.op)->op_type == CTS_AM) {
         cts_inbox_await(mesh->inboxes[peer], transfer.length, transfer.seed);
     } else {
-        cts_await_effect(mesh->t, &transfer);
+        cts_target_await(mesh->t, &transfer);
     }
     cts_context_clear();
 }
@@ -120,7 +120,7 @@ static void all_to_all(cts_t *t)
         for_each_transfer(&mesh, prepare);
         cts_barrier(t);
         for_each_transfer(&mesh, start);
-        cts_flush(t);
+        cts_transfer_flush(t);
         cts_barrier(t);
         for_each_transfer(&mesh, await_effect);
     }

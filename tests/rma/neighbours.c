@@ -41,7 +41,7 @@ static void write_for_a_while(cts_t *t, cts_call_t call, size_t length)
 {
     cts_buffer_t *source  = cts_local_buffer(t, call.op, 256);
     uct_completion_t comp = {.count = 1, .status = UCS_OK};
-    bool is_put           = cts_op_info(call.op)->family == CTS_FAMILY_PUT;
+    bool is_put           = cts_op_info(call.op)->op_type == CTS_PUT;
 
     cts_memory_fill(source->memory, source->data, source->length, cts_seed(t),
                     0);
@@ -53,7 +53,7 @@ static void write_for_a_while(cts_t *t, cts_call_t call, size_t length)
             ++comp.count;
         }
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_await("COMP-01", "the completions", comp.count == 1);
     cts_buffer_free(source);
 }
@@ -69,7 +69,7 @@ static void race(cts_t *t, cts_op_t op, size_t first, size_t length)
     cts_race_enter(0);
     cts_barrier(t);
     if (!cts_is(t, CTS_TARGET)) {
-        while (!cts_try_hear(t, cts_peer(t), NULL, 0)) {
+        while (!cts_oob_try_recv(t, cts_peer(t), NULL, 0)) {
             write_for_a_while(t, call, length);
         }
         return;
@@ -84,7 +84,7 @@ static void race(cts_t *t, cts_op_t op, size_t first, size_t length)
     cts_await(NULL, "the owner's thread", owner.stop);
     pthread_join(thread, NULL);
     if (!cts_is(t, CTS_INITIATOR)) {
-        cts_tell(t, cts_peer(t), NULL, 0);
+        cts_oob_send(t, cts_peer(t), NULL, 0);
     }
 }
 

@@ -34,7 +34,7 @@ static void edges(cts_t *t)
                 transfers[i].length = size;
                 transfers[i].seed   = cts_random(&random);
             }
-            cts_play(t, transfers, CTS_COUNT(transfers));
+            cts_series_run(t, transfers, CTS_COUNT(transfers));
         }
     }
 }
@@ -64,16 +64,17 @@ static void access_rights(cts_t *t)
         CTS_FOR_OPS (t, op, rights[i].ops) {
             uint64_t seed = cts_mix(cts_seed(t), op);
 
-            cts_play(t,
-                     &(cts_transfer_params_t){.op      = op,
-                                              .region  = region,
-                                              .offset  = 64,
-                                              .length  = cts_fit(t, op, 9000),
-                                              .seed    = seed,
-                                              .initial = seed,
-                                              .compare = seed,
-                                              .value   = cts_mix(seed, 1)},
-                     1);
+            cts_series_run(
+                    t,
+                    &(cts_transfer_params_t){.op      = op,
+                                             .region  = region,
+                                             .offset  = 64,
+                                             .length  = cts_fit(t, op, 9000),
+                                             .seed    = seed,
+                                             .initial = seed,
+                                             .compare = seed,
+                                             .value   = cts_mix(seed, 1)},
+                    1);
         }
     }
 }
@@ -96,7 +97,7 @@ static void move_unregistered(cts_t *t, const cts_transfer_params_t *transfer)
     if (data == NULL) {
         cts_broken("cannot allocate %s memory; free some", memory->name);
     }
-    if (cts_op_info(transfer->op)->family == CTS_FAMILY_PUT) {
+    if (cts_op_info(transfer->op)->op_type == CTS_PUT) {
         cts_memory_fill(memory, data, transfer->length, transfer->seed, 0);
     }
     if (cts_call_post(&(cts_call_t){
@@ -108,7 +109,7 @@ static void move_unregistered(cts_t *t, const cts_transfer_params_t *transfer)
         cts_await("COMP-01", "the completion of an operation", comp.count == 1);
         cts_check_ok("RMA-11", comp.status);
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
     wrong = cts_memory_diagnose(memory, data, transfer->length, transfer->seed,
                                 0);
     cts_check("RMA-11", wrong == NULL, "in the local buffer, %s", wrong);
@@ -128,14 +129,14 @@ static void no_keys(cts_t *t)
 
         if (!(flags & UCT_MD_FLAG_NEED_RKEY)) {
             keyless.rkey = cts_mix(transfer.seed, 1);
-            cts_play(t, &transfer, 1);
+            cts_series_run(t, &transfer, 1);
             keyless.rkey = UCT_INVALID_RKEY;
         }
         if (flags & UCT_MD_FLAG_NEED_MEMH) {
             continue;
         }
         if (cts_is(t, CTS_TARGET)) {
-            cts_prepare(t, &transfer);
+            cts_target_prepare(t, &transfer);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
@@ -143,7 +144,7 @@ static void no_keys(cts_t *t)
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_await_effect(t, &transfer);
+            cts_target_await(t, &transfer);
         }
     }
 }

@@ -34,7 +34,7 @@ static void copy_in_pieces(cts_t *t, cts_buffer_t *local, cts_region_t *region,
             cts_check_ok("COMP-05", comp.status);
         }
     }
-    cts_flush(t);
+    cts_transfer_flush(t);
 }
 
 static void stream(cts_t *t)
@@ -46,10 +46,10 @@ static void stream(cts_t *t)
             .region = cts_region_sized(t, CTS_TARGET, length),
             .length = length,
             .seed   = cts_seed(t)};
-    bool is_get = cts_op_info(cts_op(t))->family == CTS_FAMILY_GET;
+    bool is_get = cts_op_info(cts_op(t))->op_type == CTS_GET;
 
     if (cts_is(t, CTS_TARGET)) {
-        cts_prepare(t, &whole);
+        cts_target_prepare(t, &whole);
     }
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
@@ -68,7 +68,7 @@ static void stream(cts_t *t)
     }
     cts_barrier(t);
     if (cts_is(t, CTS_TARGET)) {
-        cts_await_effect(t, &whole);
+        cts_target_await(t, &whole);
     }
 }
 

@@ -66,7 +66,7 @@ static bool is_moved(cts_t *t, cts_call_t *call)
     cts_log_forbid();
     cts_await("COMP-01", "the completion of an operation",
               (status != UCS_INPROGRESS) || (comp.count == 1));
-    cts_flush(t);
+    cts_transfer_flush(t);
     call->comp = NULL;
     return !UCS_STATUS_IS_ERR(status);
 }

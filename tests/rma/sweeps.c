@@ -32,7 +32,7 @@ static void alignments(cts_t *t)
             CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), length),
                            .alignment = CTS_EXACTLY(local),
                            .offset    = CTS_EXACTLY(remote),
-                           .entries   = CTS_EXACTLY(1));
+                           .iovcnt    = CTS_EXACTLY(1));
         }
         for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
             CTS_SERIES_ADD(
@@ -63,7 +63,7 @@ static void contents(cts_t *t)
                 series,
                 .length    = cts_fit(t, cts_op(t), (size_t)1 << (3 * (i / 4))),
                 .alignment = CTS_EXACTLY(0), .offset = CTS_EXACTLY(0),
-                .entries = CTS_EXACTLY(1));
+                .iovcnt = CTS_EXACTLY(1));
     }
     cts_series_close(series);
 }

@@ -143,7 +143,7 @@ static void collective_streams(cts_t *t)
 CTS_CASE(collective_streams,
          .about = "Collectives that are in flight together each fit between "
                   "the work of their own stream.",
-         .rules = "GPU-13 COLL-02", .params = CTS_CARRIERS,
+         .rules = "GPU-13 COLL-02", .params = CTS_PROTOCOLS,
          .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
          .unmet = cts_carrier_unmet);
 
@@ -183,6 +183,6 @@ CTS_CASE(
         collective_graph,
         .about =
                 "An all-reduce inside a graph reduces new data at each launch.",
-        .rules = "GPU-14 COLL-01", .params = CTS_CARRIERS,
+        .rules = "GPU-14 COLL-01", .params = CTS_PROTOCOLS,
         .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
         .unmet = cts_carrier_unmet);

@@ -42,7 +42,7 @@ cts_region_t *gpu_expose(cts_t *t, const cts_buffer_t *buffer)
     if (cts_is(t, CTS_TARGET)) {
         cts_key_pack(cts_entity(t), buffer, &key);
     }
-    cts_share(t, CTS_TARGET, &key, sizeof(key));
+    cts_bcast(t, CTS_TARGET, &key, sizeof(key));
     key.has_rkey &= cts_is(t, CTS_INITIATOR);
     return cts_region_open(cts_entity(t), NULL, &key);
 }
@@ -75,14 +75,14 @@ gpu_link_t gpu_link(cts_t *t, size_t length)
         local      = cts_buffer_create(cts_entity(t), &params);
         call.local = cts_iov(local, 0, length);
     }
-    return (cts_op_info(call.op)->family == CTS_FAMILY_PUT) ?
+    return (cts_op_info(call.op)->op_type == CTS_PUT) ?
                    (gpu_link_t){call, local, region->buffer} :
                    (gpu_link_t){call, region->buffer, local};
 }
 
 bool gpu_lands_at_once(const cts_t *t)
 {
-    return (cts_op_info(cts_op(t))->family == CTS_FAMILY_GET) ||
+    return (cts_op_info(cts_op(t))->op_type == CTS_GET) ||
            cts_resource_is_gpu(cts_resource(t));
 }
 

@@ -17,16 +17,16 @@ static void move(cts_t *t, cts_region_t *region, size_t length, uint64_t seed)
                                .seed   = seed};
 
     if (cts_is(t, CTS_TARGET)) {
-        cts_prepare(t, &p);
+        cts_target_prepare(t, &p);
     }
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_run(t, &p);
-        cts_flush(t);
+        cts_transfer_run(t, &p);
+        cts_transfer_flush(t);
     }
     cts_barrier(t);
     if (cts_is(t, CTS_TARGET)) {
-        cts_await_effect(t, &p);
+        cts_target_await(t, &p);
     }
 }
 
@@ -126,7 +126,7 @@ static void sliding_host_buffer(cts_t *t)
                                         .ep     = cts_ep(t),
                                         .local  = iov,
                                         .region = region});
-            cts_flush(t);
+            cts_transfer_flush(t);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
@@ -168,7 +168,7 @@ static void post_many(cts_t *t, cts_call_t call, size_t length)
     cts_context_clear();
     cts_await("COMP-01", "all completions", done.count == 1);
     cts_check_ok("COMP-05", done.status);
-    cts_flush(t);
+    cts_transfer_flush(t);
 }
 
 static void many_in_flight(cts_t *t)

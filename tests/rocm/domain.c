@@ -73,7 +73,7 @@ static void allocate(cts_t *t)
 
 CTS_CASE(allocate,
          .about = "What the domain allocates is separate memory of that type.",
-         .rules = "GPU-04 MD-05", .each = CTS_EACH_GPU_KIND,
+         .rules = "GPU-04 MD-05", .each = CTS_EACH_GPU_MEMORY,
          .setup = CTS_SETUP_MD, .ranks = 1, .needs.md = UCT_MD_FLAG_ALLOC,
          .unmet = needs_allocation);
 
@@ -96,7 +96,7 @@ static void allocated_key(cts_t *t)
 
 CTS_CASE(allocated_key,
          .about = "The key of allocated memory is not made of its contents.",
-         .rules = "GPU-04", .each = CTS_EACH_GPU_KIND, .setup = CTS_SETUP_MD,
+         .rules = "GPU-04", .each = CTS_EACH_GPU_MEMORY, .setup = CTS_SETUP_MD,
          .ranks = 1, .needs.md = UCT_MD_FLAG_ALLOC | UCT_MD_FLAG_NEED_RKEY,
          .unmet = needs_allocation);
 
@@ -114,7 +114,7 @@ static void from_allocated(cts_t *t)
                                     .ep     = cts_ep(t),
                                     .local  = cts_iov(&source, 0, length),
                                     .region = region});
-        cts_flush(t);
+        cts_transfer_flush(t);
         cts_check_ok("MD-05", uct_mem_free(&allocation));
     }
     cts_barrier(t);
@@ -124,8 +124,9 @@ static void from_allocated(cts_t *t)
 }
 
 CTS_CASE(from_allocated,
-         .about = "Memory that the domain allocated is the source of a put.",
-         .rules = "GPU-04", .each = CTS_BIT(CTS_PUT_ZCOPY) | CTS_EACH_GPU_KIND,
+         .about    = "Memory that the domain allocated is the source of a put.",
+         .rules    = "GPU-04",
+         .each     = CTS_BIT(CTS_PUT_ZCOPY) | CTS_EACH_GPU_MEMORY,
          .needs.md = UCT_MD_FLAG_ALLOC, .unmet = needs_allocation);
 
 static void register_parts(cts_t *t)
@@ -158,7 +159,7 @@ static void register_parts(cts_t *t)
 CTS_CASE(register_parts,
          .about = "Overlapping parts of an allocation register, at any "
                   "alignment, and keep their bytes.",
-         .rules = "MD-09 MD-10", .each = CTS_EACH_GPU_KIND,
+         .rules = "MD-09 MD-10", .each = CTS_EACH_GPU_MEMORY,
          .setup = CTS_SETUP_MD, .ranks = 1, .unmet = gpu_needs_registration);
 
 static const char *needs_no_host_type(const cts_instance_t *instance)

@@ -17,9 +17,10 @@ static void move_through(cts_t *t, const cts_buffer_t *part, size_t length,
     }
     region = gpu_expose(t, part);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_run(t, &(cts_transfer_params_t){
-                           .region = region, .length = length, .seed = seed});
-        cts_flush(t);
+        cts_transfer_run(t, &(cts_transfer_params_t){.region = region,
+                                                     .length = length,
+                                                     .seed   = seed});
+        cts_transfer_flush(t);
     }
     cts_region_close(region);
     cts_barrier(t);
@@ -134,7 +135,7 @@ static void dead_key(cts_t *t)
     cts_key_t key;
 
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_hear(t, cts_peer(t), &key, sizeof(key));
+        cts_oob_recv(t, cts_peer(t), &key, sizeof(key));
         if (cts_param_is(t, "owner_gone")) {
             cts_await_exit(t, cts_peer(t));
         }
@@ -145,12 +146,12 @@ static void dead_key(cts_t *t)
     part  = gpu_register(t, &whole, 0, length);
     cts_key_pack(cts_entity(t), &part, &key);
     if (cts_param_is(t, "owner_gone")) {
-        cts_tell(t, cts_peer(t), &key, sizeof(key));
+        cts_oob_send(t, cts_peer(t), &key, sizeof(key));
         cts_exit(t);
     }
     gpu_deregister(t, &part);
     gpu_free(&whole);
-    cts_tell(t, cts_peer(t), &key, sizeof(key));
+    cts_oob_send(t, cts_peer(t), &key, sizeof(key));
 }
 
 static const char *needs_ipc(const cts_instance_t *instance)
@@ -181,10 +182,10 @@ static void run_cycle(cts_t *t, uint64_t seed)
     cts_key_t key;
 
     cts_key_pack(entity, own, &key);
-    cts_tell(t, cts_peer(t), &key, sizeof(key));
-    cts_hear(t, cts_peer(t), &key, sizeof(key));
+    cts_oob_send(t, cts_peer(t), &key, sizeof(key));
+    cts_oob_recv(t, cts_peer(t), &key, sizeof(key));
     put.region = cts_region_open(entity, NULL, &key);
-    cts_run(t, &put);
+    cts_transfer_run(t, &put);
     cts_iface_flush(entity);
     cts_region_close(put.region);
     cts_barrier(t);

@@ -91,7 +91,7 @@ static void kernel_reads(cts_t *t)
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
             cts_call_post(&link.call);
-            cts_flush(t);
+            cts_transfer_flush(t);
         }
         check_landed(t, "GPU-12", &link, seed);
     }
@@ -134,7 +134,7 @@ static void put_long_then_short(cts_t *t, cts_call_t call, size_t length)
     call.offset = call.local.length - length;
     call.local  = cts_iov(tail, 0, length);
     cts_call_post(&call);
-    cts_flush(t);
+    cts_transfer_flush(t);
 }
 
 static void fence(cts_t *t)

@@ -67,7 +67,7 @@ static void detect(cts_t *t)
 
 CTS_CASE(detect,
          .about = "Each address of an allocation has the allocation's type.",
-         .rules = "GPU-01 MD-20", .each = CTS_EACH_GPU_KIND,
+         .rules = "GPU-01 MD-20", .each = CTS_EACH_GPU_MEMORY,
          .setup = CTS_SETUP_MD, .ranks = 1, .unmet = needs_detection);
 
 static void query_bounds(cts_t *t)

@@ -102,6 +102,6 @@ CTS_CASE(staged,
          .about = "Messages of each size are packed from GPU memory and "
                   "unpacked into it, as UCP does.",
          .rules = "GPU-15 AM-04",
-         .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_EACH_GPU_KIND,
+         .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_EACH_GPU_MEMORY,
          .flags = CTS_ANY_MODE, .needs.iface = UCT_IFACE_FLAG_CB_SYNC,
          .unmet = needs_single_delivery);

@@ -59,7 +59,7 @@ static void transfer(cts_t *t, group_t *group, uint64_t seed)
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
         cts_call_post(&group->link.call);
-        cts_flush(t);
+        cts_transfer_flush(t);
     }
     cts_barrier(t);
     if ((group->link.destination != NULL) && !gpu_lands_at_once(t)) {
@@ -128,7 +128,7 @@ static void graph(cts_t *t)
     /* A transport's first operation may allocate, which waits for the GPU. */
     if (cts_is(t, CTS_INITIATOR)) {
         cts_call_post(&group.link.call);
-        cts_flush(t);
+        cts_transfer_flush(t);
     }
     cts_barrier(t);
 

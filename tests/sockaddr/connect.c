@@ -9,7 +9,7 @@ static void expect_quiet(cts_t *t, const char *rule, const cts_conn_t *conn,
                          cts_conn_event_t event, const char *what)
 {
     cts_barrier(t);
-    cts_linger(0.001);
+    cts_progress_for(0.001);
     cts_async_drain(cts_entity(t));
     cts_check(rule, (conn == NULL) || !cts_conn_has(conn, event), "%s", what);
     cts_barrier(t);
@@ -22,7 +22,7 @@ static void step_by_step(cts_t *t)
     cts_conn_t *conn = cts_handshake(t, listener, CTS_STAGE_RESOLVED, NULL);
     bool is_client   = cts_is(t, CTS_INITIATOR);
 
-    cts_share(t, CTS_INITIATOR, &client, sizeof(client));
+    cts_bcast(t, CTS_INITIATOR, &client, sizeof(client));
     expect_quiet(t, "CM-06", conn, CTS_CONN_CONNECTED,
                  "the connect callback ran before uct_ep_connect");
     cts_check_equal("CM-04", listener->requests, 0);
@@ -50,13 +50,13 @@ static void step_by_step(cts_t *t)
     expect_quiet(t, "CM-10", conn, CTS_CONN_DISCONNECTED,
                  "the disconnect callback ran before anyone disconnected");
     cts_check_equal("CM-04", listener->requests, is_client ? 0 : 1);
-    cts_hang_up(conn, is_client);
+    cts_conn_disconnect(conn, is_client);
 }
 
 CTS_CASE(step_by_step,
          .about = "Each callback runs once, after the step that causes it and "
                   "not before.",
-         .rules = "CM-06 CM-04 CM-08 CM-10", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-06 CM-04 CM-08 CM-10", .resource_type = CTS_RESOURCE_CM,
          .setup = CTS_SETUP_IFACE, .each = CTS_EACH_IP_VERSION);
 
 static bool domain_lists(uct_component_h component, const char *domain,
@@ -121,8 +121,8 @@ static void device_name(cts_t *t)
 CTS_CASE(device_name,
          .about = "The device that a callback names is one that a memory "
                   "domain lists.",
-         .rules = "CM-04", .subject = CTS_SUBJECT_CM, .params = "resolve pack",
-         .setup = CTS_SETUP_IFACE);
+         .rules = "CM-04", .resource_type = CTS_RESOURCE_CM,
+         .params = "resolve pack", .setup = CTS_SETUP_IFACE);
 
 static void source_address(cts_t *t)
 {
@@ -143,18 +143,18 @@ static void source_address(cts_t *t)
         }
         params.source = &source;
     }
-    cts_share(t, CTS_INITIATOR, &source, sizeof(source));
+    cts_bcast(t, CTS_INITIATOR, &source, sizeof(source));
     conn = cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, &params);
     if (cts_is(t, CTS_TARGET)) {
         cts_sockaddr_check("CM-13", "the client's address", &conn->client,
                            &source);
     }
-    cts_hang_up(conn, cts_is(t, CTS_TARGET));
+    cts_conn_disconnect(conn, cts_is(t, CTS_TARGET));
 }
 
 CTS_CASE(source_address,
          .about = "The server sees the address that the client has chosen.",
-         .rules = "CM-13", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-13", .resource_type = CTS_RESOURCE_CM,
          .params = "any_port given_port", .setup = CTS_SETUP_IFACE,
          .each = CTS_EACH_IP_VERSION);
 
@@ -190,14 +190,14 @@ static void inside_callbacks(cts_t *t)
         cts_await("CM-04", "a connection request", (conn = accepted) != NULL);
     }
     cts_check_ok("CM-06", cts_conn_await(conn, CTS_CONN_CONNECTED));
-    cts_blame("CM-10");
+    cts_set_rule("CM-10");
     cts_conn_await(conn, CTS_CONN_DISCONNECTED);
 }
 
 CTS_CASE(inside_callbacks,
          .about = "Accept, notify and disconnect can be called from the "
                   "callback of the step before.",
-         .rules = "CM-06 CM-10", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-06 CM-10", .resource_type = CTS_RESOURCE_CM,
          .setup = CTS_SETUP_IFACE);
 
 static cts_entity_t *bystander;
@@ -256,12 +256,12 @@ static void other_manager(cts_t *t)
         cts_entity_close_iface(cts_entity(t));
         cts_check_ok("CM-08", cts_conn_await(conn, CTS_CONN_CONNECTED));
     }
-    cts_hang_up(conn, cts_is(t, CTS_TARGET));
+    cts_conn_disconnect(conn, cts_is(t, CTS_TARGET));
 }
 
 CTS_CASE(other_manager,
          .about = "A request can be accepted on another manager, where it "
                   "outlives the first.",
-         .rules = "CM-08", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-08", .resource_type = CTS_RESOURCE_CM,
          .params = "in_callback same_worker other_worker",
          .setup  = CTS_SETUP_IFACE);

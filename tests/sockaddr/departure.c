@@ -155,7 +155,7 @@ static void client_destroys(cts_t *t)
 CTS_CASE(client_destroys,
          .about = "The server learns that the client has destroyed its "
                   "endpoint, at any stage.",
-         .rules = "CM-17 CM-12 CM-08 CM-16", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-17 CM-12 CM-08 CM-16", .resource_type = CTS_RESOURCE_CM,
          .params = "created " STAGES, .setup = CTS_SETUP_IFACE);
 
 static void client_exits(cts_t *t)
@@ -165,7 +165,7 @@ static void client_exits(cts_t *t)
 
 CTS_CASE(client_exits,
          .about = "The server learns that the client has died, at any stage.",
-         .rules = "CM-17 CM-08 CM-16", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-17 CM-08 CM-16", .resource_type = CTS_RESOURCE_CM,
          .params = STAGES, .setup = CTS_SETUP_IFACE);
 
 static void server_destroys(cts_t *t)
@@ -176,7 +176,7 @@ static void server_destroys(cts_t *t)
 CTS_CASE(server_destroys,
          .about = "The client learns that the server has closed its manager, "
                   "at any stage.",
-         .rules = "CM-17 CM-12 CM-16", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-17 CM-12 CM-16", .resource_type = CTS_RESOURCE_CM,
          .params = STAGES, .setup = CTS_SETUP_IFACE);
 
 static void server_exits(cts_t *t)
@@ -186,8 +186,8 @@ static void server_exits(cts_t *t)
 
 CTS_CASE(server_exits,
          .about = "The client learns that the server has died, at any stage.",
-         .rules = "CM-17 CM-16", .subject = CTS_SUBJECT_CM, .params = STAGES,
-         .setup = CTS_SETUP_IFACE);
+         .rules = "CM-17 CM-16", .resource_type = CTS_RESOURCE_CM,
+         .params = STAGES, .setup = CTS_SETUP_IFACE);
 
 static void reject_too_late(cts_t *t)
 {
@@ -204,5 +204,5 @@ static void reject_too_late(cts_t *t)
 
 CTS_CASE(reject_too_late,
          .about = "A request can be rejected after its client has gone.",
-         .rules = "CM-08 CM-17", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-08 CM-17", .resource_type = CTS_RESOURCE_CM,
          .params = "requested", .setup = CTS_SETUP_IFACE);

@@ -39,7 +39,7 @@ static void disconnect(cts_t *t)
 CTS_CASE(disconnect,
          .about = "A disconnect and its reply each reach the peer once, and a "
                   "repeated call tells how far they are.",
-         .rules = "CM-10 CM-11", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-10 CM-11", .resource_type = CTS_RESOURCE_CM,
          .params = "client server", .setup = CTS_SETUP_IFACE,
          .each = CTS_EACH_IP_VERSION);
 
@@ -48,14 +48,15 @@ static void disconnect_together(cts_t *t)
     cts_listener_t *listener = cts_serve(t, NULL);
 
     for (unsigned round = 0; round < 8; ++round) {
-        cts_hang_up(cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL),
-                    true);
+        cts_conn_disconnect(
+                cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL), true);
     }
 }
 
 CTS_CASE(disconnect_together,
          .about = "Both sides can disconnect at the same time.",
-         .rules = "CM-10", .subject = CTS_SUBJECT_CM, .setup = CTS_SETUP_IFACE);
+         .rules = "CM-10", .resource_type = CTS_RESOURCE_CM,
+         .setup = CTS_SETUP_IFACE);
 
 static void disconnect_early(cts_t *t)
 {
@@ -80,10 +81,11 @@ static void disconnect_early(cts_t *t)
     if (cts_is(t, CTS_INITIATOR)) {
         cts_check_ok("CM-11", uct_cm_client_ep_conn_notify(conn->ep));
     }
-    cts_hang_up(conn, cts_is(t, CTS_TARGET));
+    cts_conn_disconnect(conn, cts_is(t, CTS_TARGET));
 }
 
 CTS_CASE(disconnect_early,
          .about = "A disconnect before the connection is up is refused, and "
                   "does no harm.",
-         .rules = "CM-11", .subject = CTS_SUBJECT_CM, .setup = CTS_SETUP_IFACE);
+         .rules = "CM-11", .resource_type = CTS_RESOURCE_CM,
+         .setup = CTS_SETUP_IFACE);

@@ -43,7 +43,7 @@ static void query(cts_t *t)
 
 CTS_CASE(query,
          .about = "A manager and a listener report what is asked, and no more.",
-         .rules = "CM-01 CM-02", .subject = CTS_SUBJECT_CM, .ranks = 1,
+         .rules = "CM-01 CM-02", .resource_type = CTS_RESOURCE_CM, .ranks = 1,
          .setup = CTS_SETUP_IFACE, .each = CTS_EACH_IP_VERSION);
 
 static void listen_on(cts_t *t)
@@ -61,14 +61,14 @@ static void listen_on(cts_t *t)
         cts_listener_close(listener);
     }
     listener = cts_serve(t, &params);
-    cts_hang_up(cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL),
-                cts_is(t, CTS_INITIATOR));
+    cts_conn_disconnect(cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL),
+                        cts_is(t, CTS_INITIATOR));
 }
 
 CTS_CASE(listen_on,
          .about = "A listener on a wildcard address, or on a given port, is "
                   "found there.",
-         .rules = "CM-02 CM-03", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-02 CM-03", .resource_type = CTS_RESOURCE_CM,
          .params = "wildcard given_port", .setup = CTS_SETUP_IFACE,
          .each = CTS_EACH_IP_VERSION);
 
@@ -95,7 +95,7 @@ static void port_in_use(cts_t *t)
 
 CTS_CASE(port_in_use,
          .about = "A port belongs to one listener, until that is destroyed.",
-         .rules = "CM-03", .subject = CTS_SUBJECT_CM, .ranks = 1,
+         .rules = "CM-03", .resource_type = CTS_RESOURCE_CM, .ranks = 1,
          .setup = CTS_SETUP_IFACE, .each = CTS_EACH_IP_VERSION);
 
 static void no_request(uct_listener_h listener, void *arg,
@@ -130,13 +130,15 @@ static void backlog(cts_t *t)
                 cts_serve(t, &(cts_listener_params_t){.backlog = taken[i]});
 
         cts_context("backlog %d", taken[i]);
-        cts_hang_up(cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL),
-                    cts_is(t, CTS_INITIATOR));
+        cts_conn_disconnect(
+                cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL),
+                cts_is(t, CTS_INITIATOR));
     }
 }
 
 CTS_CASE(backlog, .about = "Any positive backlog works, and no other is taken.",
-         .rules = "CM-03", .subject = CTS_SUBJECT_CM, .setup = CTS_SETUP_IFACE);
+         .rules = "CM-03", .resource_type = CTS_RESOURCE_CM,
+         .setup = CTS_SETUP_IFACE);
 
 static void several_listeners(cts_t *t)
 {
@@ -158,12 +160,12 @@ static void several_listeners(cts_t *t)
         cts_check("CM-19", !cts_conn_has(conn, CTS_CONN_DISCONNECTED),
                   "a connection ended with the listener that it came from");
         cts_barrier(t);
-        cts_hang_up(conn, cts_is(t, CTS_TARGET));
+        cts_conn_disconnect(conn, cts_is(t, CTS_TARGET));
     }
 }
 
 CTS_CASE(several_listeners,
          .about = "Each listener gets its own requests, and destroying it "
                   "leaves its connections and the other listeners alone.",
-         .rules = "CM-04 CM-19", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-04 CM-19", .resource_type = CTS_RESOURCE_CM,
          .setup = CTS_SETUP_IFACE);

@@ -73,7 +73,8 @@ static void destroy_during_request(cts_t *t)
 
 CTS_CASE(destroy_during_request,
          .about = "Destroying a listener waits for its running callback.",
-         .rules = "CM-14", .subject = CTS_SUBJECT_CM, .setup = CTS_SETUP_IFACE);
+         .rules = "CM-14", .resource_type = CTS_RESOURCE_CM,
+         .setup = CTS_SETUP_IFACE);
 
 static void destroy_before_request(cts_t *t)
 {
@@ -102,7 +103,8 @@ static void destroy_before_request(cts_t *t)
 CTS_CASE(destroy_before_request,
          .about = "A client that has resolved gets an error, and the server no "
                   "callback, once the listener is destroyed.",
-         .rules = "CM-19", .subject = CTS_SUBJECT_CM, .setup = CTS_SETUP_IFACE);
+         .rules = "CM-19", .resource_type = CTS_RESOURCE_CM,
+         .setup = CTS_SETUP_IFACE);
 
 static void destroy_after_answer(cts_t *t)
 {
@@ -127,12 +129,12 @@ static void destroy_after_answer(cts_t *t)
         cts_check_ok("CM-21", cts_is(t, CTS_INITIATOR) ?
                                       uct_cm_client_ep_conn_notify(conn->ep) :
                                       cts_conn_await(conn, CTS_CONN_CONNECTED));
-        cts_hang_up(conn, cts_is(t, CTS_TARGET));
+        cts_conn_disconnect(conn, cts_is(t, CTS_TARGET));
     }
 }
 
 CTS_CASE(destroy_after_answer,
          .about = "An answer stands although its listener is destroyed right "
                   "after it.",
-         .rules = "CM-21", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-21", .resource_type = CTS_RESOURCE_CM,
          .params = "accepted rejected", .setup = CTS_SETUP_IFACE);

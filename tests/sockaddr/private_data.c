@@ -37,15 +37,16 @@ static void private_data(cts_t *t)
         cts_context("%zu bytes to the server, %zu back", forth, back);
         conn = cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, &params);
         cts_conn_check_data(conn, is_client ? back : forth, ~params.seed);
-        cts_hang_up(conn, is_client);
+        cts_conn_disconnect(conn, is_client);
     }
 }
 
 CTS_CASE(private_data,
          .about = "Private data of each length up to the limit arrives whole, "
                   "both ways.",
-         .rules = "CM-05", .subject = CTS_SUBJECT_CM, .params = "direct pack",
-         .setup = CTS_SETUP_IFACE, .each = CTS_EACH_SIZE_VARIANT);
+         .rules = "CM-05", .resource_type = CTS_RESOURCE_CM,
+         .params = "direct pack", .setup = CTS_SETUP_IFACE,
+         .each = CTS_EACH_SIZE_VARIANT);
 
 static void client_data_too_long(cts_t *t)
 {
@@ -63,7 +64,7 @@ static void client_data_too_long(cts_t *t)
                   "uct_ep_connect took more than max_conn_priv bytes");
     }
     cts_barrier(t);
-    cts_linger(0.002);
+    cts_progress_for(0.002);
     cts_async_drain(cts_entity(t));
     cts_check("CM-05", listener->requests == 0,
               "a request came of private data that was too long");
@@ -78,8 +79,9 @@ static void client_data_too_long(cts_t *t)
 
 CTS_CASE(client_data_too_long,
          .about = "A client's private data over the limit makes no request.",
-         .rules = "CM-05", .subject = CTS_SUBJECT_CM, .params = "direct pack",
-         .setup = CTS_SETUP_IFACE, .each = CTS_EACH_SIZE_VARIANT);
+         .rules = "CM-05", .resource_type = CTS_RESOURCE_CM,
+         .params = "direct pack", .setup = CTS_SETUP_IFACE,
+         .each = CTS_EACH_SIZE_VARIANT);
 
 static void server_data_too_long(cts_t *t)
 {
@@ -107,5 +109,6 @@ static void server_data_too_long(cts_t *t)
 
 CTS_CASE(server_data_too_long,
          .about = "A server's private data over the limit fails on both sides.",
-         .rules = "CM-05", .subject = CTS_SUBJECT_CM, .params = "direct pack",
-         .setup = CTS_SETUP_IFACE, .each = CTS_EACH_SIZE_VARIANT);
+         .rules = "CM-05", .resource_type = CTS_RESOURCE_CM,
+         .params = "direct pack", .setup = CTS_SETUP_IFACE,
+         .each = CTS_EACH_SIZE_VARIANT);

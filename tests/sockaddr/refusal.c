@@ -43,7 +43,7 @@ static void reject(cts_t *t)
 
 CTS_CASE(reject,
          .about = "A rejected client learns so, and the next one can connect.",
-         .rules = "CM-07 CM-08", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-07 CM-08", .resource_type = CTS_RESOURCE_CM,
          .params = "later in_callback by_pack", .setup = CTS_SETUP_IFACE,
          .each = CTS_EACH_IP_VERSION);
 
@@ -63,7 +63,8 @@ static void reject_packing_client(cts_t *t)
 CTS_CASE(reject_packing_client,
          .about = "A client that uses a pack callback also learns that it is "
                   "rejected.",
-         .rules = "CM-07", .subject = CTS_SUBJECT_CM, .setup = CTS_SETUP_IFACE);
+         .rules = "CM-07", .resource_type = CTS_RESOURCE_CM,
+         .setup = CTS_SETUP_IFACE);
 
 static void client_gives_up(cts_t *t)
 {
@@ -87,8 +88,8 @@ static void client_gives_up(cts_t *t)
 
 CTS_CASE(client_gives_up,
          .about = "A client whose own callback fails makes no request.",
-         .rules = "CM-20", .subject = CTS_SUBJECT_CM, .params = "resolve pack",
-         .setup = CTS_SETUP_IFACE);
+         .rules = "CM-20", .resource_type = CTS_RESOURCE_CM,
+         .params = "resolve pack", .setup = CTS_SETUP_IFACE);
 
 /* Takes each step for as long as none fails. */
 static void expect_failure(cts_t *t, cts_entity_t *entity,
@@ -129,7 +130,7 @@ static void no_listener(cts_t *t)
         (getsockname(holder, (void *)&address, &size) != 0)) {
         cts_broken("cannot reserve a port: %m");
     }
-    cts_share(t, CTS_TARGET, &address, sizeof(address));
+    cts_bcast(t, CTS_TARGET, &address, sizeof(address));
     if (cts_is(t, CTS_INITIATOR)) {
         cts_log_allow();
         expect_failure(t, cts_entity(t), &address);
@@ -143,7 +144,7 @@ static void no_listener(cts_t *t)
 
 CTS_CASE(no_listener,
          .about = "A client of a port where nobody listens gets an error.",
-         .rules = "CM-09 CM-16", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-09 CM-16", .resource_type = CTS_RESOURCE_CM,
          .params = "resolve pack", .setup = CTS_SETUP_IFACE,
          .each = CTS_EACH_IP_VERSION);
 
@@ -161,6 +162,6 @@ static void no_route(cts_t *t)
 
 CTS_CASE(no_route,
          .about = "A client of an address without a route gets an error.",
-         .rules = "CM-09 CM-16", .subject = CTS_SUBJECT_CM, .ranks = 1,
+         .rules = "CM-09 CM-16", .resource_type = CTS_RESOURCE_CM, .ranks = 1,
          .params = "resolve pack", .setup = CTS_SETUP_NOTHING,
          .each = CTS_EACH_IP_VERSION);

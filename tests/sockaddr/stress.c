@@ -85,7 +85,7 @@ static void many_connections(cts_t *t)
     }
     for (size_t i = !is_client; i < count; i += 2) {
         if (!is_rejected(i)) {
-            cts_hang_up(conns[i], false);
+            cts_conn_disconnect(conns[i], false);
         }
     }
     for (size_t i = is_client; i < count; i += 2) {
@@ -100,7 +100,7 @@ static void many_connections(cts_t *t)
 CTS_CASE(many_connections,
          .about = "A hundred clients, or a thousand, connect and disconnect at "
                   "once, and each gets its own answer.",
-         .rules = "CM-14 CM-05 CM-07 CM-10", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-14 CM-05 CM-07 CM-10", .resource_type = CTS_RESOURCE_CM,
          .setup = CTS_SETUP_IFACE);
 
 static void connect_and_end(cts_t *t, cts_listener_t *listener)
@@ -113,7 +113,7 @@ static void connect_and_end(cts_t *t, cts_listener_t *listener)
     cts_conn_t *conn         = cts_handshake(t, listener, stage, &params);
 
     if (stage == CTS_STAGE_ESTABLISHED) {
-        cts_hang_up(conn, cts_is(t, CTS_INITIATOR));
+        cts_conn_disconnect(conn, cts_is(t, CTS_INITIATOR));
         return;
     }
     if (cts_is(t, CTS_INITIATOR) == (stage == CTS_STAGE_REQUESTED)) {
@@ -140,7 +140,7 @@ static void connection_leaks(cts_t *t)
 
 CTS_CASE(connection_leaks,
          .about = "Connections leave nothing behind, however they end.",
-         .rules = "CM-18", .subject = CTS_SUBJECT_CM,
+         .rules = "CM-18", .resource_type = CTS_RESOURCE_CM,
          .params = "disconnected rejected abandoned", .setup = CTS_SETUP_IFACE);
 
 static void manager_round(cts_t *t, void *arg)
@@ -167,5 +167,5 @@ static void manager_leaks(cts_t *t)
 CTS_CASE(manager_leaks,
          .about = "Managers and listeners, also refused ones, leave nothing "
                   "behind.",
-         .rules = "CM-18 CM-01", .subject = CTS_SUBJECT_CM, .ranks = 1,
+         .rules = "CM-18 CM-01", .resource_type = CTS_RESOURCE_CM, .ranks = 1,
          .setup = CTS_SETUP_NOTHING);

@@ -59,7 +59,7 @@ static void held_descriptors(cts_t *t)
         tag_exchange(t, &message, NULL);
     }
     held = tag_hold_descriptors(false);
-    cts_share(t, CTS_TARGET, &held, sizeof(held));
+    cts_bcast(t, CTS_TARGET, &held, sizeof(held));
     if (held == 0) {
         cts_skip("delivers no descriptors");
     }

@@ -206,7 +206,7 @@ void tag_exchange(cts_t *t, const tag_message_t *message,
     if (message->form == TAG_RNDV) {
         bool matched = receive != NULL;
 
-        cts_share(t, CTS_TARGET, &matched, sizeof(matched));
+        cts_bcast(t, CTS_TARGET, &matched, sizeof(matched));
         if ((send != NULL) && !matched) {
             tag_send_cancel(t, send);
         }
@@ -219,9 +219,9 @@ void tag_exchange(cts_t *t, const tag_message_t *message,
 void tag_settle(cts_t *t)
 {
     cts_context_clear();
-    cts_flush(t);
+    cts_transfer_flush(t);
     cts_barrier(t);
-    cts_linger(0.001);
+    cts_progress_for(0.001);
     cts_check(NULL, tag_unexpected_count() == 0,
               "%zu more messages arrived than were sent",
               tag_unexpected_count());

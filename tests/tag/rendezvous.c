@@ -36,11 +36,12 @@ static void fetch(cts_t *t, const cts_key_t *offer,
               "there is no get to use the key with");
     region = cts_region_open(cts_entity(t), NULL, offer);
     if (message->length >= limits.min) {
-        cts_run(t, &(cts_transfer_params_t){
-                           .op     = op,
-                           .region = region,
-                           .length = CTS_MIN(message->length, limits.max),
-                           .seed   = message->seed});
+        cts_transfer_run(t,
+                         &(cts_transfer_params_t){
+                                 .op     = op,
+                                 .region = region,
+                                 .length = CTS_MIN(message->length, limits.max),
+                                 .seed   = message->seed});
     }
     cts_region_close(region);
 }

@@ -226,8 +226,8 @@ tag_send_t *tag_send_try(cts_t *t, const tag_message_t *message)
 {
     const uct_iface_attr_t *attr = &cts_entity(t)->attr;
     tag_send_t *send             = cts_alloc(sizeof(*send));
-    cts_buffer_t *header         = cts_output(cts_entity(t), message->header);
-    bool is_rndv                 = message->form == TAG_RNDV;
+    cts_buffer_t *header = cts_guarded_alloc(cts_entity(t), message->header);
+    bool is_rndv         = message->form == TAG_RNDV;
     size_t max_iov =
             (message->form == TAG_ZCOPY) ? attr->cap.tag.eager.max_iov : 1;
     size_t position = 0;

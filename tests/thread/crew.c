@@ -28,16 +28,16 @@ void run_crew(crew_t *crew, void *(*run)(void *))
     }
 }
 
-void stream_probes(const cts_path_t *path, uint64_t first, uint64_t count)
+void stream_probes(const cts_pair_t *path, uint64_t first, uint64_t count)
 {
     for (uint64_t i = first; path->sends && (i < first + count); ++i) {
-        cts_path_send(path, i);
+        cts_ping_send(path, i);
     }
     if (path->sends) {
         cts_ep_flush(path->ep);
     }
     for (uint64_t i = first; path->receives && (i < first + count); ++i) {
-        cts_path_await(path, i);
+        cts_ping_recv(path, i);
     }
-    cts_path_meet(path);
+    cts_pair_barrier(path);
 }

@@ -10,7 +10,7 @@
 
 typedef struct crew {
     cts_t *t;
-    const cts_path_t *path;
+    const cts_pair_t *path;
     pthread_mutex_t *lock; /* NULL: the worker has its own */
     void *memory;
     _Atomic unsigned started;
@@ -26,6 +26,6 @@ unsigned line_up(crew_t *crew);
 void run_crew(crew_t *crew, void *(*run)(void *));
 
 /* Sends all of these probes, and then awaits them. */
-void stream_probes(const cts_path_t *path, uint64_t first, uint64_t count);
+void stream_probes(const cts_pair_t *path, uint64_t first, uint64_t count);
 
 #endif

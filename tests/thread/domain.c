@@ -10,9 +10,9 @@ static void own_workers(cts_t *t)
 {
     static cts_entity_t *_Atomic owner;
     unsigned rank = cts_rank(t);
-    unsigned peer = cts_resource(t)->loopback ? rank : rank ^ 1;
+    unsigned peer = cts_resource(t)->in_process ? rank : rank ^ 1;
     cts_entity_t *entity;
-    cts_path_t path;
+    cts_pair_t path;
 
     if ((rank == 0) && cts_param_is(t, "shared_md")) {
         owner = cts_entity_open(cts_resource(t),
@@ -21,15 +21,15 @@ static void own_workers(cts_t *t)
     cts_barrier(t);
     entity = cts_entity_open(cts_resource(t),
                              &(cts_entity_params_t){.md_of = owner});
-    path   = cts_path_prepare(t, entity, CTS_MIN(rank, peer),
+    path   = cts_pair_prepare(t, entity, CTS_MIN(rank, peer),
                               CTS_MAX(rank, peer));
-    cts_path_connect(&path);
+    cts_pair_connect(&path);
     for (uint64_t round = 0; round < 2; ++round) {
         cts_barrier(t);
-        stream_probes(&path, round * CTS_PATH_WINDOW, CTS_PATH_WINDOW / 2);
-        cts_path_check(&path, CTS_EACH_OP);
+        stream_probes(&path, round * CTS_PING_WINDOW, CTS_PING_WINDOW / 2);
+        cts_pair_check(&path, CTS_EACH_OP);
     }
-    cts_path_disconnect(&path);
+    cts_pair_disconnect(&path);
     cts_region_close(path.region);
     cts_barrier_idle(t);
     cts_entity_close(entity);
@@ -71,9 +71,9 @@ static void *register_often(void *arg)
 
 static void register_together(cts_t *t)
 {
-    cts_buffer_t *area = cts_output(cts_entity(t), AREA_SIZE);
+    cts_buffer_t *area = cts_guarded_alloc(cts_entity(t), AREA_SIZE);
     crew_t crew        = {.t = t, .memory = area->data};
-    cts_path_t path;
+    cts_pair_t path;
 
     cts_pattern_fill(area->data, AREA_SIZE, cts_seed(t), 0);
     run_crew(&crew, register_often);
@@ -81,8 +81,8 @@ static void register_together(cts_t *t)
               cts_pattern_scan(area->data, AREA_SIZE, cts_seed(t), 0) ==
                       AREA_SIZE,
               "the registered bytes changed");
-    path = cts_path_open(t, cts_entity(t));
-    cts_path_check(&path, CTS_EACH_OP);
+    path = cts_pair_open(t, cts_entity(t));
+    cts_pair_check(&path, CTS_EACH_OP);
 }
 
 static const char *cannot_register(const cts_instance_t *instance)

@@ -13,7 +13,7 @@ static bool take_turn(const crew_t *crew, uint64_t number)
     if (crew->lock != NULL) {
         pthread_mutex_lock(crew->lock);
     }
-    accepted = cts_path_try(crew->path, number);
+    accepted = cts_ping_try_send(crew->path, number);
     uct_worker_progress(crew->path->entity->worker);
     if (crew->lock != NULL) {
         pthread_mutex_unlock(crew->lock);
@@ -25,7 +25,7 @@ static void *send_share(void *arg)
 {
     crew_t *crew = arg;
 
-    for (uint64_t i = line_up(crew); i < CTS_PATH_WINDOW; i += THREADS) {
+    for (uint64_t i = line_up(crew); i < CTS_PING_WINDOW; i += THREADS) {
         cts_await_idle("MT-03", "a probe to be accepted", take_turn(crew, i));
     }
     return NULL;
@@ -33,7 +33,7 @@ static void *send_share(void *arg)
 
 typedef struct overlap {
     uct_completion_t comp;
-    const cts_path_t *path;
+    const cts_pair_t *path;
     pthread_t thread;
     _Atomic bool returned;
 } overlap_t;
@@ -61,7 +61,7 @@ static void admit_intruder(uct_completion_t *comp)
 
 /* Leaves no room for luck: one thread sends and progresses while the other is
  * inside progress. */
-static void force_overlap(cts_t *t, const cts_path_t *path)
+static void force_overlap(cts_t *t, const cts_pair_t *path)
 {
     overlap_t overlap = {{admit_intruder, 1, UCS_OK}, path};
     cts_call_t call   = {.op     = CTS_PUT_ZCOPY,
@@ -75,7 +75,7 @@ static void force_overlap(cts_t *t, const cts_path_t *path)
         cts_await("MT-03", "a completion", overlap.comp.count == 0);
         pthread_join(overlap.thread, NULL);
         cts_ep_flush(path->ep);
-        cts_path_await(path, 1);
+        cts_ping_recv(path, 1);
     }
 }
 
@@ -89,7 +89,7 @@ static void shared_worker(cts_t *t)
                                                   UCS_THREAD_MODE_SERIALIZED,
                                   .open_status = &status};
     cts_entity_t *entity;
-    cts_path_t path;
+    cts_pair_t path;
     crew_t crew = {.t = t, .path = &path, .lock = multi ? NULL : &lock};
 
     cts_log_allow();
@@ -99,15 +99,15 @@ static void shared_worker(cts_t *t)
               cts_ucs_name(status));
     for (unsigned race = 0; (status == UCS_OK) && (race < (multi ? RACES : 1));
          ++race) {
-        path = cts_path_open(t, entity);
+        path = cts_pair_open(t, entity);
         if (multi && (race == 0)) {
             force_overlap(t, &path);
         }
         run_crew(&crew, send_share);
         cts_await("MT-03", "the endpoint to be flushed",
                   uct_ep_flush(path.ep, 0, NULL) == UCS_OK);
-        for (uint64_t i = 0; i < CTS_PATH_WINDOW; ++i) {
-            cts_path_await(&path, i);
+        for (uint64_t i = 0; i < CTS_PING_WINDOW; ++i) {
+            cts_ping_recv(&path, i);
         }
     }
 }
@@ -171,11 +171,11 @@ static unsigned total_calls(const _Atomic unsigned *calls)
 
 static void safe_calls(cts_t *t)
 {
-    cts_path_t path = cts_path_open(t, cts_entity(t));
+    cts_pair_t path = cts_pair_open(t, cts_entity(t));
     crew_t crew     = {.t = t};
     unsigned calls;
 
-    cts_path_probe(&path, 0);
+    cts_ping(&path, 0);
     run_crew(&crew, race_with_progress);
     cts_progress();
     calls = total_calls(crew.memory);

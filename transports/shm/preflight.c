@@ -47,8 +47,8 @@ static void try_peer(cts_t *t, void (*access_peer)(const process_t *peer))
     process_t self = {0}, peer;
 
     identify(&self);
-    cts_tell(t, cts_peer(t), &self, sizeof(self));
-    cts_hear_idle(t, cts_peer(t), &peer, sizeof(peer));
+    cts_oob_send(t, cts_peer(t), &self, sizeof(self));
+    cts_oob_recv_idle(t, cts_peer(t), &peer, sizeof(peer));
     if ((strcmp(self.boot_id, peer.boot_id) == 0) &&
         (self.pid_namespace == peer.pid_namespace)) {
         access_peer(&peer);

@@ -32,7 +32,7 @@ static const char *is_not_loopback(const cts_instance_t *instance)
 
 static void port_range(cts_t *t)
 {
-    cts_path_t paths[PORT_COUNT];
+    cts_pair_t paths[PORT_COUNT];
     ucs_status_t status;
 
     cts_isolate_network(true);
@@ -51,8 +51,8 @@ static void port_range(cts_t *t)
         cts_check("IFACE-19", take_port(FIRST_PORT + i) < 0,
                   "port %u is free, so an iface listens outside the range",
                   FIRST_PORT + i);
-        paths[i] = cts_path_open(t, paths[i].entity);
-        cts_path_probe(&paths[i], i);
+        paths[i] = cts_pair_open(t, paths[i].entity);
+        cts_ping(&paths[i], i);
     }
 }
 

@@ -193,8 +193,8 @@ char *verbs_exchange(cts_t *t, verbs_port_t *port, size_t length)
 
     open_side(&side, verbs_qp_type(cts_resource(t)->tl), length);
     post_receive(&side, length);
-    cts_tell(t, cts_peer(t), &side.own, sizeof(side.own));
-    cts_hear_idle(t, cts_peer(t), &side.peer, sizeof(side.peer));
+    cts_oob_send(t, cts_peer(t), &side.own, sizeof(side.own));
+    cts_oob_recv_idle(t, cts_peer(t), &side.peer, sizeof(side.peer));
     error = connect_side(&side);
     cts_barrier_idle(t);
 
@@ -209,8 +209,8 @@ char *verbs_exchange(cts_t *t, verbs_port_t *port, size_t length)
     }
 
     memcpy(problems[0], side.problem, PROBLEM_MAX);
-    cts_tell(t, cts_peer(t), problems[0], PROBLEM_MAX);
-    cts_hear_idle(t, cts_peer(t), problems[1], PROBLEM_MAX);
+    cts_oob_send(t, cts_peer(t), problems[0], PROBLEM_MAX);
+    cts_oob_recv_idle(t, cts_peer(t), problems[1], PROBLEM_MAX);
     close_side(&side);
     if ((problems[0][0] == '\0') && (problems[1][0] == '\0')) {
         return NULL;

@@ -66,8 +66,8 @@ static void beside_plain_verbs(cts_t *t)
 
     cts_connect(t, cts_entity(t), cts_peer(t));
     cts_barrier(t);
-    cts_run(t, &message);
-    cts_await_effect(t, &message);
+    cts_transfer_run(t, &message);
+    cts_target_await(t, &message);
 }
 
 CTS_CASE(beside_plain_verbs,

@@ -75,7 +75,7 @@ static void survey(cts_resource_t **resources, size_t *count)
     for (size_t i = 0; i < *count; ++i) {
         cts_resource_t resource = (*resources)[i];
 
-        if ((resource.subject == CTS_SUBJECT_CM) &&
+        if ((resource.resource_type == CTS_RESOURCE_CM) &&
             (strcmp(resource.tl, "rdmacm") == 0)) {
             if (!find_roce_port(&resource) && !find_ipoib_port(&resource)) {
                 continue;
@@ -104,4 +104,4 @@ static void open_devices(void)
 }
 
 CTS_TRANSPORT(rdmacm, .warm_up = open_devices, .names = "rdmacm",
-              .subject = CTS_SUBJECT_CM, .survey = survey);
+              .resource_type = CTS_RESOURCE_CM, .survey = survey);

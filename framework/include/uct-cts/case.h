@@ -33,7 +33,7 @@ typedef enum cts_role {
 #define CTS_EACH_QUEUE_VARIANT   CTS_BIT(51) /* Short queues, bounded pools */
 #define CTS_EACH_FAILURE_VARIANT CTS_BIT(52) /* Error handling switched on */
 #define CTS_EACH_SETUP_VARIANT   CTS_BIT(53) /* Other ways to open, connect */
-#define CTS_EACH_GPU_KIND        CTS_BIT(54) /* Whatever the md takes */
+#define CTS_EACH_GPU_MEMORY      CTS_BIT(54) /* Whatever the md takes */
 
 /* How far the framework sets up before the body runs. */
 typedef enum cts_setup {
@@ -105,7 +105,7 @@ typedef struct cts_case {
     const char *area;  /* Default: the folder of the source file */
     uint64_t each;
     const char *params; /* Words separated by spaces; an instance for each */
-    cts_subject_t subject;
+    cts_resource_type_t resource_type;
     cts_setup_t setup;
     unsigned flags;
     unsigned ranks; /* Default 2 */
@@ -198,18 +198,18 @@ uct_ep_h cts_connect(cts_t *t, cts_entity_t *entity, unsigned peer);
 void cts_disconnect(cts_t *t, uct_ep_h ep);
 
 /* The control channel, which does not use UCX. Messages hold at most
- * CTS_NOTE_MAX bytes and arrive in order. Telling does not wait for the peer;
+ * CTS_OOB_MAX bytes and arrive in order. Telling does not wait for the peer;
  * the idle forms make no UCT call while they wait. */
-#define CTS_NOTE_MAX (60 * CTS_KIB)
+#define CTS_OOB_MAX (60 * CTS_KIB)
 void cts_barrier(cts_t *t);
 void cts_barrier_idle(cts_t *t);
-void cts_tell(cts_t *t, unsigned rank, const void *data, size_t length);
-void cts_hear(cts_t *t, unsigned rank, void *data, size_t length);
-void cts_hear_idle(cts_t *t, unsigned rank, void *data, size_t length);
-bool cts_try_hear(cts_t *t, unsigned rank, void *data, size_t length);
+void cts_oob_send(cts_t *t, unsigned rank, const void *data, size_t length);
+void cts_oob_recv(cts_t *t, unsigned rank, void *data, size_t length);
+void cts_oob_recv_idle(cts_t *t, unsigned rank, void *data, size_t length);
+bool cts_oob_try_recv(cts_t *t, unsigned rank, void *data, size_t length);
 
 /* Copies the data of the target, or of rank 0, to all; all call it. */
-void cts_share(cts_t *t, cts_role_t from, void *data, size_t length);
+void cts_bcast(cts_t *t, cts_role_t from, void *data, size_t length);
 
 /* Ends this process as SIGKILL does. Each rank that stays must call
  * cts_await_exit(), which returns once the process has been reaped, and from
@@ -222,7 +222,7 @@ void cts_await_exit(cts_t *t, unsigned rank);
 void cts_abandon_traffic(cts_t *t);
 
 /* For internal cases: the text that the subcommand passed, and a way to hand it
- * records of at most CTS_NOTE_MAX bytes. */
+ * records of at most CTS_OOB_MAX bytes. */
 const char *cts_arguments(const cts_t *t);
 void cts_emit(cts_t *t, const void *data, size_t length);
 
@@ -243,14 +243,14 @@ typedef struct cts_usage {
 cts_usage_t cts_usage(void);
 
 #ifndef CTS_FRAMEWORK
-#define cts_connect(...)      CTS_AT(cts_connect(__VA_ARGS__))
-#define cts_disconnect(...)   CTS_AT(cts_disconnect(__VA_ARGS__))
-#define cts_barrier(...)      CTS_AT(cts_barrier(__VA_ARGS__))
-#define cts_barrier_idle(...) CTS_AT(cts_barrier_idle(__VA_ARGS__))
-#define cts_hear(...)         CTS_AT(cts_hear(__VA_ARGS__))
-#define cts_hear_idle(...)    CTS_AT(cts_hear_idle(__VA_ARGS__))
-#define cts_share(...)        CTS_AT(cts_share(__VA_ARGS__))
-#define cts_await_exit(...)   CTS_AT(cts_await_exit(__VA_ARGS__))
+#define cts_connect(...)       CTS_AT(cts_connect(__VA_ARGS__))
+#define cts_disconnect(...)    CTS_AT(cts_disconnect(__VA_ARGS__))
+#define cts_barrier(...)       CTS_AT(cts_barrier(__VA_ARGS__))
+#define cts_barrier_idle(...)  CTS_AT(cts_barrier_idle(__VA_ARGS__))
+#define cts_oob_recv(...)      CTS_AT(cts_oob_recv(__VA_ARGS__))
+#define cts_oob_recv_idle(...) CTS_AT(cts_oob_recv_idle(__VA_ARGS__))
+#define cts_bcast(...)         CTS_AT(cts_bcast(__VA_ARGS__))
+#define cts_await_exit(...)    CTS_AT(cts_await_exit(__VA_ARGS__))
 #endif
 
 #endif

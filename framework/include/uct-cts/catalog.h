@@ -57,7 +57,7 @@ typedef struct cts_variant {
 
 typedef struct cts_transport {
     const char *names; /* Globs */
-    cts_subject_t subject;
+    cts_resource_type_t resource_type;
     const cts_variant_t *variants;
 
     /* Has it notice a dead peer within a second or so. It applies in `explore`

@@ -1,6 +1,6 @@
 /*
  * How a case judges and waits. Everything here may be called from any thread
- * and from callbacks. A NULL rule stands for the one set by cts_blame().
+ * and from callbacks. A NULL rule stands for the one set by cts_set_rule().
  */
 #ifndef UCT_CTS_CHECK_H
 #define UCT_CTS_CHECK_H
@@ -33,7 +33,7 @@ void cts_context_clear(void);
 
 /* The rule to blame for wrong data, a wait that runs out or a crash. It starts
  * as the first rule that the case cites. */
-void cts_blame(const char *rule);
+void cts_set_rule(const char *rule);
 
 /* Ends the case on all ranks. */
 _Noreturn void cts_end(cts_status_t status, const char *rule,
@@ -117,7 +117,7 @@ bool cts_is_progressing(void);
 
 /* Progresses for this long, times the time scale, to give something that must
  * not happen its chance. Never a way to synchronise. */
-void cts_linger(double seconds);
+void cts_progress_for(double seconds);
 
 /* The multiplier for valgrind and emulators. */
 double cts_time_scale(void);

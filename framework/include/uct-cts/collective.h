@@ -55,10 +55,10 @@ bool cts_collective_has_root(cts_collective_t collective);
 bool cts_collective_has_blocks(cts_collective_t collective);
 
 /* A workload's parameter says what carries its data. Such a case has
- * .params = CTS_CARRIERS and .unmet = cts_carrier_unmet. */
-#define CTS_CARRIERS "am put get"
+ * .params = CTS_PROTOCOLS and .unmet = cts_carrier_unmet. */
+#define CTS_PROTOCOLS "am put get"
 
-cts_family_t cts_carrier(const cts_instance_t *instance);
+cts_op_type_t cts_protocol(const cts_instance_t *instance);
 const char *cts_carrier_unmet(const cts_instance_t *instance);
 
 /* The same for a case with CTS_ALL_DEVICES, which needs at least two. */
@@ -89,9 +89,9 @@ typedef struct cts_team cts_team_t;
 typedef struct cts_coll cts_coll_t;
 
 typedef struct cts_team_params {
-    cts_family_t carrier; /* Default: cts_carrier() */
-    unsigned colls;       /* How many exist at a time; default 1 */
-    size_t room;          /* The sum of their cts_coll_room() */
+    cts_op_type_t protocol; /* Default: cts_protocol() */
+    unsigned colls;         /* How many exist at a time; default 1 */
+    size_t room;            /* The sum of their cts_coll_room() */
 
     /* Do not wait for the peers: connect while the first collectives run. The
      * case must not hear notes before cts_team_is_connected(). */

@@ -79,9 +79,9 @@ bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer);
 bool cts_may_reach(cts_entity_t *entity, const cts_address_t *peer);
 
 /* An endpoint connected to the peer's iface or, if peer is NULL, one that
- * cts_ep_join() connects to another endpoint. */
+ * cts_ep_connect_to_ep() connects to another endpoint. */
 uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer);
-void cts_ep_join(uct_ep_h ep, const cts_address_t *peer);
+void cts_ep_connect_to_ep(uct_ep_h ep, const cts_address_t *peer);
 
 /* Either way to connect, for a peer that may be gone. Only OK gives an
  * endpoint.
@@ -105,7 +105,7 @@ void cts_iface_flush(cts_entity_t *entity);
 #define cts_entity_close_iface(...) CTS_AT(cts_entity_close_iface(__VA_ARGS__))
 #define cts_address_get(...)        CTS_AT(cts_address_get(__VA_ARGS__))
 #define cts_ep_open(...)            CTS_AT(cts_ep_open(__VA_ARGS__))
-#define cts_ep_join(...)            CTS_AT(cts_ep_join(__VA_ARGS__))
+#define cts_ep_connect_to_ep(...)   CTS_AT(cts_ep_connect_to_ep(__VA_ARGS__))
 #define cts_ep_close(...)           CTS_AT(cts_ep_close(__VA_ARGS__))
 #define cts_ep_flush(...)           CTS_AT(cts_ep_flush(__VA_ARGS__))
 #define cts_iface_flush(...)        CTS_AT(cts_iface_flush(__VA_ARGS__))

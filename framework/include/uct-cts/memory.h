@@ -121,7 +121,7 @@ void cts_buffer_free(cts_buffer_t *buffer);
 
 /* Aligned host memory for an output argument, between
  * guard bytes. Check it with cts_buffer_check(). */
-cts_buffer_t *cts_output(cts_entity_t *entity, size_t length);
+cts_buffer_t *cts_guarded_alloc(cts_entity_t *entity, size_t length);
 
 /* What another rank needs to access a buffer; plain bytes. */
 typedef struct cts_key {

@@ -10,7 +10,7 @@ install_headers(
     'entity.h',
     'gpu.h',
     'memory.h',
-    'path.h',
+    'pair.h',
     'process.h',
     'rail.h',
     'resource.h',

@@ -28,7 +28,7 @@ typedef struct cts_rails cts_rails_t;
 
 typedef struct cts_rails_params {
     cts_scheduler_t scheduler;
-    cts_family_t carrier;
+    cts_op_type_t protocol;
     unsigned window; /* Messages at a time */
     size_t max_length;
 

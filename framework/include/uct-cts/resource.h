@@ -10,13 +10,13 @@
 /* The most iov entries that a case uses, whatever a transport allows. */
 #define CTS_IOV_MAX 64
 
-typedef enum cts_subject {
-    CTS_SUBJECT_IFACE, /* A transport on a device */
-    CTS_SUBJECT_CM     /* A connection manager on a network interface */
-} cts_subject_t;
+typedef enum cts_resource_type {
+    CTS_RESOURCE_IFACE, /* A transport on a device */
+    CTS_RESOURCE_CM     /* A connection manager on a network interface */
+} cts_resource_type_t;
 
 typedef struct cts_resource {
-    cts_subject_t subject;
+    cts_resource_type_t resource_type;
     char component[CTS_NAME_MAX];
     char md[CTS_NAME_MAX];
     char tl[CTS_NAME_MAX]; /* The component, for a connection manager */
@@ -25,7 +25,7 @@ typedef struct cts_resource {
     uct_device_type_t device_type;
     ucs_sys_device_t sys_device;
     bool leaves_host;   /* An IP interface other than loopback */
-    bool loopback;      /* Unreachable from a second process */
+    bool in_process;    /* Unreachable from a second process */
     bool crosses_hosts; /* It can reach another host */
     bool unlisted;      /* The host has it, but UCX does not list it */
     uct_md_attr_t md_attr;
@@ -82,13 +82,13 @@ typedef enum cts_op {
     CTS_OP_LAST
 } cts_op_t;
 
-typedef enum cts_family {
-    CTS_FAMILY_NONE,
-    CTS_FAMILY_AM,
-    CTS_FAMILY_PUT,
-    CTS_FAMILY_GET,
-    CTS_FAMILY_ATOMIC
-} cts_family_t;
+typedef enum cts_op_type {
+    CTS_OP_TYPE_NONE,
+    CTS_AM,
+    CTS_PUT,
+    CTS_GET,
+    CTS_ATOMIC
+} cts_op_type_t;
 
 typedef enum cts_form {
     CTS_FORM_SHORT,
@@ -102,7 +102,7 @@ typedef enum cts_form {
 typedef struct cts_op_info {
     const char *name; /* "put_zcopy" */
     const char *rule; /* The rule that defines the operation */
-    cts_family_t family;
+    cts_op_type_t op_type;
     cts_form_t form;
     uint64_t iface_flag;
     uct_atomic_op_t opcode;

@@ -125,7 +125,7 @@ cts_conn_t *cts_handshake(cts_t *t, cts_listener_t *listener, cts_stage_t stage,
                           const cts_conn_params_t *params);
 
 /* Disconnects, or answers the peer's disconnect, and closes the connection. */
-void cts_hang_up(cts_conn_t *conn, bool first);
+void cts_conn_disconnect(cts_conn_t *conn, bool first);
 
 #ifndef CTS_FRAMEWORK
 #define cts_sockaddr_check(...)  CTS_AT(cts_sockaddr_check(__VA_ARGS__))
@@ -139,7 +139,7 @@ void cts_hang_up(cts_conn_t *conn, bool first);
 #define cts_conn_close(...)      CTS_AT(cts_conn_close(__VA_ARGS__))
 #define cts_serve(...)           CTS_AT(cts_serve(__VA_ARGS__))
 #define cts_handshake(...)       CTS_AT(cts_handshake(__VA_ARGS__))
-#define cts_hang_up(...)         CTS_AT(cts_hang_up(__VA_ARGS__))
+#define cts_conn_disconnect(...) CTS_AT(cts_conn_disconnect(__VA_ARGS__))
 #endif
 
 #endif

@@ -7,7 +7,7 @@
 #define UCT_CTS_STREAM_H
 
 /* One operation for each way in which a transport moves and completes data. */
-#define CTS_EACH_KIND \
+#define CTS_EACH_TYPICAL_OP \
     (CTS_BIT(CTS_AM_SHORT) | CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_PUT_BCOPY) | \
      CTS_BIT(CTS_GET_BCOPY) | CTS_BIT(CTS_FETCH_ADD64) | CTS_EACH_ZCOPY)
 

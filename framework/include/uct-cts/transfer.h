@@ -27,14 +27,15 @@ typedef struct cts_transfer_params {
     uint64_t compare;
 
     /* CTS_EXACTLY(n), or 0 to leave it to the seed. */
-    size_t entries;
+    size_t iovcnt;
     size_t header;
     size_t alignment;
 
     /* A bit for each of the entries that is empty and points nowhere. */
     uint64_t empty;
 
-    /* Pass no completion: the transfer is done after the next cts_flush(). */
+    /* Pass no completion: the transfer is done after the next
+     * cts_transfer_flush(). */
     bool no_completion;
 
     /* What a get or a fetch brings is not known in advance. */
@@ -74,26 +75,27 @@ void cts_transfer_free(cts_transfer_t *transfer);
 
 /* Creates and posts a transfer, which the framework finishes. Waits for older
  * ones when many are in flight. */
-void cts_start(cts_t *t, const cts_transfer_params_t *params);
+void cts_transfer_start(cts_t *t, const cts_transfer_params_t *params);
 
 /* One call of such a transfer: false if it is refused with NO_RESOURCE. */
-bool cts_try_start(cts_t *t, const cts_transfer_params_t *params);
+bool cts_transfer_try_start(cts_t *t, const cts_transfer_params_t *params);
 
 /* Creates, posts and finishes a transfer. */
-uint64_t cts_run(cts_t *t, const cts_transfer_params_t *params);
+uint64_t cts_transfer_run(cts_t *t, const cts_transfer_params_t *params);
 
 /* Flushes the rank's iface, and checks that its transfers are done. */
-void cts_flush(cts_t *t);
+void cts_transfer_flush(cts_t *t);
 
-/* The target's side. cts_prepare() places what a get or an atomic operation
- * will find. cts_await_effect() waits for the message, bytes or word, checks
- * them and their neighbours, and resets that part of the region. So transfers
- * that are in a region together need CTS_GUARD_SIZE bytes between them. */
-void cts_prepare(cts_t *t, const cts_transfer_params_t *params);
-void cts_await_effect(cts_t *t, const cts_transfer_params_t *params);
+/* The target's side. cts_target_prepare() places what a get or an atomic
+ * operation will find. cts_target_await() waits for the message, bytes or word,
+ * checks them and their neighbours, and resets that part of the region. So
+ * transfers that are in a region together need CTS_GUARD_SIZE bytes between
+ * them. */
+void cts_target_prepare(cts_t *t, const cts_transfer_params_t *params);
+void cts_target_await(cts_t *t, const cts_transfer_params_t *params);
 
 /* Whether the bytes of a put, or the word of an atomic, are in place. */
-bool cts_has_effect(cts_t *t, const cts_transfer_params_t *params);
+bool cts_target_has(cts_t *t, const cts_transfer_params_t *params);
 
 /* A bare operation of any form, on the caller's own memory and completion.
  * Nothing is checked, which makes it cheap. */
@@ -191,7 +193,8 @@ cts_region_t *cts_region_with(cts_t *t, cts_role_t owner,
 
 /* Both roles play their parts of transfers that lie apart, all in flight
  * together; all ranks call it. */
-void cts_play(cts_t *t, const cts_transfer_params_t *transfers, size_t count);
+void cts_series_run(cts_t *t, const cts_transfer_params_t *transfers,
+                    size_t count);
 
 /* Many checked transfers from one initiator, in flight together. Both ranks add
  * the same ones; the series finds room for them, and plays both parts whenever
@@ -249,28 +252,28 @@ void cts_await_pattern(cts_t *t, cts_region_t *region, size_t length,
                        uint64_t seed);
 
 #ifndef CTS_FRAMEWORK
-#define cts_transfer_try(...)    CTS_AT(cts_transfer_try(__VA_ARGS__))
-#define cts_transfer_post(...)   CTS_AT(cts_transfer_post(__VA_ARGS__))
-#define cts_transfer_finish(...) CTS_AT(cts_transfer_finish(__VA_ARGS__))
-#define cts_transfer_free(...)   CTS_AT(cts_transfer_free(__VA_ARGS__))
-#define cts_call_post(...)       CTS_AT(cts_call_post(__VA_ARGS__))
-#define cts_start(...)           CTS_AT(cts_start(__VA_ARGS__))
-#define cts_try_start(...)       CTS_AT(cts_try_start(__VA_ARGS__))
-#define cts_run(...)             CTS_AT(cts_run(__VA_ARGS__))
-#define cts_flush(...)           CTS_AT(cts_flush(__VA_ARGS__))
-#define cts_await_effect(...)    CTS_AT(cts_await_effect(__VA_ARGS__))
-#define cts_inbox_open(...)      CTS_AT(cts_inbox_open(__VA_ARGS__))
-#define cts_inbox_await(...)     CTS_AT(cts_inbox_await(__VA_ARGS__))
-#define cts_region(...)          CTS_AT(cts_region(__VA_ARGS__))
-#define cts_region_sized(...)    CTS_AT(cts_region_sized(__VA_ARGS__))
-#define cts_region_with(...)     CTS_AT(cts_region_with(__VA_ARGS__))
-#define cts_play(...)            CTS_AT(cts_play(__VA_ARGS__))
-#define cts_series_add(...)      CTS_AT(cts_series_add(__VA_ARGS__))
-#define cts_series_drain(...)    CTS_AT(cts_series_drain(__VA_ARGS__))
-#define cts_series_close(...)    CTS_AT(cts_series_close(__VA_ARGS__))
-#define cts_sweep_lengths(...)   CTS_AT(cts_sweep_lengths(__VA_ARGS__))
-#define cts_sweep_contents(...)  CTS_AT(cts_sweep_contents(__VA_ARGS__))
-#define cts_sweep_entries(...)   CTS_AT(cts_sweep_entries(__VA_ARGS__))
+#define cts_transfer_try(...)       CTS_AT(cts_transfer_try(__VA_ARGS__))
+#define cts_transfer_post(...)      CTS_AT(cts_transfer_post(__VA_ARGS__))
+#define cts_transfer_finish(...)    CTS_AT(cts_transfer_finish(__VA_ARGS__))
+#define cts_transfer_free(...)      CTS_AT(cts_transfer_free(__VA_ARGS__))
+#define cts_call_post(...)          CTS_AT(cts_call_post(__VA_ARGS__))
+#define cts_transfer_start(...)     CTS_AT(cts_transfer_start(__VA_ARGS__))
+#define cts_transfer_try_start(...) CTS_AT(cts_transfer_try_start(__VA_ARGS__))
+#define cts_transfer_run(...)       CTS_AT(cts_transfer_run(__VA_ARGS__))
+#define cts_transfer_flush(...)     CTS_AT(cts_transfer_flush(__VA_ARGS__))
+#define cts_target_await(...)       CTS_AT(cts_target_await(__VA_ARGS__))
+#define cts_inbox_open(...)         CTS_AT(cts_inbox_open(__VA_ARGS__))
+#define cts_inbox_await(...)        CTS_AT(cts_inbox_await(__VA_ARGS__))
+#define cts_region(...)             CTS_AT(cts_region(__VA_ARGS__))
+#define cts_region_sized(...)       CTS_AT(cts_region_sized(__VA_ARGS__))
+#define cts_region_with(...)        CTS_AT(cts_region_with(__VA_ARGS__))
+#define cts_series_run(...)         CTS_AT(cts_series_run(__VA_ARGS__))
+#define cts_series_add(...)         CTS_AT(cts_series_add(__VA_ARGS__))
+#define cts_series_drain(...)       CTS_AT(cts_series_drain(__VA_ARGS__))
+#define cts_series_close(...)       CTS_AT(cts_series_close(__VA_ARGS__))
+#define cts_sweep_lengths(...)      CTS_AT(cts_sweep_lengths(__VA_ARGS__))
+#define cts_sweep_contents(...)     CTS_AT(cts_sweep_contents(__VA_ARGS__))
+#define cts_sweep_entries(...)      CTS_AT(cts_sweep_entries(__VA_ARGS__))
 #define cts_sweep_empty_entries(...) \
     CTS_AT(cts_sweep_empty_entries(__VA_ARGS__))
 #define cts_send_pattern(...)  CTS_AT(cts_send_pattern(__VA_ARGS__))

@@ -1,0 +1,126 @@
+#include "entity/conn.h"
+
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* Tokens are far apart, so that a damaged one is nobody else's. */
+#define TOKEN_STEP ((uintptr_t)1009)
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static TAILQ_HEAD(, cts_handle) roll = TAILQ_HEAD_INITIALIZER(roll);
+static uintptr_t last_token;
+
+void cts_handle_add(cts_handle_t *handle, cts_entity_t *entity,
+                    void (*close)(cts_handle_t *))
+{
+    pthread_mutex_lock(&lock);
+    last_token += TOKEN_STEP;
+    handle->token  = (void *)last_token;
+    handle->entity = entity;
+    handle->close  = close;
+    TAILQ_INSERT_HEAD(&roll, handle, on_roll);
+    pthread_mutex_unlock(&lock);
+}
+
+void cts_handle_remove(cts_handle_t *handle)
+{
+    pthread_mutex_lock(&lock);
+    TAILQ_REMOVE(&roll, handle, on_roll);
+    pthread_mutex_unlock(&lock);
+}
+
+cts_handle_t *cts_handle_find(void *token, const char *rule)
+{
+    uintptr_t number = (uintptr_t)token;
+    cts_handle_t *handle;
+    bool was_issued;
+
+    pthread_mutex_lock(&lock);
+    was_issued = (number > 0) && (number <= last_token) &&
+                 (number % TOKEN_STEP == 0);
+    TAILQ_FOREACH (handle, &roll, on_roll) {
+        if (handle->token == token) {
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    cts_check(rule, was_issued, "a callback got %p, which is not its user_data",
+              token);
+    return handle;
+}
+
+static cts_handle_t *newest_of(const cts_entity_t *entity)
+{
+    cts_handle_t *handle;
+
+    pthread_mutex_lock(&lock);
+    TAILQ_FOREACH (handle, &roll, on_roll) {
+        if (handle->entity == entity) {
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return handle;
+}
+
+void cts_handles_close(cts_entity_t *entity)
+{
+    if (newest_of(entity) != NULL) {
+        /* A hook that is answering a request must not lose it half way. */
+        cts_async_drain(entity);
+    }
+    for (cts_handle_t *handle; (handle = newest_of(entity)) != NULL;) {
+        handle->close(handle);
+    }
+}
+
+static void on_turn(int fd, ucs_event_set_types_t events, void *arg)
+{
+    eventfd_t count;
+
+    if (eventfd_read(fd, &count) == 0) {
+        ++*(_Atomic unsigned *)arg;
+    }
+}
+
+static int add_handler(unsigned count, _Atomic unsigned *turns,
+                       ucs_async_context_t *async)
+{
+    int fd = eventfd(count, EFD_SEMAPHORE | EFD_NONBLOCK);
+
+    if ((fd < 0) ||
+        (ucs_async_set_event_handler(UCS_ASYNC_MODE_THREAD_MUTEX, fd,
+                                     UCS_EVENT_SET_EVREAD, on_turn,
+                                     (void *)turns, async) != UCS_OK)) {
+        cts_broken("cannot add an async handler; raise `ulimit -n`");
+    }
+    return fd;
+}
+
+static void remove_handler(void *fd)
+{
+    ucs_async_remove_handler((int)(intptr_t)fd, 1);
+    close((int)(intptr_t)fd);
+}
+
+/* The lock that holds the async thread off is not in the installed headers, so
+ * this queues up behind its other work. The second turn comes after all that
+ * was ready together with the first. */
+void cts_async_drain(cts_entity_t *entity)
+{
+    _Atomic unsigned turns = 0;
+    intptr_t fd            = add_handler(2, &turns, entity->async);
+
+    cts_await_idle(NULL, "the async thread to take a turn", turns == 2);
+    remove_handler((void *)fd);
+}
+
+/* The async thread ends with its last handler. If a failed connection removes
+ * that one, the thread frees itself under the call that is still adding it. */
+void cts_async_hold(cts_entity_t *entity)
+{
+    intptr_t fd = add_handler(0, NULL, NULL);
+
+    cts_entity_defer(entity, remove_handler, (void *)fd);
+}

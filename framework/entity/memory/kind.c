@@ -1,0 +1,127 @@
+#include "entity/gpu/gpu.h"
+#include "entity/memory/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Without kernels, GPU memory goes through the host in pieces this big. */
+#define STAGE_SIZE CTS_MIB
+
+const cts_memory_t *cts_memory_find(const char *name)
+{
+    const cts_memory_t *const *kind = cts_memory_kinds;
+
+    while ((*kind != NULL) && (strcmp((*kind)->name, name) != 0)) {
+        ++kind;
+    }
+    return *kind;
+}
+
+static void write_host(uint8_t *data, size_t length,
+                       const cts_content_t *content, size_t offset)
+{
+    if (content->is_pattern) {
+        cts_pattern_fill(data, length, content->seed,
+                         content->position + offset);
+    } else {
+        memset(data, content->byte, length);
+    }
+}
+
+static size_t scan_host(const uint8_t *data, size_t length,
+                        const cts_content_t *content, size_t offset)
+{
+    size_t at = 0;
+
+    if (content->is_pattern) {
+        return cts_pattern_scan(data, length, content->seed,
+                                content->position + offset);
+    }
+    if ((length > 0) && (data[0] == content->byte) &&
+        (memcmp(data, data + 1, length - 1) == 0)) {
+        return length;
+    }
+    while ((at < length) && (data[at] == content->byte)) {
+        ++at;
+    }
+    return at;
+}
+
+/* The kernels know no pattern with runs. */
+static bool suits_kernels(const cts_memory_t *memory,
+                          const cts_content_t *content)
+{
+    return (memory->gpu != NULL) && !cts_seed_has_runs(content->seed);
+}
+
+static void write_content(const cts_memory_t *memory, uint8_t *data,
+                          size_t length, const cts_content_t *content)
+{
+    uint8_t *stage;
+
+    if (memory->host_access) {
+        write_host(data, length, content, 0);
+        return;
+    }
+    if (suits_kernels(memory, content) &&
+        cts_gpu_fill(memory->gpu, data, length, content)) {
+        return;
+    }
+    stage = cts_alloc(CTS_MIN(length, STAGE_SIZE));
+    for (size_t done = 0; done < length; done += STAGE_SIZE) {
+        size_t piece = CTS_MIN(length - done, STAGE_SIZE);
+
+        write_host(stage, piece, content, done);
+        memory->copy(data + done, stage, piece);
+    }
+    free(stage);
+}
+
+static size_t scan_content(const cts_memory_t *memory, const uint8_t *data,
+                           size_t length, const cts_content_t *content)
+{
+    size_t done = 0, piece = 0, good = 0;
+    uint8_t *stage;
+
+    if (memory->host_access) {
+        return scan_host(data, length, content, 0);
+    }
+    if (suits_kernels(memory, content) &&
+        cts_gpu_scan(memory->gpu, data, length, content, &done)) {
+        return done;
+    }
+    stage = cts_alloc(CTS_MIN(length, STAGE_SIZE));
+    for (; (done < length) && (good == piece); done += good) {
+        piece = CTS_MIN(length - done, STAGE_SIZE);
+        memory->copy(stage, data + done, piece);
+        good = scan_host(stage, piece, content, done);
+    }
+    free(stage);
+    return done;
+}
+
+void cts_memory_set(const cts_memory_t *memory, void *data, size_t length,
+                    uint8_t byte)
+{
+    write_content(memory, data, length, &(cts_content_t){.byte = byte});
+}
+
+void cts_memory_fill(const cts_memory_t *memory, void *data, size_t length,
+                     uint64_t seed, size_t position)
+{
+    write_content(memory, data, length,
+                  &(cts_content_t){true, 0, seed, position});
+}
+
+size_t cts_memory_scan(const cts_memory_t *memory, const void *data,
+                       size_t length, uint64_t seed, size_t position)
+{
+    return scan_content(memory, data, length,
+                        &(cts_content_t){true, 0, seed, position});
+}
+
+size_t cts_memory_scan_byte(const cts_memory_t *memory, const void *data,
+                            size_t length, uint8_t byte)
+{
+    return scan_content(memory, data, length, &(cts_content_t){.byte = byte});
+}

@@ -1,0 +1,229 @@
+/*
+ * The life of a rank process: from the task to the ranks that it owns, each run
+ * of the body inside cmocka, and the check for leaks.
+ */
+#include "entity/gpu/gpu.h"
+#include "model/registry.h"
+#include "rank/rank.h"
+#include "testbed/process.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+static cts_t *ranks;
+static unsigned rank_count;
+
+const cts_resource_t *cts_task_resource(const cts_task_t *task, unsigned rank)
+{
+    return &task->resources[rank % task->resource_count];
+}
+
+static void share_settings(const cts_task_t *task)
+{
+    const cts_variant_t *variant;
+    cts_setting_t *settings = NULL;
+    size_t count            = 0;
+
+    if (cts_case_find(task->area, task->name)->each &
+        CTS_EACH_FAILURE_VARIANT) {
+        for (const cts_setting_t *s = cts_failure_config(task->resources);
+             s->key != NULL; ++s) {
+            *CTS_APPEND(settings, count) = *s;
+        }
+    }
+    for (size_t i = 0; (i < CTS_SETTINGS_MAX) && task->settings[i][0]; ++i) {
+        char *key   = cts_format("%s", task->settings[i]);
+        char *value = strchrnul(key, '=');
+
+        *value++ = '\0';
+        *CTS_APPEND(settings, count) =
+                (cts_setting_t){key, value, CTS_MISSING_IGNORED};
+    }
+    for (size_t i = 0; (variant = cts_variant_at(task->resources, i)) != NULL;
+         ++i) {
+        if (strcmp(variant->name, task->instance.variant) == 0) {
+            for (const cts_setting_t *s = variant->config; s->key != NULL;
+                 ++s) {
+                *CTS_APPEND(settings, count) = *s;
+            }
+        }
+    }
+    CTS_APPEND(settings, count)->key = NULL;
+    cts_settings_share(settings);
+}
+
+static void choose_key_packer(const cts_resource_t *resource)
+{
+    const cts_registry_t *registry = cts_registry();
+
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        const cts_transport_t *transport = registry->transports[i];
+
+        if ((transport->pack_key != NULL) &&
+            cts_transport_covers(transport, resource)) {
+            cts_key_pack_with(transport->pack_key);
+        }
+    }
+}
+
+/* The device's local CPUs, as far as the process may use them. */
+static void bind_to_cpus(const cts_task_t *task, const cts_resource_t *resource)
+{
+    cpu_set_t cpus;
+
+    if (task->has_cpus) {
+        if (sched_setaffinity(0, sizeof(task->cpus), &task->cpus) != 0) {
+            cts_broken("cannot run on the CPUs of --cpus: %m");
+        }
+    } else if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0) {
+        cpu_set_t local = cts_resource_cpus(resource);
+
+        CPU_AND(&cpus, &cpus, &local);
+        if (CPU_COUNT(&cpus) > 0) {
+            sched_setaffinity(0, sizeof(cpus), &cpus);
+        }
+    }
+}
+
+static void create_ranks(const cts_task_t *task, const cts_case_t *test_case)
+{
+    const cts_layout_t *layout = &task->instance.layout;
+    unsigned first             = cts_process_index() * layout->per_process;
+
+    rank_count = CTS_MIN(layout->per_process, layout->ranks - first);
+    ranks      = cts_alloc(rank_count * sizeof(*ranks));
+    for (unsigned i = rank_count; i-- > 0;) {
+        cts_t *t = &ranks[i];
+
+        t->task              = task;
+        t->test_case         = test_case;
+        t->rank              = first + i;
+        t->instance          = task->instance;
+        t->instance.resource = cts_task_resource(task, t->rank);
+        t->instance.local    = cts_memory_find(task->local_memory);
+        t->instance.remote   = cts_memory_find(task->remote_memory);
+        t->locals            = layout->threads ? t : ranks;
+        t->local_count       = layout->threads ? 1 : rank_count;
+        t->eps               = cts_alloc(layout->ranks * sizeof(uct_ep_h));
+        t->gone              = (layout->threads || (i == rank_count - 1)) ?
+                                       cts_alloc(layout->ranks * sizeof(bool)) :
+                                       ranks[rank_count - 1].gone;
+
+        cts_rank_select(t->rank);
+        cts_at(test_case->file, test_case->line);
+        CTS_FOR_WORDS (rule, task->rules) {
+            cts_set_rule(rule);
+            break;
+        }
+    }
+}
+
+static void *run_body(void *arg)
+{
+    cts_t *t = arg;
+
+    cts_rank_select(t->rank);
+    if (!(t->test_case->flags & CTS_FORKS)) {
+        cts_gpu_attach(t);
+    }
+    cts_setup(t);
+    t->test_case->body(t);
+    cts_teardown(t);
+    return NULL;
+}
+
+static void run_ranks(void)
+{
+    size_t count       = ranks->instance.layout.threads ? rank_count : 1;
+    pthread_t *threads = cts_alloc(count * sizeof(*threads));
+
+    for (size_t i = 1; i < count; ++i) {
+        if (pthread_create(&threads[i], NULL, run_body, &ranks[i]) != 0) {
+            cts_broken("cannot start a thread; raise `ulimit -u`");
+        }
+    }
+    run_body(ranks);
+    for (size_t i = 1; i < count; ++i) {
+        pthread_join(threads[i], NULL);
+    }
+    free(threads);
+}
+
+/* What UCX sets up once and keeps is not a leak. */
+static void warm_up(const cts_t *t)
+{
+    const cts_registry_t *registry = cts_registry();
+
+    cts_component(t->instance.resource->component);
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        const cts_transport_t *transport = registry->transports[i];
+
+        if ((transport->warm_up != NULL) &&
+            cts_transport_covers(transport, t->instance.resource)) {
+            transport->warm_up();
+        }
+    }
+}
+
+static void test_function(void **state)
+{
+    int log = *(int *)*state;
+    cts_usage_t before;
+
+    /* cmocka has hooked the signals, and would hide a crash. */
+    cts_take_signals();
+    fflush(stdout);
+    dup2(log, STDOUT_FILENO);
+
+    if (ranks->test_case->flags & CTS_INTERNAL) {
+        run_ranks();
+    } else {
+        warm_up(ranks);
+        before = cts_usage();
+        run_ranks();
+        /* A GPU runtime starts threads and maps memory as it sees fit, and
+         * keeps them. There, rocm/cycles looks for growth instead. */
+        if (!cts_gpu_in_use()) {
+            cts_usage_check(&before);
+        }
+    }
+    cts_process_finish();
+}
+
+void cts_task_run(const void *arg)
+{
+    const cts_task_t *task          = arg;
+    const cts_case_t *test_case     = cts_case_find(task->area, task->name);
+    int log                         = dup(STDOUT_FILENO);
+    const struct CMUnitTest tests[] = {
+            {task->name, test_function, NULL, NULL, &log}};
+    int nowhere = open("/dev/null", O_WRONLY);
+
+    if (test_case == NULL) {
+        cts_broken("this host has no case %s/%s", task->area, task->name);
+    }
+    create_ranks(task, test_case);
+    share_settings(task);
+    choose_key_packer(ranks->instance.resource);
+    bind_to_cpus(task, ranks->instance.resource);
+    cts_wait_set_pace(
+            &(cts_pace_t){task->time_scale, task->wait_timeout, task->hurry});
+    cts_log_watch();
+
+    /* cmocka's banners are no part of the log. It returns only if one of its
+     * own assertions failed, which it has then explained there. */
+    dup2(nowhere, STDOUT_FILENO);
+    close(nowhere);
+    cmocka_set_message_output(CM_OUTPUT_STDOUT);
+    cmocka_run_group_tests(tests, NULL, NULL);
+    cts_fail(NULL, "a cmocka assertion failed; see the log");
+}
+
+const cts_program_t cts_task_program = {cts_task_preload, cts_task_run};

@@ -1,0 +1,6 @@
+framework_sources += files(
+    'main.c',
+    'preload.c',
+    'probe.c',
+    'setup.c',
+)

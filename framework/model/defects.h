@@ -1,0 +1,23 @@
+/*
+ * Matches known defects against the library in use, cases and findings.
+ */
+#ifndef CTS_DEFECTS_H
+#define CTS_DEFECTS_H
+
+#include "model/task.h"
+#include "testbed/frame.h"
+
+/* Whether this build of UCX has the defect. */
+bool cts_defect_is_in(const cts_defect_t *defect, const cts_library_t *library);
+
+/* The defect that explains a finding of the named case, or NULL. */
+const cts_defect_t *cts_defect_match(const cts_library_t *library,
+                                     const char *name,
+                                     const cts_finding_t *finding);
+
+/* Tells a task which operations are broken on its transport, and which of the
+ * named case's waits are known to hang. */
+void cts_defects_brief(const cts_library_t *library, const char *name,
+                       cts_task_t *task);
+
+#endif

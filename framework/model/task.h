@@ -1,0 +1,53 @@
+/*
+ * A task is all that the ranks need to run one instance of a case, as plain
+ * bytes that the test bed carries to them.
+ */
+#ifndef CTS_TASK_H
+#define CTS_TASK_H
+
+#include "model/resource.h"
+#include "testbed/process.h"
+
+#include <sched.h>
+
+#define CTS_SETTINGS_MAX 16
+#define CTS_SETTING_MAX  256
+
+typedef struct cts_task {
+    char area[CTS_NAME_MAX];
+    char name[CTS_NAME_MAX];
+    char rules[512];
+    cts_instance_t instance; /* Its pointers are set from the fields below */
+    char local_memory[CTS_NAME_MAX];
+    char remote_memory[CTS_NAME_MAX];
+    uint64_t seed;
+    uint64_t broken_ops;
+    double time_scale;
+    double wait_timeout;
+    char hurry[1024];
+    bool verbose;
+    bool has_cpus;
+    cpu_set_t cpus;
+    char settings[CTS_SETTINGS_MAX][CTS_SETTING_MAX]; /* KEY=VALUE */
+
+    /* Rank r uses resource r modulo the count. The text of cts_arguments()
+     * follows them. */
+    size_t resource_count;
+    cts_resource_t resources[];
+} cts_task_t;
+
+/* What rank processes run, and its two functions. */
+extern const cts_program_t cts_task_program;
+void cts_task_preload(void);
+void cts_task_run(const void *task);
+
+/* The records of the internal cases in the area "probe". `library` emits a
+ * cts_library_t, `resources` each cts_resource_t, `query` the completed
+ * cts_resource_t, `memory` why each kind is absent (or nothing), `checks` a
+ * bool, `traffic` an empty one if messages pass, and `settings` this. */
+typedef struct cts_settings_probe {
+    ucs_status_t statuses[CTS_SETTINGS_MAX];
+    char keys[8192];
+} cts_settings_probe_t;
+
+#endif

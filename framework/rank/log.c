@@ -1,0 +1,53 @@
+#include "entity/entity.h"
+
+#include "testbed/process.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <ucs/debug/log_def.h>
+
+static atomic_uint allowances;
+static atomic_uint allowed_messages;
+
+void cts_log_allow(void)
+{
+    ++allowances;
+}
+
+unsigned cts_log_forbid(void)
+{
+    --allowances;
+    return atomic_exchange(&allowed_messages, 0);
+}
+
+static ucs_log_func_rc_t on_log(const char *file, unsigned line,
+                                const char *function, ucs_log_level_t level,
+                                const ucs_log_component_config_t *component,
+                                const char *format, va_list args)
+{
+    char text[CTS_MESSAGE_MAX];
+    va_list copy;
+
+    va_copy(copy, args);
+    vsnprintf(text, sizeof(text), format, copy);
+    va_end(copy);
+    fprintf(stderr, "rank %u: UCX %s %s:%u: %s\n", cts_rank_state()->rank,
+            ucs_log_level_names[level], basename(file), line, text);
+
+    if (level == UCS_LOG_LEVEL_FATAL) {
+        cts_end(CTS_CRASH, NULL, "UCX gave up in %s: %s", function, text);
+    }
+    if (level <= UCS_LOG_LEVEL_WARN) {
+        if (allowances > 0) {
+            ++allowed_messages;
+        } else {
+            cts_record("ERR-15", "UCX logged in %s: %s", function, text);
+        }
+    }
+    return UCS_LOG_FUNC_RC_STOP;
+}
+
+void cts_log_watch(void)
+{
+    ucs_log_push_handler(on_log);
+}

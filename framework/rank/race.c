@@ -1,0 +1,55 @@
+#include "rank/rank.h"
+
+#include <sched.h>
+
+#define CLASHES 4096
+
+/* On one core the parties meet only when one is preempted, so the time is
+ * limited. On several, a race goes on until they have run side by side. */
+#define MIN_CLASHES  256
+#define CPU_SECONDS  0.02
+#define WALL_SECONDS 0.5
+#define CLOCK_STEPS  256
+
+static cpu_set_t allowed;
+
+/* The scheduler would leave two short-lived parties on one core. */
+void cts_race_enter(unsigned index)
+{
+    cpu_set_t own;
+
+    /* Kept, because a later thread inherits the narrowed set. */
+    if ((CPU_COUNT(&allowed) == 0) &&
+        (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)) {
+        return;
+    }
+    index %= CPU_COUNT(&allowed);
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+        if (CPU_ISSET(cpu, &allowed) && (index-- == 0)) {
+            CPU_ZERO(&own);
+            CPU_SET(cpu, &own);
+            sched_setaffinity(0, sizeof(own), &own);
+            return;
+        }
+    }
+}
+
+bool cts_race_is_over(cts_race_t *race)
+{
+    if (race->steps++ == 0) {
+        race->start     = cts_now();
+        race->cpu_start = cts_cpu_time();
+    }
+    if (race->clashes >= CLASHES) {
+        return true;
+    }
+    if (race->steps % CLOCK_STEPS != 0) {
+        return false;
+    }
+    if (cts_now() > race->start + (WALL_SECONDS * cts_time_scale())) {
+        return true;
+    }
+    return ((race->clashes >= MIN_CLASHES) || (CPU_COUNT(&allowed) < 2)) &&
+           (cts_cpu_time() >
+            race->cpu_start + (CPU_SECONDS * cts_time_scale()));
+}

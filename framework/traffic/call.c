@@ -1,0 +1,263 @@
+#include "traffic/transfer.h"
+
+#include "testbed/process.h"
+
+#include <string.h>
+
+static size_t pack(void *destination, void *arg)
+{
+    cts_transfer_private_t *x  = arg;
+    const cts_buffer_t *source = x->entries[0];
+
+    cts_transfer_check(x, "AM-05", x->in_call,
+                       "the pack callback ran after the call had returned");
+    ++x->packs;
+    source->memory->copy(destination, source->data, source->length);
+    return source->length;
+}
+
+static void unpack(void *arg, const void *data, size_t length)
+{
+    cts_transfer_private_t *x = arg;
+
+    cts_transfer_check(x, "RMA-05", !x->transfer.done,
+                       "the unpack callback ran after the get had completed");
+    cts_transfer_check(x, "RMA-05", length == x->entries[0]->length,
+                       "the unpack callback was given %zu bytes", length);
+    cts_transfer_check(x, "RMA-05", ++x->unpacks == 1,
+                       "the unpack callback ran twice");
+    if (length > 0) {
+        x->entries[0]->memory->copy(x->entries[0]->data, data, length);
+    }
+}
+
+typedef struct copiers {
+    uct_pack_callback_t pack;
+    uct_unpack_callback_t unpack;
+    void *arg;
+} copiers_t;
+
+static ucs_status_t call_atomic(const cts_call_t *c, uint64_t address,
+                                uct_rkey_t rkey)
+{
+    const cts_op_info_t *info = cts_op_info(c->op);
+    uct_atomic_op_t opcode    = info->opcode;
+    bool narrow               = info->width == sizeof(uint32_t);
+    void *result              = c->local.buffer;
+
+    if (info->form == CTS_FORM_POST) {
+        return narrow ? uct_ep_atomic32_post(c->ep, opcode, c->value, address,
+                                             rkey) :
+                        uct_ep_atomic64_post(c->ep, opcode, c->value, address,
+                                             rkey);
+    }
+    if (opcode == UCT_ATOMIC_OP_CSWAP) {
+        return narrow ? uct_ep_atomic_cswap32(c->ep, c->compare, c->value,
+                                              address, rkey, result, c->comp) :
+                        uct_ep_atomic_cswap64(c->ep, c->compare, c->value,
+                                              address, rkey, result, c->comp);
+    }
+    return narrow ? uct_ep_atomic32_fetch(c->ep, opcode, c->value, result,
+                                          address, rkey, c->comp) :
+                    uct_ep_atomic64_fetch(c->ep, opcode, c->value, result,
+                                          address, rkey, c->comp);
+}
+
+static ucs_status_t call_am_short(const cts_call_t *c)
+{
+    const uint8_t *data = c->local.buffer;
+    uint64_t header;
+    size_t taken = (c->header == NULL) ? sizeof(header) : 0;
+
+    memcpy(&header, (c->header == NULL) ? data : c->header, sizeof(header));
+    return uct_ep_am_short(c->ep, c->id, header, data + taken,
+                           c->local.length - taken);
+}
+
+/* A status, or the length that a pack callback produced. */
+static ssize_t dispatch(const cts_call_t *c, const copiers_t *copiers)
+{
+    uint64_t address = (c->region != NULL) ? c->region->address + c->offset : 0;
+    uct_rkey_t rkey  = (c->region != NULL) ? c->region->rkey : UCT_INVALID_RKEY;
+    const uct_iov_t *iov = (c->iov != NULL) ? c->iov : &c->local;
+    size_t count         = (c->iov != NULL) ? c->iov_count : 1;
+
+    switch (c->op) {
+    case CTS_AM_SHORT:
+        return call_am_short(c);
+    case CTS_AM_SHORT_IOV:
+        return uct_ep_am_short_iov(c->ep, c->id, iov, count);
+    case CTS_AM_BCOPY:
+        return uct_ep_am_bcopy(c->ep, c->id, copiers->pack, copiers->arg,
+                               c->flags);
+    case CTS_AM_ZCOPY:
+        return uct_ep_am_zcopy(c->ep, c->id, c->header, c->header_length, iov,
+                               count, c->flags, c->comp);
+    case CTS_PUT_SHORT:
+        return uct_ep_put_short(c->ep, c->local.buffer, c->local.length,
+                                address, rkey);
+    case CTS_PUT_BCOPY:
+        return uct_ep_put_bcopy(c->ep, copiers->pack, copiers->arg, address,
+                                rkey);
+    case CTS_PUT_ZCOPY:
+        return uct_ep_put_zcopy(c->ep, iov, count, address, rkey, c->comp);
+    case CTS_GET_SHORT:
+        return uct_ep_get_short(c->ep, c->local.buffer, c->local.length,
+                                address, rkey);
+    case CTS_GET_BCOPY:
+        return uct_ep_get_bcopy(c->ep, copiers->unpack, copiers->arg,
+                                c->local.length, address, rkey, c->comp);
+    case CTS_GET_ZCOPY:
+        return uct_ep_get_zcopy(c->ep, iov, count, address, rkey, c->comp);
+    default:
+        return call_atomic(c, address, rkey);
+    }
+}
+
+static bool packs(cts_op_t op)
+{
+    return (op == CTS_AM_BCOPY) || (op == CTS_PUT_BCOPY);
+}
+
+bool cts_op_takes_completion(cts_op_t op)
+{
+    cts_form_t form = cts_op_info(op)->form;
+
+    return (form == CTS_FORM_ZCOPY) || (form == CTS_FORM_FETCH) ||
+           (op == CTS_GET_BCOPY);
+}
+
+uct_iov_t cts_iov(const cts_buffer_t *buffer, size_t offset, size_t length)
+{
+    return (uct_iov_t){(uint8_t *)buffer->data + offset, length, buffer->memh,
+                       0, 1};
+}
+
+static size_t pack_entry(void *destination, void *arg)
+{
+    const uct_iov_t *entry = arg;
+
+    memcpy(destination, entry->buffer, entry->length);
+    return entry->length;
+}
+
+static void unpack_to(void *destination, const void *data, size_t length)
+{
+    if (length > 0) {
+        memcpy(destination, data, length);
+    }
+}
+
+ucs_status_t cts_call(const cts_call_t *call)
+{
+    uct_iov_t entry   = call->local;
+    copiers_t copiers = {pack_entry, unpack_to,
+                         packs(call->op) ? &entry : entry.buffer};
+    ssize_t result    = dispatch(call, &copiers);
+
+    return (packs(call->op) && (result >= 0)) ? UCS_OK : (ucs_status_t)result;
+}
+
+ucs_status_t cts_call_post(const cts_call_t *call)
+{
+    ucs_status_t status;
+
+    cts_await("AM-15", "a refused operation to be accepted",
+              (status = cts_call(call)) != UCS_ERR_NO_RESOURCE);
+    cts_check(NULL,
+              (status == UCS_OK) || ((status == UCS_INPROGRESS) &&
+                                     cts_op_takes_completion(call->op)),
+              "%s gave %s", cts_op_info(call->op)->name, cts_ucs_name(status));
+    return status;
+}
+
+static ucs_status_t call_transfer(cts_transfer_private_t *x,
+                                  const uct_iov_t *iov)
+{
+    const cts_transfer_params_t *p = &x->transfer.params;
+    uint64_t short_header;
+    cts_call_t call = {.op            = p->op,
+                       .ep            = p->ep,
+                       .local         = iov[0],
+                       .iov           = iov,
+                       .iov_count     = x->entry_count,
+                       .id            = p->id,
+                       .flags         = p->flags,
+                       .header        = (x->header != NULL) ? x->header->data :
+                                                              &short_header,
+                       .header_length = x->header_length,
+                       .region        = p->region,
+                       .offset        = p->offset,
+                       .value         = p->value,
+                       .compare       = p->compare,
+                       .comp = p->no_completion ? NULL : &x->completion};
+    ssize_t result;
+
+    if (p->op == CTS_AM_SHORT) {
+        cts_pattern_fill(&short_header, sizeof(short_header), p->seed, 0);
+    }
+    result = dispatch(&call, &(copiers_t){pack, unpack, x});
+    if (!packs(p->op) || (result < 0)) {
+        return (ucs_status_t)result;
+    }
+    cts_transfer_check(x, "AM-05", x->packs == 1,
+                       "the pack callback ran %u times", x->packs);
+    cts_transfer_check(x, x->info->rule, (size_t)result == iov->length,
+                       "the call returned %zd, not the length packed", result);
+    return UCS_OK;
+}
+
+/* For zero-copy, a count of 0 empties an entry as a length of 0 does. */
+static uct_iov_t entry_at(const cts_transfer_private_t *x, size_t index)
+{
+    const cts_transfer_params_t *p = &x->transfer.params;
+    uct_iov_t entry = cts_iov(x->entries[index], 0, x->entries[index]->length);
+
+    if (p->empty & CTS_BIT(index)) {
+        entry.buffer = NULL;
+        if ((x->info->form == CTS_FORM_ZCOPY) &&
+            (cts_mix(p->seed, index) % 2)) {
+            entry.length = sizeof(uint64_t);
+            entry.count  = 0;
+        }
+    }
+    return entry;
+}
+
+/* Transports die of empty operations, and a dead rank leaves only its context.
+ */
+static ucs_status_t call_empty(cts_transfer_private_t *x, const uct_iov_t *iov)
+{
+    cts_rank_state_t outer = *cts_rank_state();
+    ucs_status_t status;
+
+    cts_params_describe(&x->transfer.params);
+    status = call_transfer(x, iov);
+    cts_context("%s", outer.context);
+    return status;
+}
+
+ucs_status_t cts_transfer_call(cts_transfer_private_t *x)
+{
+    uct_iov_t iov[CTS_IOV_MAX + 1], copy[CTS_IOV_MAX];
+    size_t size = x->entry_count * sizeof(*iov);
+    ucs_status_t status;
+
+    for (size_t i = 0; i < x->entry_count; ++i) {
+        iov[i] = entry_at(x, i);
+    }
+    /* Whoever reads one entry too many must not find a harmless one. */
+    memset(&iov[x->entry_count], CTS_GUARD_LOCAL, sizeof(*iov));
+    memcpy(copy, iov, size);
+
+    x->packs   = 0;
+    x->in_call = true;
+    status     = (x->transfer.params.length == 0) ? call_empty(x, iov) :
+                                                    call_transfer(x, iov);
+    x->in_call = false;
+
+    cts_transfer_check(x, "RMA-07", memcmp(copy, iov, size) == 0,
+                       "the call changed the iov array");
+    explicit_bzero(iov, size);
+    return status;
+}

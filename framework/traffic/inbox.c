@@ -1,0 +1,255 @@
+#include "traffic/transfer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+/* No transport sends more in one message; a longer one has a corrupt length. */
+#define MESSAGE_MAX (1024 * CTS_MIB)
+
+typedef struct message {
+    TAILQ_ENTRY(message) link;
+    size_t length;
+    uint8_t data[];
+} message_t;
+
+/* A set that grows in large steps, which no case takes for a steady leak. */
+typedef struct hashes {
+    uint64_t *slots; /* 0 is free */
+    size_t size;
+    size_t count;
+} hashes_t;
+
+struct cts_inbox {
+    pthread_mutex_t lock;
+    TAILQ_HEAD(, message) messages;
+    size_t count;
+    uint8_t id;
+    bool duplicates;  /* AM_DUP: messages may repeat and overtake */
+    hashes_t claimed; /* Kept only with duplicates */
+    bool ignore_rest;
+};
+
+static ucs_status_t on_message(void *arg, void *data, size_t length,
+                               unsigned flags)
+{
+    cts_inbox_t *inbox = arg;
+    message_t *message;
+
+    cts_check(NULL, length <= MESSAGE_MAX, "a message has the length %zu",
+              length);
+    message         = cts_alloc(sizeof(*message) + length);
+    message->length = length;
+    if (length > 0) {
+        memcpy(message->data, data, length);
+    }
+    pthread_mutex_lock(&inbox->lock);
+    TAILQ_INSERT_TAIL(&inbox->messages, message, link);
+    ++inbox->count;
+    pthread_mutex_unlock(&inbox->lock);
+    return UCS_OK;
+}
+
+static uint64_t *slot_of(const hashes_t *set, uint64_t hash)
+{
+    size_t index = (hash >> 1) % set->size;
+
+    while ((set->slots[index] != 0) && (set->slots[index] != hash)) {
+        index = (index + 1) % set->size;
+    }
+    return &set->slots[index];
+}
+
+static void remember(hashes_t *set, uint64_t hash)
+{
+    if (2 * set->count >= set->size) {
+        hashes_t old = *set;
+
+        set->size  = CTS_MAX(8 * old.size, 8192);
+        set->slots = cts_alloc(set->size * sizeof(*set->slots));
+        for (size_t i = 0; i < old.size; ++i) {
+            if (old.slots[i] != 0) {
+                *slot_of(set, old.slots[i]) = old.slots[i];
+            }
+        }
+        free(old.slots);
+    }
+    *slot_of(set, hash) = hash;
+    ++set->count;
+}
+
+static uint64_t hash_of(const message_t *message)
+{
+    return cts_hash(message->data, message->length) | 1;
+}
+
+static bool is_duplicate(cts_inbox_t *inbox, const message_t *message)
+{
+    return (inbox->claimed.count > 0) &&
+           (*slot_of(&inbox->claimed, hash_of(message)) != 0);
+}
+
+static void claim(cts_inbox_t *inbox, message_t *message)
+{
+    if (inbox->duplicates) {
+        remember(&inbox->claimed, hash_of(message));
+    }
+    pthread_mutex_lock(&inbox->lock);
+    TAILQ_REMOVE(&inbox->messages, message, link);
+    --inbox->count;
+    pthread_mutex_unlock(&inbox->lock);
+    free(message);
+}
+
+static void close_inbox(void *arg)
+{
+    cts_inbox_t *inbox = arg;
+    size_t left        = cts_inbox_count(inbox);
+
+    cts_expect("AM-13", inbox->ignore_rest || (left == 0),
+               "%zu more message%s arrived for id %u than were sent", left,
+               (left == 1) ? "" : "s", inbox->id);
+    for (message_t *m = TAILQ_FIRST(&inbox->messages), *next; m != NULL;
+         m            = next) {
+        next = TAILQ_NEXT(m, link);
+        free(m);
+    }
+    free(inbox->claimed.slots);
+    free(inbox);
+}
+
+uint32_t cts_handler_flags(const cts_entity_t *entity)
+{
+    return cts_has(entity, UCT_IFACE_FLAG_CB_SYNC) ? 0 : UCT_CB_FLAG_ASYNC;
+}
+
+cts_inbox_t *cts_inbox_open(cts_entity_t *entity, uint8_t id)
+{
+    cts_inbox_t *inbox = cts_alloc(sizeof(*inbox));
+
+    pthread_mutex_init(&inbox->lock, NULL);
+    TAILQ_INIT(&inbox->messages);
+    inbox->id         = id;
+    inbox->duplicates = cts_has(entity, UCT_IFACE_FLAG_AM_DUP);
+    cts_check_ok("AM-09",
+                 uct_iface_set_am_handler(entity->iface, id, on_message, inbox,
+                                          cts_handler_flags(entity)));
+    cts_entity_defer(entity, close_inbox, inbox);
+    return inbox;
+}
+
+size_t cts_inbox_count(cts_inbox_t *inbox)
+{
+    const message_t *message;
+    size_t count;
+
+    pthread_mutex_lock(&inbox->lock);
+    count = inbox->count;
+    if (inbox->duplicates) {
+        TAILQ_FOREACH (message, &inbox->messages, link) {
+            count -= is_duplicate(inbox, message);
+        }
+    }
+    pthread_mutex_unlock(&inbox->lock);
+    return count;
+}
+
+void cts_inbox_ignore_rest(cts_inbox_t *inbox)
+{
+    inbox->ignore_rest = true;
+}
+
+static bool is_pattern(const message_t *message, size_t length, uint64_t seed)
+{
+    return (message->length == length) &&
+           (cts_pattern_scan(message->data, length, seed, 0) == length);
+}
+
+bool cts_inbox_take(cts_inbox_t *inbox, size_t length, uint64_t seed)
+{
+    message_t *message, *next;
+
+    pthread_mutex_lock(&inbox->lock);
+    for (message = TAILQ_FIRST(&inbox->messages);
+         (message != NULL) && !is_pattern(message, length, seed);
+         message = next) {
+        next = TAILQ_NEXT(message, link);
+        /* A shorter one may equal a message that is yet to be awaited. */
+        if ((message->length >= sizeof(uint64_t)) &&
+            is_duplicate(inbox, message)) {
+            TAILQ_REMOVE(&inbox->messages, message, link);
+            --inbox->count;
+            free(message);
+        }
+    }
+    pthread_mutex_unlock(&inbox->lock);
+    if (message != NULL) {
+        claim(inbox, message);
+    }
+    return message != NULL;
+}
+
+static message_t *oldest(cts_inbox_t *inbox)
+{
+    message_t *message;
+
+    pthread_mutex_lock(&inbox->lock);
+    message = TAILQ_FIRST(&inbox->messages);
+    pthread_mutex_unlock(&inbox->lock);
+    return message;
+}
+
+/* The messages after such a one are still in step, so the case can go on. */
+static void record_cut(const char *rule, size_t length)
+{
+    cts_record(rule, "a length was cut to 16 bits: %u bytes of %zu arrived",
+               (uint16_t)length, length);
+}
+
+static bool take_cut(cts_inbox_t *inbox, size_t length, uint64_t seed,
+                     const char *rule)
+{
+    bool is_cut = (length > UINT16_MAX) && (cts_inbox_count(inbox) > 0) &&
+                  cts_inbox_take(inbox, (uint16_t)length, seed);
+
+    if (is_cut) {
+        record_cut(rule, length);
+    }
+    return is_cut;
+}
+
+void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
+                        const char *rule)
+{
+    message_t *message;
+    const char *wrong;
+
+    if (inbox->duplicates) {
+        cts_await(rule, "an active message",
+                  cts_inbox_take(inbox, length, seed) ||
+                          take_cut(inbox, length, seed, rule));
+        return;
+    }
+
+    cts_await(rule, "an active message", (message = oldest(inbox)) != NULL);
+    wrong = cts_memory_diagnose(&cts_host_memory, message->data,
+                                CTS_MIN(length, message->length), seed, 0);
+    if ((wrong == NULL) && (length > UINT16_MAX) &&
+        (message->length == (uint16_t)length)) {
+        record_cut(rule, length);
+        length = message->length;
+    }
+    cts_check(rule, message->length == length,
+              "a message of %zu bytes arrived in place of one of %zu%s%s",
+              message->length, length, (wrong != NULL) ? "; " : "",
+              (wrong != NULL) ? wrong : "");
+    cts_check(rule, wrong == NULL, "in a message of %zu bytes, %s", length,
+              wrong);
+    claim(inbox, message);
+}
+
+void cts_inbox_await(cts_inbox_t *inbox, size_t length, uint64_t seed)
+{
+    cts_inbox_await_as(inbox, length, seed, NULL);
+}

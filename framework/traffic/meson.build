@@ -1,0 +1,15 @@
+framework_sources += files(
+    'call.c',
+    'effect.c',
+    'inbox.c',
+    'pair.c',
+    'params.c',
+    'series.c',
+    'sizes.c',
+    'stream.c',
+    'stream_data.c',
+    'stream_flush.c',
+    'stream_queue.c',
+    'sweep.c',
+    'transfer.c',
+)

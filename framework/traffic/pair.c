@@ -1,0 +1,328 @@
+#include "rank/rank.h"
+
+#include <string.h>
+
+#define PROBE_LENGTH ((size_t)32)
+#define REGION_SIZE  (CTS_PING_WINDOW * PROBE_LENGTH)
+
+/* Each operation of cts_pair_check() has a part of the region to itself. */
+#define SLOT_SIZE (REGION_SIZE / 32)
+_Static_assert(CTS_OP_LAST <= 32, "each operation needs a slot");
+
+static cts_op_t probe_op(const cts_entity_t *entity)
+{
+    static const cts_op_t choices[] = {CTS_AM_BCOPY,  CTS_AM_SHORT,
+                                       CTS_AM_ZCOPY,  CTS_PUT_BCOPY,
+                                       CTS_PUT_SHORT, CTS_PUT_ZCOPY};
+
+    for (size_t i = 0; i < CTS_COUNT(choices); ++i) {
+        cts_limits_t limits = cts_op_limits(&entity->attr, choices[i]);
+
+        if (cts_op_supported(&entity->attr, choices[i]) &&
+            (limits.min <= PROBE_LENGTH) && (limits.max >= PROBE_LENGTH)) {
+            return choices[i];
+        }
+    }
+    cts_skip("lacks an active message or a put of %zu bytes", PROBE_LENGTH);
+}
+
+/* The receiver's buffer as each side sees it. */
+static cts_region_t *expose(const cts_pair_t *pair, cts_buffer_t *buffer)
+{
+    cts_key_t key;
+
+    if (pair->receives) {
+        cts_key_pack(pair->entity, buffer, &key);
+        cts_oob_send(pair->t, pair->peer, &key, sizeof(key));
+    }
+    if (pair->sends) {
+        cts_oob_recv(pair->t, pair->peer, &key, sizeof(key));
+    }
+    return cts_region_open(pair->entity, pair->receives ? buffer : NULL,
+                           pair->sends ? &key : NULL);
+}
+
+cts_pair_t cts_pair_prepare(cts_t *t, cts_entity_t *entity, unsigned from,
+                            unsigned to)
+{
+    cts_pair_t pair            = {.t        = t,
+                                  .entity   = entity,
+                                  .sends    = t->rank == from,
+                                  .receives = t->rank == to,
+                                  .peer     = (t->rank == from) ? to : from,
+                                  .op       = probe_op(entity),
+                                  .id       = 1 + (from % (UCT_AM_ID_MAX - 1))};
+    cts_buffer_params_t params = {.length    = REGION_SIZE,
+                                  .memory    = t->instance.local,
+                                  .alignment = CTS_EXACTLY(0)};
+    cts_buffer_t *buffer       = NULL;
+
+    if (pair.sends) {
+        pair.source = cts_buffer_create(entity, &params);
+    }
+    if (pair.receives) {
+        params.memory = t->instance.remote;
+        params.remote = true;
+        buffer        = cts_buffer_create(entity, &params);
+        if (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) {
+            pair.inbox = cts_inbox_open(entity, pair.id);
+        }
+    }
+    pair.region = expose(&pair, buffer);
+    return pair;
+}
+
+void cts_pair_connect(cts_pair_t *pair)
+{
+    bool to_ep = pair->t->instance.mode == CTS_TO_EP;
+    cts_address_t address;
+
+    pair->ep = to_ep ? cts_ep_open(pair->entity, NULL) : NULL;
+    cts_address_get(pair->entity, pair->ep, &address);
+    cts_oob_send(pair->t, pair->peer, &address, sizeof(address));
+    cts_oob_recv(pair->t, pair->peer, &address, sizeof(address));
+    if (to_ep) {
+        cts_ep_connect_to_ep(pair->ep, &address);
+        cts_await_connected(pair->t, pair->peer);
+    } else if (pair->sends) {
+        pair->ep = cts_ep_open(pair->entity, &address);
+    }
+    explicit_bzero(&address, sizeof(address));
+}
+
+cts_pair_t cts_pair_open(cts_t *t, cts_entity_t *entity)
+{
+    cts_pair_t pair = cts_pair_prepare(t, entity, 0, cts_ranks(t) - 1);
+
+    cts_pair_connect(&pair);
+    return pair;
+}
+
+void cts_pair_barrier(const cts_pair_t *pair)
+{
+    cts_oob_send(pair->t, pair->peer, NULL, 0);
+    cts_oob_recv(pair->t, pair->peer, NULL, 0);
+}
+
+static void meet_idle(const cts_pair_t *pair)
+{
+    cts_oob_send(pair->t, pair->peer, NULL, 0);
+    cts_oob_recv_idle(pair->t, pair->peer, NULL, 0);
+}
+
+void cts_pair_disconnect(cts_pair_t *pair)
+{
+    if (pair->ep != NULL) {
+        cts_ep_flush(pair->ep);
+    }
+    cts_pair_barrier(pair);
+    meet_idle(pair);
+    if (pair->ep != NULL) {
+        cts_ep_close(pair->entity, pair->ep);
+        pair->ep = NULL;
+    }
+    meet_idle(pair);
+}
+
+static size_t probe_offset(uint64_t number)
+{
+    return (number % CTS_PING_WINDOW) * PROBE_LENGTH;
+}
+
+static uint64_t probe_seed(const cts_pair_t *pair, uint64_t number)
+{
+    return cts_mix(cts_seed(pair->t), number);
+}
+
+bool cts_ping_try_send(const cts_pair_t *pair, uint64_t number)
+{
+    size_t offset   = probe_offset(number);
+    cts_call_t call = {.op     = pair->op,
+                       .ep     = pair->ep,
+                       .local  = cts_iov(pair->source, offset, PROBE_LENGTH),
+                       .id     = pair->id,
+                       .region = pair->region,
+                       .offset = offset};
+    ucs_status_t status;
+
+    cts_memory_fill(pair->source->memory, call.local.buffer, PROBE_LENGTH,
+                    probe_seed(pair, number), 0);
+    status = cts_call(&call);
+    cts_check(NULL, (status >= UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
+              "%s gave %s", cts_op_info(pair->op)->name, cts_ucs_name(status));
+    return status >= UCS_OK;
+}
+
+void cts_ping_send(const cts_pair_t *pair, uint64_t number)
+{
+    cts_await(NULL, "the endpoint to accept a probe",
+              cts_ping_try_send(pair, number));
+}
+
+bool cts_ping_try_recv(const cts_pair_t *pair, uint64_t number)
+{
+    const cts_buffer_t *buffer = pair->region->buffer;
+    void *data    = cts_region_at(pair->region, probe_offset(number));
+    uint64_t seed = probe_seed(pair, number);
+
+    if (cts_op_info(pair->op)->op_type == CTS_AM) {
+        return cts_inbox_take(pair->inbox, PROBE_LENGTH, seed);
+    }
+    if (cts_memory_scan(buffer->memory, data, PROBE_LENGTH, seed, 0) <
+        PROBE_LENGTH) {
+        return false;
+    }
+    cts_memory_set(buffer->memory, data, PROBE_LENGTH, buffer->guard);
+    return true;
+}
+
+void cts_ping_recv(const cts_pair_t *pair, uint64_t number)
+{
+    cts_await(NULL, "a probe to arrive", cts_ping_try_recv(pair, number));
+}
+
+void cts_ping(const cts_pair_t *pair, uint64_t number)
+{
+    if (pair->sends) {
+        cts_ping_send(pair, number);
+        cts_await(NULL, "the endpoint to be flushed",
+                  uct_ep_flush(pair->ep, 0, NULL) == UCS_OK);
+    }
+    if (pair->receives) {
+        cts_ping_recv(pair, number);
+    }
+    cts_pair_barrier(pair);
+}
+
+static cts_transfer_params_t transfer_of(const cts_pair_t *pair, cts_op_t op)
+{
+    cts_limits_t limits = cts_op_limits(&pair->entity->attr, op);
+    uint64_t dice       = cts_mix(cts_seed(pair->t), op);
+    size_t length = cts_random_in(&dice, 16, SLOT_SIZE - (2 * CTS_GUARD_SIZE));
+    uint64_t mask = (cts_op_info(op)->width == 4) ? UINT32_MAX : UINT64_MAX;
+    cts_transfer_params_t params = {
+            .op     = op,
+            .entity = pair->entity,
+            .ep     = pair->ep,
+            .length = CTS_MAX(CTS_MIN(length, limits.max), limits.min),
+            .seed   = dice,
+            .id     = pair->id,
+            .region = pair->region,
+            .offset = op * SLOT_SIZE};
+
+    params.initial = params.compare = cts_random(&dice) & mask;
+    params.value                    = cts_random(&dice) & mask;
+    return params;
+}
+
+static void prepare_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
+{
+    cts_target_prepare(pair->t, p);
+}
+
+static void run_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
+{
+    cts_transfer_run(pair->t, p);
+}
+
+static void await_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
+{
+    if (cts_op_info(p->op)->op_type == CTS_AM) {
+        cts_await(NULL, "an active message",
+                  cts_inbox_take(pair->inbox, p->length, p->seed));
+    } else {
+        cts_target_await(pair->t, p);
+    }
+}
+
+static void take_steps(const cts_pair_t *pair, uint64_t ops,
+                       void (*step)(const cts_pair_t *,
+                                    const cts_transfer_params_t *))
+{
+    for (cts_op_t op = CTS_AM_SHORT; op < CTS_OP_LAST; ++op) {
+        if (ops & CTS_BIT(op)) {
+            cts_transfer_params_t params = transfer_of(pair, op);
+
+            step(pair, &params);
+        }
+    }
+}
+
+void cts_pair_check(const cts_pair_t *pair, uint64_t ops)
+{
+    ops = cts_usable_ops(pair->t, ops);
+    take_steps(pair, pair->receives ? ops : 0, prepare_step);
+    cts_pair_barrier(pair);
+    if (pair->sends) {
+        take_steps(pair, ops, run_step);
+        cts_ep_flush(pair->ep);
+    }
+    cts_pair_barrier(pair);
+    take_steps(pair, pair->receives ? ops : 0, await_step);
+    cts_pair_barrier(pair);
+}
+
+static void on_done(uct_completion_t *comp)
+{
+}
+
+static void move(const cts_pair_t *pair, cts_call_t *call, void *remote,
+                 uint64_t seed)
+{
+    bool is_put           = cts_op_info(call->op)->op_type == CTS_PUT;
+    uct_completion_t comp = {on_done, 1, UCS_OK};
+    size_t length         = call->local.length;
+
+    if (is_put ? pair->sends : pair->receives) {
+        cts_pattern_fill(is_put ? call->local.buffer : remote, length, seed, 0);
+    }
+    cts_pair_barrier(pair);
+    if (pair->sends) {
+        call->comp = &comp;
+        if (cts_call_post(call) == UCS_INPROGRESS) {
+            cts_await(NULL, "a completion", comp.count == 0);
+            cts_check_ok(NULL, comp.status);
+        }
+        call->comp = NULL;
+        cts_ep_flush(pair->ep);
+    }
+    cts_pair_barrier(pair);
+    if (is_put ? pair->receives : pair->sends) {
+        cts_await(NULL, is_put ? "the bytes of a put" : "the bytes of a get",
+                  cts_pattern_scan(is_put ? remote : call->local.buffer, length,
+                                   seed, 0) == length);
+    }
+}
+
+void cts_pair_check_memory(const cts_pair_t *pair, const cts_buffer_t *local,
+                           const cts_buffer_t *remote)
+{
+    static _Atomic uint64_t uses;
+    uint64_t ops =
+            cts_usable_ops(pair->t, CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM);
+    uint64_t seed        = cts_mix(cts_seed(pair->t), ++uses);
+    cts_buffer_t exposed = *remote;
+    cts_region_t *region = expose(pair, &exposed);
+
+    for (cts_op_t op = CTS_PUT_SHORT; op <= CTS_GET_ZCOPY; ++op) {
+        cts_limits_t limits = cts_op_limits(&pair->entity->attr, op);
+        size_t length       = CTS_MIN(local->length, limits.max);
+
+        /* At the start, and at the end. */
+        for (size_t end = 0;
+             (ops & CTS_BIT(op)) && (length >= limits.min) && (end < 2);
+             ++end) {
+            size_t offset   = end * (local->length - length);
+            cts_call_t call = {.op     = op,
+                               .ep     = pair->ep,
+                               .local  = cts_iov(local, offset, length),
+                               .region = region,
+                               .offset = offset};
+
+            move(pair, &call, (uint8_t *)remote->data + offset,
+                 cts_random(&seed));
+        }
+    }
+    cts_region_close(region);
+    cts_pair_barrier(pair);
+}

@@ -1,0 +1,4 @@
+subdir('channel')
+subdir('collective')
+subdir('rail')
+subdir('perf')

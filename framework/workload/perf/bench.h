@@ -1,0 +1,120 @@
+/*
+ * A series as its ranks see it. measure.c takes it through the sizes, and a
+ * driver for each kind of test does what is timed.
+ */
+#ifndef CTS_BENCH_H
+#define CTS_BENCH_H
+
+#include "workload/channel/channel.h"
+#include "workload/channel/waiter.h"
+#include "workload/perf/catalog.h"
+#include "workload/perf/meter.h"
+
+/* The last lanes of a channel are for meetings. */
+#define CTS_MEETING_LANES 2
+
+typedef struct cts_bench {
+    cts_t *t;
+    cts_series_plan_t plan;
+    cts_perf_test_t test;
+    size_t room;
+    cts_channel_t *channels[CTS_RAILS_MAX];
+    unsigned channel_count;
+    cts_forms_t forms;
+    void *state; /* The driver's */
+
+    /* Of the present size. The driver fills in `op`, `bytes` and `messages`. */
+    cts_perf_record_t *row;
+    uint64_t seed;
+    size_t done;   /* Loops since the reset */
+    unsigned legs; /* One-way trips in a loop */
+    uct_completion_t completion;
+
+    unsigned meetings;
+    bool patient; /* A meeting has no deadline */
+    uct_worker_h worker;
+    unsigned spins; /* Before a wait turns to the waiter */
+    cts_waiter_t waiter;
+    cts_meter_t meter;
+} cts_bench_t;
+
+/* All ranks call each function. */
+typedef struct cts_driver {
+    void (*open)(cts_bench_t *bench);
+    void (*reset)(cts_bench_t *bench);
+
+    /* Runs the meter, at least on rank 0. Nothing is in flight afterwards. */
+    void (*run)(cts_bench_t *bench, size_t loops);
+
+    /* Ends the case if data is wrong, or counts that in the row. */
+    void (*verify)(cts_bench_t *bench);
+    void (*close)(cts_bench_t *bench);
+} cts_driver_t;
+
+extern const cts_driver_t cts_pair_driver;
+extern const cts_driver_t cts_striped_driver;
+extern const cts_driver_t cts_alltoall_driver;
+extern const cts_driver_t cts_collective_driver;
+
+/* For a driver with one channel; closing also frees its state. */
+void cts_bench_open(cts_bench_t *bench);
+void cts_bench_close(cts_bench_t *bench);
+
+/* Frees the one span that a side of the port's heap has, and takes a new one
+ * that starts on a page. */
+void cts_bench_retake(const cts_port_t *port, cts_side_t side, size_t length,
+                      cts_span_t *span);
+
+/* A piece for the whole of a span, which counts on the bench's completion. */
+cts_piece_t cts_bench_piece(cts_bench_t *bench, const cts_port_t *port,
+                            unsigned peer, cts_span_t span,
+                            uint64_t peer_offset);
+
+/* A barrier on the transport itself. Each rank's earlier operations are
+ * complete and, if they are puts, have landed at the ranks that leave it. */
+void cts_bench_meet(cts_bench_t *bench);
+
+/* Ends a stream between two ranks, and stops the meter once the initiator knows
+ * that all of it has arrived. */
+void cts_bench_conclude(cts_bench_t *bench);
+
+/* Each of two ranks learns the other's number. */
+uint64_t cts_bench_swap(const cts_bench_t *bench, uint64_t number);
+
+/* Ends the case unless the span holds the pattern. */
+void cts_bench_expect(cts_span_t span, uint64_t seed, size_t position,
+                      unsigned from);
+
+void cts_bench_pause(cts_bench_t *bench, bool first, const char *what);
+
+#define CTS_BENCH_AWAIT(_bench, _what, _condition) \
+    do { \
+        for (size_t turn_ = 0; !(_condition); ++turn_) { \
+            if (turn_ < (_bench)->spins) { \
+                uct_worker_progress((_bench)->worker); \
+            } else { \
+                cts_bench_pause(_bench, turn_ == (_bench)->spins, _what); \
+            } \
+        } \
+    } while (0)
+
+static inline void cts_bench_post(cts_bench_t *bench, cts_piece_t *piece)
+{
+    ucs_status_t status;
+
+    CTS_BENCH_AWAIT(bench, "room to send",
+                    (status = cts_piece_post(piece)) != UCS_ERR_NO_RESOURCE);
+    if (status != UCS_OK) {
+        cts_fail(NULL, "%s failed with %s", cts_op_info(piece->op)->name,
+                 cts_ucs_name(status));
+    }
+}
+
+/* Waits until fewer than this many operations are in flight. */
+static inline void cts_bench_drain(cts_bench_t *bench, size_t below)
+{
+    CTS_BENCH_AWAIT(bench, "completions",
+                    (size_t)bench->completion.count <= below);
+}
+
+#endif

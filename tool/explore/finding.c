@@ -1,0 +1,162 @@
+#include "explore/finding.h"
+
+#include "explore/trial.h"
+#include "model/registry.h"
+#include "results/folder.h"
+#include "runner/verdict.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *cts_symptom(const cts_job_t *job)
+{
+    char *symptom = cts_format("%s %s", job->findings[0].state.rule,
+                               job->findings[0].message);
+    char *out     = symptom + strlen(job->findings[0].state.rule);
+
+    for (const char *in = out; *in != '\0'; ++in) {
+        *out = *in;
+        out += !isdigit((unsigned char)*in);
+    }
+    *out = '\0';
+    return symptom;
+}
+
+bool cts_fail_alike(const cts_job_t *a, const cts_job_t *b)
+{
+    char *first, *second;
+    bool alike;
+
+    if ((a->finding_count == 0) || (b->finding_count == 0)) {
+        return false;
+    }
+    first  = cts_symptom(a);
+    second = cts_symptom(b);
+    alike  = strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return alike;
+}
+
+json_t *cts_finding_verdict(const cts_exploration_t *exploration,
+                            const cts_target_t *target, const char *word,
+                            const cts_job_t *job, const char *skip)
+{
+    cts_entry_t entry = {.test_case = cts_case_find("explore", "play_sequence"),
+                         .target    = target,
+                         .skip      = (char *)skip};
+    json_t *verdict;
+
+    entry.name = cts_format(
+            "%s/%s/explore/%s%s%s", target->resource.tl,
+            target->resource.device, word, (target->variant != NULL) ? "/" : "",
+            (target->variant != NULL) ? target->variant->name : "");
+    verdict = cts_verdict(exploration->inventory, &entry, job);
+    free(entry.name);
+
+    /* The director is no rank of the sequence, and its line says nothing. */
+    json_object_del(verdict, "where");
+    json_object_del(verdict, "again");
+    if ((job != NULL) && (job->finding_count > 0)) {
+        cts_json_set_text(verdict, "reason", "%s", job->findings[0].message);
+    }
+    if (json_object_get(verdict, "rule") != NULL) {
+        json_object_set_new(verdict, "rules",
+                            json_pack("[O]", json_object_get(verdict, "rule")));
+    }
+    return verdict;
+}
+
+char *cts_finding_cause(const json_t *verdict, const cts_sequence_t *sequence,
+                        const cts_job_t *job)
+{
+    const char *defect = json_string_value(
+            json_array_get(json_object_get(verdict, "defects"), 0));
+    uint64_t kinds = 0;
+    char *symptom, *cause;
+
+    if (defect != NULL) {
+        return cts_format("%s %s", sequence->transport, defect);
+    }
+    /* How the traffic was made and progressed is seldom the cause. */
+    for (const cts_step_t *step = sequence->steps;
+         step < sequence->steps + sequence->count; ++step) {
+        if (step->op != CTS_OP_NONE) {
+            kinds |= CTS_BIT(CTS_STEP_LAST + cts_op_info(step->op)->op_type);
+        } else if (step->kind != CTS_STEP_PROGRESS) {
+            kinds |= CTS_BIT(step->kind);
+        }
+    }
+    symptom = cts_symptom(job);
+    cause   = cts_format("%s %jx %s", sequence->transport, (uintmax_t)kinds,
+                         symptom);
+    free(symptom);
+    return cause;
+}
+
+static void add_steps(json_t *verdict, const cts_sequence_t *sequence,
+                      const char *text)
+{
+    char *reason;
+    size_t size;
+    FILE *out = open_memstream(&reason, &size);
+
+    fputs(cts_json_get_text(verdict, "reason"), out);
+    for (unsigned i = 0; i < sequence->count; ++i) {
+        fprintf(out, "\n%2u. ", i + 1);
+        cts_step_print(out, &sequence->steps[i]);
+    }
+    fclose(out);
+    cts_json_set_text(verdict, "reason", "%s", reason);
+    cts_json_set_text(verdict, "sequence", "%s", text);
+    free(reason);
+}
+
+static void write_files(const cts_exploration_t *exploration,
+                        const cts_target_t *target,
+                        const cts_sequence_t *sequence, const cts_job_t *job,
+                        json_t *verdict)
+{
+    const char *text = cts_json_get_text(verdict, "sequence");
+    char *folder     = cts_format("%s/findings", exploration->folder);
+    unsigned number  = (unsigned)cts_hash(text, strlen(text));
+    char *replay     = cts_format("%08x.seq", number),
+         *program    = cts_format("%08x.c", number);
+    char *path       = cts_format("%s/%s", folder, replay),
+         *quoted     = cts_shell_quote(path);
+    FILE *file;
+
+    cts_folder_make(folder);
+    file = cts_folder_begin(folder, replay);
+    fputs(text, file);
+    cts_folder_commit(folder, replay, file);
+    file = cts_folder_begin(folder, program);
+    cts_trial_write_program(file, exploration->inventory, target, sequence,
+                            &job->findings[0]);
+    cts_folder_commit(folder, program, file);
+
+    cts_json_set_text(verdict, "replay", "findings/%s", replay);
+    cts_json_set_text(verdict, "program", "findings/%s", program);
+    cts_json_set_text(verdict, "where", "%s/%s", folder, program);
+    cts_json_set_text(verdict, "again", "uct-cts explore --replay %s", quoted);
+    free(quoted);
+    free(path);
+    free(program);
+    free(replay);
+    free(folder);
+}
+
+void cts_finding_save(const cts_exploration_t *exploration,
+                      const cts_target_t *target,
+                      const cts_sequence_t *sequence, const cts_job_t *job,
+                      json_t *verdict)
+{
+    char *text = cts_sequence_format(sequence);
+
+    add_steps(verdict, sequence, text);
+    free(text);
+    if (exploration->folder != NULL) {
+        write_files(exploration, target, sequence, job, verdict);
+    }
+}

@@ -1,0 +1,75 @@
+#include "explore/explore.h"
+#include "explore/finding.h"
+#include "explore/model.h"
+#include "explore/trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const cts_target_t *find_target(const cts_inventory_t *inventory,
+                                       const cts_sequence_t *sequence,
+                                       const char *path)
+{
+    for (const cts_target_t *t = inventory->targets;
+         t < inventory->targets + inventory->target_count; ++t) {
+        if ((t->resource.resource_type == cts_sequence_subject(sequence)) &&
+            (strcmp(t->resource.tl, sequence->transport) == 0) &&
+            (strcmp((t->variant != NULL) ? t->variant->name : "",
+                    sequence->variant) == 0) &&
+            (t->problem == NULL) &&
+            (cts_trial_memory(inventory, &t->resource) != NULL)) {
+            return t;
+        }
+    }
+    cts_die("%s: this host cannot open %s on %s%s%s; see `uct-cts devices`",
+            path, sequence->transport, sequence->device,
+            sequence->variant[0] ? " as the variant " : "", sequence->variant);
+}
+
+static void check_steps(const cts_resource_t *resource,
+                        const cts_sequence_t *sequence, const char *path)
+{
+    cts_model_t model = cts_model_start(resource, sequence->ranks);
+
+    for (unsigned i = 0; i < sequence->count; ++i) {
+        const char *refusal = cts_model_step(&model, &sequence->steps[i]);
+
+        if (refusal != NULL) {
+            cts_die("%s: step %u, %s, is not legal on %s: %s", path, i + 1,
+                    cts_step_word(sequence->steps[i].kind), sequence->transport,
+                    refusal);
+        }
+    }
+}
+
+bool cts_explore_replay(const cts_exploration_t *exploration,
+                        const cts_sequence_t *sequence, const char *path)
+{
+    const cts_inventory_t *inventory = exploration->inventory;
+    const cts_target_t *target       = find_target(inventory, sequence, path);
+    cts_trial_t trial                = {*sequence};
+    json_t *verdict;
+    char *shape;
+
+    check_steps(&target->resource, sequence, path);
+    for (unsigned attempt = 1;; ++attempt) {
+        if (!cts_trial_run(inventory, target, &trial, 1, CTS_FULL_PATIENCE)) {
+            return false;
+        }
+        if ((trial.job->finding_count > 0) || (attempt == CTS_ATTEMPTS)) {
+            break;
+        }
+        cts_job_free(trial.job);
+    }
+
+    shape   = cts_sequence_shape(sequence);
+    verdict = cts_finding_verdict(exploration, target, shape, trial.job, NULL);
+    if (trial.job->finding_count > 0) {
+        cts_finding_save(exploration, target, sequence, trial.job, verdict);
+    }
+    exploration->on_verdict(exploration->arg, verdict);
+    json_decref(verdict);
+    cts_job_free(trial.job);
+    free(shape);
+    return true;
+}

@@ -1,0 +1,129 @@
+#include "explore/trial.h"
+
+#include "entity/memory/memory.h"
+#include "model/registry.h"
+#include "runner/launch.h"
+
+#include <ctype.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <string.h>
+
+const cts_memory_t *cts_trial_memory(const cts_inventory_t *inventory,
+                                     const cts_resource_t *resource)
+{
+    uint64_t gpu_types = resource->md_attr.cap.access_mem_types &
+                         ~CTS_BIT(UCS_MEMORY_TYPE_HOST);
+
+    if (gpu_types == 0) {
+        return &cts_host_memory;
+    }
+    for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
+        if ((gpu_types & CTS_BIT(cts_memory_kinds[i]->type)) &&
+            (inventory->memory_absent[i] == NULL)) {
+            return cts_memory_kinds[i];
+        }
+    }
+    return NULL;
+}
+
+/* UCX ignores the spelling that none of its tables has. */
+static void print_setting(FILE *out, const cts_resource_t *resource,
+                          const char *setting)
+{
+    fprintf(out, "UCX_%s\nUCX_", setting);
+    for (const char *c = resource->tl; *c != '\0'; ++c) {
+        fputc(toupper((unsigned char)*c), out);
+    }
+    fprintf(out, "_%s%s\n",
+            (resource->resource_type == CTS_RESOURCE_CM) ? "CM_" : "", setting);
+}
+
+static void print_config(FILE *out, const cts_resource_t *resource,
+                         const cts_setting_t *config)
+{
+    for (const cts_setting_t *s = config; s->key != NULL; ++s) {
+        char *setting = cts_format("%s=%s", s->key, s->value);
+
+        print_setting(out, resource, setting);
+        free(setting);
+    }
+}
+
+char *cts_trial_settings(const cts_options_t *options,
+                         const cts_target_t *target)
+{
+    char *lines;
+    size_t size;
+    FILE *out = open_memstream(&lines, &size);
+
+    print_config(out, &target->resource, cts_failure_config(&target->resource));
+    for (size_t i = 0; i < options->settings.count; ++i) {
+        print_setting(out, &target->resource, options->settings.items[i]);
+    }
+    if (target->variant != NULL) {
+        print_config(out, &target->resource, target->variant->config);
+    }
+    fclose(out);
+    return lines;
+}
+
+void cts_trial_address(const cts_resource_t *resource, char *text, size_t size)
+{
+    const struct sockaddr_storage *address =
+            (resource->ipv4.ss_family != 0) ? &resource->ipv4 : &resource->ipv6;
+
+    if (getnameinfo((const struct sockaddr *)address, sizeof(*address), text,
+                    size, NULL, 0, NI_NUMERICHOST) != 0) {
+        text[0] = '\0';
+    }
+}
+
+unsigned cts_trial_width(const cts_inventory_t *inventory)
+{
+    return CTS_MIN(cts_inventory_jobs(inventory), CTS_TRIAL_WIDTH_MAX);
+}
+
+static cts_job_t *start(const cts_inventory_t *inventory,
+                        const cts_target_t *target,
+                        const cts_sequence_t *sequence, double patience)
+{
+    const cts_case_t *player = cts_case_find("explore", "play_sequence");
+    cts_instance_t instance  = cts_instance_default(inventory, player, target);
+    char *settings           = cts_trial_settings(inventory->options, target);
+    char *steps              = cts_sequence_format(sequence);
+    char *arguments          = cts_format("%s\n%s", settings, steps);
+    cts_job_t *job;
+
+    instance.local = instance.remote =
+            cts_trial_memory(inventory, &target->resource);
+    job = cts_launch_prepare(inventory, player, target, &instance, arguments);
+    ((cts_task_t *)job->task)->wait_timeout =
+            patience * inventory->options->time_scale;
+    CTS_COPY(((cts_task_t *)job->task)->rules, player->rules);
+    free(arguments);
+    free(steps);
+    free(settings);
+
+    cts_pool_start(inventory->pool, job);
+    return job;
+}
+
+bool cts_trial_run(const cts_inventory_t *inventory, const cts_target_t *target,
+                   cts_trial_t *trials, unsigned count, double patience)
+{
+    cts_job_t *finished[CTS_TRIAL_WIDTH_MAX];
+    unsigned done = 0;
+
+    for (unsigned i = 0; (i < count) && (cts_pool_interrupted() == 0); ++i) {
+        trials[i].job = start(inventory, target, &trials[i].sequence, patience);
+    }
+    while ((done < count) &&
+           ((finished[done] = cts_pool_wait(inventory->pool)) != NULL)) {
+        ++done;
+    }
+    for (unsigned i = 0; (done < count) && (i < done); ++i) {
+        cts_job_free(finished[i]);
+    }
+    return done == count;
+}

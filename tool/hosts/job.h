@@ -1,0 +1,73 @@
+/*
+ * A job is one task run by fresh processes. This is the runner's record of it:
+ * what to start, and what its ranks said or died of.
+ */
+#ifndef CTS_JOB_H
+#define CTS_JOB_H
+
+#include "testbed/frame.h"
+
+/* The end of the ranks' output is kept. */
+#define CTS_LOG_MAX (32 * CTS_KIB)
+
+typedef struct cts_job_process {
+    unsigned host;
+    bool done; /* It ran its task to the end */
+    bool leaving;
+    bool exited;
+} cts_job_process_t;
+
+typedef struct cts_job {
+    /* Set before it starts. */
+    unsigned ranks;
+    unsigned per_process;
+    void *task; /* Freed with the job */
+    size_t task_size;
+    double timeout;   /* Seconds; 0 for none */
+    const char *wrap; /* A shell command that starts `wrapped_rank` as "$@" */
+    unsigned wrapped_rank;
+    bool echo_log;
+    void *arg;
+    cts_job_process_t *processes;
+    unsigned process_count;
+
+    /* Optional, and freed with the job: for each process, the bytes that its
+     * host gets in place of those at this offset of the task. */
+    void *parts;
+    size_t part_offset;
+    size_t part_size;
+
+    /* The outcome. It passed if there is no finding. */
+    cts_finding_t *findings;
+    size_t finding_count;
+    cts_frame_t **records;
+    size_t record_count;
+    char *log;
+    size_t log_length;
+    double seconds;
+
+    /* While it runs. */
+    uint32_t id;
+    double started;
+    double ended; /* When its processes were told to die, or 0 */
+    bool timed_out;
+    cts_rank_state_t *states; /* By rank, as last seen */
+} cts_job_t;
+
+/* All its processes are on host 0 until the caller says otherwise. */
+cts_job_t *cts_job_create(unsigned ranks, unsigned per_process);
+void cts_job_free(cts_job_t *job);
+
+/* Takes a frame from a rank or about one. True if the job must now end. */
+bool cts_job_take(cts_job_t *job, const cts_frame_t *frame);
+
+bool cts_job_is_over(const cts_job_t *job);
+
+/* Adds a finding that no rank could report. */
+void cts_job_blame(cts_job_t *job, cts_status_t status, unsigned rank,
+                   const char *format, ...) CTS_PRINTF(4, 5);
+
+/* Completes the outcome. */
+void cts_job_conclude(cts_job_t *job);
+
+#endif

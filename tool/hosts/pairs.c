@@ -1,0 +1,155 @@
+#include "hosts/pairs.h"
+
+#include "hosts/cluster.h"
+
+#include <stdlib.h>
+
+/* Beyond this the plan alone takes gigabytes. */
+#define ENTRIES_MAX ((size_t)4000000)
+
+static void list_ring(unsigned hosts, cts_host_pair_t **pairs, size_t *count)
+{
+    for (unsigned start = 0; start < 2; ++start) {
+        for (unsigned host = start; host < ((hosts == 2) ? 1 : hosts);
+             host += 2) {
+            *CTS_APPEND(*pairs, *count) =
+                    (cts_host_pair_t){host, (host + 1) % hosts};
+        }
+    }
+}
+
+/* A round-robin tournament: the last player stays and the others rotate. With
+ * an odd number of hosts, that player is a rest. */
+static void list_all(unsigned hosts, cts_host_pair_t **pairs, size_t *count)
+{
+    unsigned rotating = hosts - 1 + (hosts % 2);
+
+    for (unsigned round = 0; round < rotating; ++round) {
+        if (rotating < hosts) {
+            *CTS_APPEND(*pairs, *count) = (cts_host_pair_t){round, rotating};
+        }
+        for (unsigned step = 1; step <= rotating / 2; ++step) {
+            *CTS_APPEND(*pairs, *count) =
+                    (cts_host_pair_t){(round + step) % rotating,
+                                      (round + rotating - step) % rotating};
+        }
+    }
+}
+
+cts_host_pair_t *cts_pairs_list(cts_pairs_t pairs, unsigned hosts,
+                                size_t *count)
+{
+    cts_host_pair_t *list = NULL;
+
+    *count = 0;
+    ((pairs == CTS_PAIRS_RING) ? list_ring : list_all)(hosts, &list, count);
+
+    /* In one direction only, a host that sends wrongly would look like a link.
+     */
+    for (size_t i = 0, links = *count; i < links; ++i) {
+        cts_host_pair_t back = {list[i].to, list[i].from};
+
+        *CTS_APPEND(list, *count) = back;
+    }
+    return list;
+}
+
+typedef struct spreader {
+    const cts_inventory_t *inventory;
+    cts_plan_t plan;
+    cts_host_pair_t *pairs; /* The pairs, and then each host alone */
+    size_t pair_count;
+    size_t count;
+    const cts_target_t *target; /* The one that the last views are of */
+} spreader_t;
+
+/* The target as a pair of hosts has it. */
+static void add_view(spreader_t *spreader, cts_host_pair_t pair)
+{
+    const cts_target_t *target = spreader->target;
+    cts_target_t *view = cts_alloc(sizeof(*view) + (2 * sizeof(cts_seat_t)));
+
+    *view            = *target;
+    view->whole      = target;
+    view->seats      = (cts_seat_t *)(view + 1);
+    view->seat_count = 2;
+    view->seats[0]   = target->seats[pair.from];
+    view->seats[1]   = target->seats[pair.to];
+    view->problem = (view->seats[0].problem != NULL) ? view->seats[0].problem :
+                                                       view->seats[1].problem;
+    *CTS_APPEND(spreader->plan.views, spreader->plan.view_count) = view;
+}
+
+static void add_copy(spreader_t *spreader, const cts_entry_t *entry,
+                     size_t pair)
+{
+    const cts_host_t *hosts = spreader->inventory->cluster->hosts;
+    cts_plan_t *plan        = &spreader->plan;
+    cts_entry_t *copy       = CTS_APPEND(plan->entries, plan->count);
+    cts_host_pair_t ends    = spreader->pairs[pair];
+
+    *copy        = *entry;
+    copy->target = plan->views[plan->view_count - spreader->count + pair];
+    copy->name   = (ends.from == ends.to) ?
+                           cts_format("%s/%s", entry->name, hosts[ends.to].name) :
+                           cts_format("%s/%s_to_%s", entry->name,
+                                      hosts[ends.from].name, hosts[ends.to].name);
+    copy->instance.hosts = 2;
+    copy->plain_name     = cts_format("%s", entry->name);
+    copy->skip           = (copy->target->problem != NULL) ?
+                                   NULL :
+                                   cts_seats_unmet(spreader->inventory, copy->target,
+                                                   copy->test_case, &copy->instance);
+}
+
+static void spread(spreader_t *spreader, const cts_entry_t *entry)
+{
+    const cts_layout_t *layout = &entry->instance.layout;
+    bool alone                 = layout->ranks <= layout->per_process;
+
+    if ((spreader->plan.views == NULL) || (spreader->target != entry->target)) {
+        spreader->target = entry->target;
+        for (size_t pair = 0; pair < spreader->count; ++pair) {
+            add_view(spreader, spreader->pairs[pair]);
+        }
+    }
+    for (size_t pair = alone ? spreader->pair_count : 0;
+         pair < (alone ? spreader->count : spreader->pair_count); ++pair) {
+        add_copy(spreader, entry, pair);
+    }
+}
+
+void cts_pairs_spread(const cts_inventory_t *inventory, cts_plan_t *plan)
+{
+    unsigned hosts      = inventory->cluster->count;
+    spreader_t spreader = {.inventory = inventory};
+
+    if (inventory->options->pairs == CTS_PAIRS_FIRST) {
+        return;
+    }
+    spreader.pairs = cts_pairs_list(inventory->options->pairs, hosts,
+                                    &spreader.pair_count);
+    spreader.count = spreader.pair_count;
+    for (unsigned host = 0; host < hosts; ++host) {
+        *CTS_APPEND(spreader.pairs, spreader.count) =
+                (cts_host_pair_t){host, host};
+    }
+    if (plan->count * spreader.pair_count > ENTRIES_MAX) {
+        cts_die("%zu cases on %zu pairs of hosts are more than %zu runs; "
+                "choose "
+                "fewer with --filter, or use --pairs ring",
+                plan->count, spreader.pair_count, ENTRIES_MAX);
+    }
+
+    for (cts_entry_t *e = plan->entries; e < plan->entries + plan->count; ++e) {
+        if ((e->skip != NULL) || (e->test_case->flags & CTS_ANY_LAYOUT)) {
+            *CTS_APPEND(spreader.plan.entries, spreader.plan.count) = *e;
+            e->name = e->plain_name = e->skip = NULL;
+        } else {
+            spread(&spreader, e);
+        }
+    }
+    free(spreader.pairs);
+    cts_plan_free(plan);
+    *plan = spreader.plan;
+}

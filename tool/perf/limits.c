@@ -1,0 +1,187 @@
+/*
+ * Works out which sizes of a series the resource can do, and says why not the
+ * others.
+ */
+#include "perf/series.h"
+#include "workload/channel/channel.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_MIN_SIZE   8
+#define DEFAULT_MAX_SIZE   CTS_MIB
+#define DEFAULT_LARGE_SIZE (64 * CTS_KIB)
+
+/* The family's operations in that form; an atomic operation has only one. */
+static uint64_t ops_of(cts_op_type_t family, const char *form)
+{
+    uint64_t ops = cts_ops_of_type(family);
+
+    for (cts_op_t op = CTS_AM_SHORT; (form != NULL) && (op <= CTS_GET_ZCOPY);
+         ++op) {
+        if (strcmp(strchr(cts_op_info(op)->name, '_') + 1, form) != 0) {
+            ops &= ~CTS_BIT(op);
+        }
+    }
+    return ops;
+}
+
+static const char *choose_carrier(cts_perf_series_t *series, const char *wanted)
+{
+    cts_instance_t instance = series->entry.instance;
+    cts_op_type_t family    = series->test.op_type;
+    const char *unmet       = NULL;
+
+    if ((family != CTS_OP_TYPE_NONE) && (family != CTS_ATOMIC)) {
+        series->plan.protocol = family;
+        return cts_channel_unmet(&instance, family);
+    }
+    CTS_FOR_WORDS (word, (wanted != NULL) ? wanted : "put am get") {
+        CTS_COPY(instance.param, word);
+        series->plan.protocol = cts_protocol(&instance);
+        unmet                 = cts_carrier_unmet(&instance);
+        if (unmet == NULL) {
+            break;
+        }
+    }
+    return unmet;
+}
+
+static char *why_not_at_all(cts_perf_series_t *series, const cts_forms_t *forms,
+                            const cts_perf_options_t *perf)
+{
+    const cts_instance_t *instance = &series->entry.instance;
+    const char *unmet              = choose_carrier(series, perf->protocol);
+    cts_op_type_t family           = series->test.op_type;
+
+    if ((family == CTS_ATOMIC) && (forms->count == 0)) {
+        return cts_format("lacks fetch-and-add into %s memory",
+                          instance->local->name);
+    }
+    if (unmet != NULL) {
+        return cts_format("%s", unmet);
+    }
+    if ((family != CTS_OP_TYPE_NONE) && (forms->count == 0)) {
+        return cts_format("lacks the form %s for %s memory",
+                          (perf->form != NULL) ? perf->form : "zcopy",
+                          instance->local->name);
+    }
+    if ((family == CTS_AM) &&
+        (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_AM_DUP)) {
+        return cts_format("may deliver a message twice, so they cannot be "
+                          "counted");
+    }
+    return NULL;
+}
+
+static char *why_no_form(const cts_forms_t *forms, size_t size)
+{
+    char *limits = NULL, *text;
+
+    for (unsigned i = 0; i < forms->count; ++i) {
+        cts_limits_t own = forms->limits[i];
+        bool is_under    = size < own.min;
+
+        text = cts_format("%s takes %s%zu bytes",
+                          cts_op_info(forms->ops[i])->name,
+                          (own.min == own.max) ? "" :
+                          is_under             ? "at least " :
+                                                 "at most ",
+                          is_under ? own.min : own.max);
+        cts_add_word(&limits, ", ", text);
+        free(text);
+    }
+    return limits;
+}
+
+static char *why_not(const cts_perf_series_t *series, const cts_forms_t *forms,
+                     size_t size, size_t memory)
+{
+    const cts_perf_test_t *test = &series->test;
+    unsigned ranks              = series->entry.instance.layout.ranks;
+    unsigned sharing = ((ranks - 1) / series->entry.instance.hosts) + 1;
+
+    if (test->kind != CTS_PERF_COLLECTIVE) {
+        if (cts_forms_choose(forms, size) == CTS_OP_NONE) {
+            return why_no_form(forms, size);
+        }
+    } else if (cts_perf_collective(test, size, ranks).count == 0) {
+        return cts_format("the least is %zu bytes, one float to a block",
+                          sizeof(float) *
+                                  (cts_collective_has_blocks(test->collective) ?
+                                           ranks :
+                                           1));
+    }
+    /* Two sides to each heap, and a block of it may be twice what is asked. */
+    if (cts_perf_room(test, size, ranks) > memory / sharing / 4) {
+        return cts_format("the buffers of %u ranks may not fit in the %zu MiB "
+                          "that are free",
+                          sharing, memory / CTS_MIB);
+    }
+    return NULL;
+}
+
+/* Frees the reason. */
+static void add_range(char **notes, size_t first, size_t last, char *reason)
+{
+    char *note;
+
+    if (reason != NULL) {
+        note = (first == last) ?
+                       cts_format("size %zu: %s", first, reason) :
+                       cts_format("sizes %zu to %zu: %s", first, last, reason);
+        cts_add_word(notes, "; ", note);
+        free(note);
+        free(reason);
+    }
+}
+
+static char *choose_sizes(cts_perf_series_t *series, const cts_forms_t *forms,
+                          size_t max_size)
+{
+    cts_series_plan_t *plan = &series->plan;
+    size_t memory = cts_memory_available(), first = 0, size;
+    char *notes = NULL, *reason = NULL;
+
+    for (size = plan->min_size; size <= max_size; size *= 2) {
+        char *own = why_not(series, forms, size, memory);
+
+        plan->steps |= (own == NULL) ? size / plan->min_size : 0;
+        if ((own != NULL) && (reason != NULL) && (strcmp(own, reason) == 0)) {
+            free(own);
+        } else {
+            add_range(&notes, first, size / 2, reason);
+            reason = own;
+            first  = size;
+        }
+    }
+    add_range(&notes, first, size / 2, reason);
+    return notes;
+}
+
+static size_t or_default(size_t value, size_t otherwise)
+{
+    return (value != 0) ? value : otherwise;
+}
+
+char *cts_perf_plan(cts_perf_series_t *series, const cts_perf_options_t *perf)
+{
+    const cts_instance_t *instance = &series->entry.instance;
+    cts_series_plan_t *plan        = &series->plan;
+    cts_forms_t forms;
+    char *reason;
+
+    plan->ops         = ops_of(series->test.op_type, perf->form);
+    plan->min_size    = or_default(perf->min_size, DEFAULT_MIN_SIZE);
+    plan->large_size  = or_default(perf->large_size, DEFAULT_LARGE_SIZE);
+    plan->window      = or_default(perf->window, 1);
+    plan->warmup      = perf->warmup;
+    plan->loops       = perf->loops;
+    plan->large_loops = perf->large_loops;
+
+    forms = cts_forms(&instance->resource->attr, plan->ops, instance->local, 0);
+    reason = why_not_at_all(series, &forms, perf);
+    return (reason != NULL) ?
+                   reason :
+                   choose_sizes(series, &forms,
+                                or_default(perf->max_size, DEFAULT_MAX_SIZE));
+}

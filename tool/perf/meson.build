@@ -1,0 +1,7 @@
+tool_sources += files(
+    'check.c',
+    'limits.c',
+    'print.c',
+    'rows.c',
+    'sweep.c',
+)

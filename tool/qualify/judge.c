@@ -1,0 +1,343 @@
+#include "qualify/judge.h"
+
+#include "qualify/waivers.h"
+#include "report/render.h"
+#include "results/folder.h"
+#include "results/results.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The areas of what follows the planned cases. */
+#define LATER_AREAS "soak perf"
+
+typedef struct judge {
+    const cts_case_list_t *list;
+    const json_t *head;
+    const json_t *manifest;
+    json_t *waivers;
+    json_t *names;      /* Of all results, as a set */
+    json_t *on_gpu;     /* The same, of those on GPU memory, less its kinds */
+    json_t *objections; /* By what they are against */
+    json_t *common;
+    json_t *gaps;
+    size_t planned;
+    size_t unproven_skips;
+    bool waived;
+    uint64_t digest;
+} judge_t;
+
+/* Of content alone: neither the order of members, nor how a release of jansson
+ * writes real numbers, changes it. */
+static uint64_t digest_of(const json_t *value)
+{
+    uint64_t digest = (uint64_t)json_integer_value(value) + json_is_true(value);
+    const char *key;
+    json_t *member;
+    size_t i;
+
+    if (json_is_string(value)) {
+        return cts_hash(json_string_value(value), json_string_length(value));
+    }
+    json_array_foreach (value, i, member) {
+        digest = cts_mix(digest, digest_of(member));
+    }
+    json_object_foreach ((json_t *)value, key, member) {
+        digest += cts_mix(cts_hash(key, strlen(key)), digest_of(member));
+    }
+    return digest;
+}
+
+/* Figures count to the digits that the files hold. */
+static uint64_t digest_of_perf(const json_t *perf)
+{
+    uint64_t digest = digest_of(perf);
+    char figures[64];
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (json_object_get(perf, "rows"), i, row) {
+        int length = snprintf(
+                figures, sizeof(figures), "%.5e %.5e",
+                json_number_value(json_object_get(row, "latency_us")),
+                json_number_value(json_object_get(row, "bandwidth_gbs")));
+
+        digest = cts_mix(digest, cts_hash(figures, length));
+    }
+    return digest;
+}
+
+/* Frees the sentence. */
+static void add_gap(judge_t *judge, char *sentence)
+{
+    json_array_append_new(judge->gaps, cts_json_text(sentence));
+    free(sentence);
+}
+
+static void object_to(judge_t *judge, const char *what, const char *why)
+{
+    if (json_object_get(judge->objections, what) == NULL) {
+        json_object_set_new(judge->objections, what,
+                            json_pack("{ss ss}", "what", what, "why", why));
+    }
+    cts_json_count(json_object_get(judge->objections, what), "cases");
+}
+
+static void waive_or_object(judge_t *judge, const json_t *result,
+                            const char *defect, const char *why)
+{
+    if (cts_waivers_apply(judge->waivers, result, defect)) {
+        judge->waived = true;
+    } else {
+        object_to(judge,
+                  (defect != NULL) ? defect : cts_json_get_text(result, "name"),
+                  why);
+    }
+}
+
+static void judge_defects(judge_t *judge, const json_t *result)
+{
+    const json_t *catalogue = json_object_get(judge->head, "defects");
+    json_t *id;
+    size_t i;
+
+    json_array_foreach (json_object_get(result, "defects"), i, id) {
+        const json_t *defect =
+                json_object_get(catalogue, json_string_value(id));
+
+        if (strcmp(cts_json_get_text(defect, "scope"), "common") == 0) {
+            cts_json_count(judge->common, json_string_value(id));
+        } else {
+            waive_or_object(judge, result, json_string_value(id),
+                            cts_json_get_text(defect, "summary"));
+        }
+    }
+}
+
+/* The needs tell a transport from a connection manager of the same name. */
+static const json_t *resource_of(const judge_t *judge, const json_t *result,
+                                 const char *needs)
+{
+    json_t *resource;
+    size_t i;
+
+    json_array_foreach (json_object_get(judge->manifest, "resources"), i,
+                        resource) {
+        if (json_equal(json_object_get(resource, "transport"),
+                       json_object_get(result, "transport")) &&
+            json_equal(json_object_get(resource, "device"),
+                       json_object_get(result, "device")) &&
+            cts_needs_apply(needs, judge->manifest, resource)) {
+            return resource;
+        }
+    }
+    return NULL;
+}
+
+static void judge_skip(judge_t *judge, const json_t *result)
+{
+    const char *name   = cts_json_get_text(result, "name");
+    const char *reason = cts_json_get_text(result, "reason");
+    const char *needs  = cts_case_list_find(judge->list, cts_name_rest(name));
+    const json_t *resource = resource_of(judge, result, needs);
+
+    if ((resource != NULL) &&
+        cts_needs_excuse(needs, judge->manifest, resource)) {
+        return;
+    }
+    if (cts_case_list_allows(judge->list, cts_name_rest(name), reason)) {
+        ++judge->unproven_skips;
+    } else {
+        add_gap(judge, cts_format("%s skips (%s), which the capabilities do "
+                                  "not justify",
+                                  name, reason));
+    }
+}
+
+static void judge_warning(judge_t *judge, const json_t *result)
+{
+    const json_t *rule = json_object_get(json_object_get(judge->head, "rules"),
+                                         cts_json_get_text(result, "rule"));
+
+    if (strcmp(cts_json_get_text(rule, "level"), "should") != 0) {
+        add_gap(judge, cts_format("%s only warns, but not of a should rule",
+                                  cts_json_get_text(result, "name")));
+    }
+}
+
+/* Where host memory does not apply, a row has no result of its own name. */
+static void note_gpu_memory(judge_t *judge, const char *name)
+{
+    const char *last = strrchr(name, '/');
+
+    if ((last != NULL) &&
+        cts_matches("rocm*,cuda*,host_to_rocm*,host_to_cuda*", last + 1)) {
+        char *row = cts_format("%.*s", (int)(last - name), name);
+
+        json_object_set_new(judge->on_gpu, row, json_true());
+        free(row);
+    }
+}
+
+static void judge_result(void *arg, json_t *result)
+{
+    judge_t *judge      = arg;
+    const char *name    = cts_json_get_text(result, "name");
+    const char *reason  = cts_json_get_text(result, "reason");
+    cts_status_t status = cts_result_status(result);
+
+    judge->digest += cts_mix(0, digest_of(result));
+    judge->planned +=
+            !cts_has_word(LATER_AREAS, cts_json_get_text(result, "area"));
+    if (json_object_get(judge->names, name) != NULL) {
+        add_gap(judge, cts_format("%s has two results", name));
+    }
+    json_object_set_new(judge->names, name, json_true());
+    note_gpu_memory(judge, name);
+    judge_defects(judge, result);
+
+    if (status == CTS_SKIP) {
+        judge_skip(judge, result);
+    } else if (status == CTS_WARN) {
+        judge_warning(judge, result);
+    } else if (status == CTS_BROKEN) {
+        object_to(judge, name, reason); /* What did not run cannot be waived */
+    } else if ((status >= CTS_FAIL) ||
+               ((status == CTS_KNOWN) &&
+                (json_array_size(json_object_get(result, "defects")) == 0))) {
+        waive_or_object(judge, result, NULL, reason);
+    }
+}
+
+static void find_missing(judge_t *judge, const json_t *resource)
+{
+    const char *rest;
+    json_t *needs;
+
+    json_object_foreach (judge->list->needs, rest, needs) {
+        char *name =
+                cts_format("%s/%s/%s", cts_json_get_text(resource, "transport"),
+                           cts_json_get_text(resource, "device"), rest);
+
+        if ((json_object_get(judge->names, name) == NULL) &&
+            (json_object_get(judge->on_gpu, name) == NULL) &&
+            cts_needs_apply(json_string_value(needs), judge->manifest,
+                            resource) &&
+            !cts_needs_excuse(json_string_value(needs), judge->manifest,
+                              resource) &&
+            !cts_case_list_allows(judge->list, rest, CTS_NOT_BUILT)) {
+            add_gap(judge, cts_format("%s is required, and missing", name));
+        }
+        free(name);
+    }
+}
+
+/* Gives the resource that the verdict is about. */
+static const json_t *check_complete(judge_t *judge)
+{
+    json_int_t planned = json_integer_value(
+            json_object_get(json_object_get(judge->head, "plan"), "cases"));
+    const json_t *subject = NULL;
+    size_t i, subjects = 0;
+    json_t *resource;
+
+    json_array_foreach (json_object_get(judge->manifest, "resources"), i,
+                        resource) {
+        if (!json_is_true(json_object_get(resource, "selected"))) {
+            continue;
+        }
+        if (strcmp(cts_json_get_text(resource, "kind"), "iface") == 0) {
+            subject = resource;
+            ++subjects;
+        }
+        if (json_object_get(resource, "not_opened") != NULL) {
+            object_to(judge, cts_json_get_text(resource, "transport"),
+                      cts_json_get_text(resource, "not_opened"));
+        } else {
+            find_missing(judge, resource);
+        }
+    }
+    if (subjects != 1) {
+        add_gap(judge, cts_format("the manifest selects %zu transports and "
+                                  "devices, not one",
+                                  subjects));
+    }
+    if ((json_int_t)judge->planned != planned) {
+        add_gap(judge, cts_format("the run planned %lld cases, and has %zu",
+                                  planned, judge->planned));
+    }
+    if (!json_is_true(json_object_get(judge->head, "complete"))) {
+        add_gap(judge, cts_format("the run stopped before its end"));
+    }
+    return subject;
+}
+
+static const char *verdict_of(const judge_t *judge)
+{
+    if (json_object_size(judge->objections) + json_array_size(judge->gaps) >
+        0) {
+        return CTS_NOT_CONFORMANT;
+    }
+    return judge->waived ? CTS_WITH_WAIVERS : CTS_CONFORMANT;
+}
+
+static json_t *values_of(json_t *object)
+{
+    json_t *values = json_array(), *value;
+    const char *key;
+
+    json_object_foreach (object, key, value) {
+        json_array_append(values, value);
+    }
+    return values;
+}
+
+static json_t *hex(uint64_t number)
+{
+    return json_sprintf("%016jx", (uintmax_t)number);
+}
+
+json_t *cts_judge(const char *folder, const cts_case_list_t *list,
+                  const json_t *waivers)
+{
+    cts_summary_t summary = cts_summary_read(folder);
+    judge_t judge         = {.list       = list,
+                             .head       = summary.head,
+                             .manifest   = summary.manifest,
+                             .waivers    = json_deep_copy(waivers),
+                             .names      = json_object(),
+                             .on_gpu     = json_object(),
+                             .objections = json_object(),
+                             .common     = json_object(),
+                             .gaps       = json_array(),
+                             .digest     = digest_of(summary.head)};
+    const json_t *subject;
+    json_t *found;
+
+    for (size_t i = 0; i < json_array_size(judge.waivers); ++i) {
+        json_object_set_new(json_array_get(judge.waivers, i), "cases",
+                            json_integer(0));
+    }
+    json_decref(cts_results_read_folder(folder, judge_result, &judge));
+    subject = check_complete(&judge);
+    found   = json_pack(
+              "{si ss ss ss sO? s{ss sb so} ss so so so so sI s{so so}}",
+              "format", CTS_RESULTS_FORMAT, "verdict", verdict_of(&judge),
+              "transport", cts_json_get_text(subject, "transport"), "device",
+              cts_json_get_text(subject, "device"), "emulation",
+              json_object_get(judge.manifest, "emulation"), "list", "version",
+              list->version, "official", list->official, "digest",
+              hex(list->digest), "tier",
+              cts_json_get_text(judge.manifest, "tier"), "objections",
+              values_of(judge.objections), "gaps", judge.gaps, "waivers",
+              judge.waivers, "common_defects", judge.common, "unproven_skips",
+              (json_int_t)judge.unproven_skips, "digests", CTS_RESULTS_FILE,
+              hex(judge.digest), CTS_PERF_FILE,
+              hex((summary.perf != NULL) ? digest_of_perf(summary.perf) : 0));
+
+    json_decref(judge.names);
+    json_decref(judge.on_gpu);
+    json_decref(judge.objections);
+    cts_summary_free(&summary);
+    return found;
+}

@@ -1,0 +1,22 @@
+/*
+ * Describes, as JSON, the system that a run was made on and its resources.
+ */
+#ifndef CTS_MANIFEST_H
+#define CTS_MANIFEST_H
+
+#include "results/result.h"
+#include "runner/inventory.h"
+
+json_t *cts_manifest(const cts_inventory_t *inventory);
+
+/* One resource, with its capabilities and limits if it was opened. */
+json_t *cts_describe_resource(const cts_inventory_t *inventory,
+                              const cts_resource_t *resource);
+
+/* What the transport has found out about the device. */
+json_t *cts_describe_details(const cts_resource_t *resource);
+
+/* Prints the tree of those descriptions in the words of ucx_info. */
+void cts_print_resources(const json_t *resources);
+
+#endif

@@ -1,0 +1,264 @@
+#include "report/terminal.h"
+
+#include "model/defects.h"
+#include "model/registry.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define BAR_WIDTH   30
+#define BAR_SECONDS 0.05
+#define CLEAR_LINE  "\r\033[K"
+
+static const char *prefix_of(const cts_terminal_t *terminal)
+{
+    return (terminal->style == CTS_STYLE_TAP) ? "# " : "";
+}
+
+static void print_lines(const char *prefix, const char *indent,
+                        const char *text)
+{
+    while (*text != '\0') {
+        int length = (int)strcspn(text, "\n");
+
+        printf("%s%s%.*s\n", prefix, indent, length, text);
+        text += length + (text[length] == '\n');
+    }
+}
+
+static void print_one_line(const char *text)
+{
+    for (; *text != '\0'; ++text) {
+        putchar(((*text == '\n') || (*text == '#')) ? ' ' : *text);
+    }
+}
+
+static void print_title(const json_t *result)
+{
+    for (const char *c = cts_json_get_text(result, "status"); *c != '\0'; ++c) {
+        putchar(toupper((unsigned char)*c));
+    }
+    putchar(' ');
+    print_one_line(cts_json_get_text(result, "name"));
+}
+
+void cts_print_failure(const json_t *result, const char *prefix, bool with_log)
+{
+    const cts_rule_t *rule = cts_rule_find(cts_json_get_text(result, "rule"));
+    const char *where      = cts_json_get_text(result, "where");
+    const char *again      = cts_json_get_text(result, "again");
+
+    fputs(prefix, stdout);
+    print_title(result);
+    if (rule != NULL) {
+        printf("   %s: %s", rule->id, rule->text);
+    }
+    putchar('\n');
+    print_lines(prefix, "  ", cts_json_get_text(result, "reason"));
+    if (again[0] != '\0') {
+        printf("%s  %s%sagain: %s\n", prefix, where,
+               (where[0] != '\0') ? "    " : "", again);
+    }
+    if (with_log) {
+        print_lines(prefix, "  | ", cts_json_get_text(result, "log"));
+    }
+}
+
+static void print_hosts(const char *prefix, const json_t *manifest)
+{
+    const json_t *hosts = json_object_get(manifest, "hosts");
+    json_t *item;
+    size_t i;
+
+    json_array_foreach (hosts, i, item) {
+        if (i == 0) {
+            printf("%s%zu hosts:", prefix, json_array_size(hosts));
+        }
+        printf(" %s%s", cts_json_get_text(item, "host"),
+               (i + 1 < json_array_size(hosts)) ? "," : "\n");
+    }
+    json_array_foreach (json_object_get(manifest, "notices"), i, item) {
+        print_lines(prefix, "NOTICE ", json_string_value(item));
+    }
+}
+
+void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
+                        uint64_t seed)
+{
+    const json_t *ucx     = json_object_get(manifest, "ucx");
+    const char *emulation = cts_json_get_text(manifest, "emulation");
+
+    terminal->started       = cts_now();
+    terminal->defect_passes = json_object();
+    printf("%sUCX %s (%s), ", prefix_of(terminal),
+           cts_json_get_text(ucx, "version"), cts_json_get_text(ucx, "path"));
+    if (terminal->planned > 0) {
+        printf("%zu case%s, ", terminal->planned,
+               (terminal->planned == 1) ? "" : "s");
+    }
+    printf("seed %ju\n", (uintmax_t)seed);
+    print_hosts(prefix_of(terminal), manifest);
+    if (emulation[0] != '\0') {
+        printf("%sEMULATED (%s): these results say nothing about hardware\n",
+               prefix_of(terminal), emulation);
+    }
+    fflush(stdout);
+}
+
+static void draw_bar(cts_terminal_t *terminal, const cts_tally_t *tally)
+{
+    size_t shown  = CTS_MIN(terminal->shown, terminal->planned);
+    size_t filled = BAR_WIDTH * shown / CTS_MAX(terminal->planned, 1);
+
+    fputs(CLEAR_LINE "[", stdout);
+    for (size_t i = 0; i < BAR_WIDTH; ++i) {
+        putchar((i < filled) ? '#' : '.');
+    }
+    printf("] %zu/%zu, %zu failed", shown, terminal->planned,
+           cts_counts_failed(&tally->total, tally->strict));
+    terminal->bar_drawn = cts_now();
+}
+
+/* What follows the name of a case that is not red. */
+static void print_remark(const json_t *result)
+{
+    const json_t *defect =
+            json_array_get(json_object_get(result, "defects"), 0);
+
+    if (defect != NULL) {
+        printf("known defect %s: ", json_string_value(defect));
+    } else if (cts_result_status(result) == CTS_WARN) {
+        printf("%s: ", cts_json_get_text(result, "rule"));
+    }
+    print_one_line(cts_json_get_text(result, "reason"));
+}
+
+static void show_tap(const cts_terminal_t *terminal, const json_t *result,
+                     bool red)
+{
+    cts_status_t status = cts_result_status(result);
+
+    printf("%sok %zu - ", red ? "not " : "", terminal->shown);
+    print_one_line(cts_json_get_text(result, "name"));
+    if (!red && ((status == CTS_SKIP) || (status == CTS_KNOWN))) {
+        fputs(" # SKIP ", stdout);
+        print_remark(result);
+    }
+    putchar('\n');
+    if (red || (status == CTS_WARN)) {
+        cts_print_failure(result, "# ", red);
+    }
+}
+
+static void note_passed_defects(cts_terminal_t *terminal, const json_t *result)
+{
+    const cts_registry_t *registry = cts_registry();
+
+    for (size_t i = 0; i < registry->defect_count; ++i) {
+        const cts_defect_t *defect = registry->defects[i];
+
+        if (!defect->intermittent &&
+            cts_defect_is_in(defect, terminal->library) &&
+            cts_matches(defect->cases, cts_json_get_text(result, "name"))) {
+            json_object_set(terminal->defect_passes, defect->id,
+                            json_object_get(result, "name"));
+        }
+    }
+}
+
+void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
+                       const json_t *result)
+{
+    cts_status_t status = cts_result_status(result);
+    bool red            = cts_status_is_red(status, tally->strict);
+
+    ++terminal->shown;
+    if (status == CTS_PASS) {
+        note_passed_defects(terminal, result);
+    }
+
+    if (terminal->style == CTS_STYLE_TAP) {
+        show_tap(terminal, result, red);
+    } else if (red) {
+        fputs((terminal->style == CTS_STYLE_BAR) ? CLEAR_LINE : "", stdout);
+        cts_print_failure(result, "", true);
+    } else if (terminal->style == CTS_STYLE_LINES) {
+        print_title(result);
+        if (status != CTS_PASS) {
+            fputs("   ", stdout);
+            print_remark(result);
+        }
+        putchar('\n');
+    }
+    if ((terminal->style == CTS_STYLE_BAR) &&
+        (red || (cts_now() > terminal->bar_drawn + BAR_SECONDS))) {
+        draw_bar(terminal, tally);
+    }
+    fflush(stdout);
+}
+
+static const char *summary_of(const char *id)
+{
+    const cts_registry_t *registry = cts_registry();
+
+    for (size_t i = 0; i < registry->defect_count; ++i) {
+        if (strcmp(registry->defects[i]->id, id) == 0) {
+            return registry->defects[i]->summary;
+        }
+    }
+    return "";
+}
+
+static void print_defects(const cts_terminal_t *terminal,
+                          const cts_tally_t *tally)
+{
+    const char *prefix = prefix_of(terminal), *id;
+    json_t *value;
+
+    if (json_object_size(tally->defect_hits) > 0) {
+        printf("%s\n%sKnown defects of this UCX%s:\n", prefix, prefix,
+               tally->strict ? "" : " (--strict makes them failures)");
+    }
+    json_object_foreach (tally->defect_hits, id, value) {
+        json_int_t hits = json_integer_value(value);
+
+        printf("%s  %s, %lld case%s: %s\n", prefix, id, hits,
+               (hits == 1) ? "" : "s", summary_of(id));
+    }
+    json_object_foreach (terminal->defect_passes, id, value) {
+        if (json_object_get(tally->defect_hits, id) == NULL) {
+            printf("%sThe known defect %s applies, but %s passed.\n", prefix,
+                   id, json_string_value(value));
+        }
+    }
+}
+
+void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
+                      const char *stop)
+{
+    const cts_counts_t *total = &tally->total;
+    const char *prefix        = prefix_of(terminal);
+
+    if (terminal->style == CTS_STYLE_BAR) {
+        fputs(CLEAR_LINE, stdout);
+    } else if (terminal->style == CTS_STYLE_TAP) {
+        printf("1..%zu\n", terminal->shown);
+    }
+    printf("%s\n", prefix);
+    cts_print_table(tally, prefix);
+    print_defects(terminal, tally);
+    for (size_t i = 0; i < json_array_size(terminal->notes); ++i) {
+        print_lines(prefix, "",
+                    json_string_value(json_array_get(terminal->notes, i)));
+    }
+
+    printf("%s\n%s%zu of %zu cases in %.1f s", prefix, prefix,
+           CTS_MIN(terminal->shown, terminal->planned), terminal->planned,
+           cts_now() - terminal->started);
+    printf("%s%s\n", (stop != NULL) ? "; " : "", (stop != NULL) ? stop : "");
+    printf("%s%zu passed, %zu failed, %zu skipped\n", prefix,
+           cts_counts_passed(total), cts_counts_failed(total, tally->strict),
+           cts_counts_skipped(total, tally->strict));
+    fflush(stdout);
+    json_decref(terminal->defect_passes);
+}

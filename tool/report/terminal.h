@@ -1,0 +1,45 @@
+/*
+ * What a run prints: a progress bar on a terminal, a line for each case in a
+ * pipe, or TAP; and the summary at the end.
+ */
+#ifndef CTS_TERMINAL_H
+#define CTS_TERMINAL_H
+
+#include "model/resource.h"
+#include "results/result.h"
+
+typedef enum cts_style {
+    CTS_STYLE_BAR,
+    CTS_STYLE_LINES,
+    CTS_STYLE_TAP
+} cts_style_t;
+
+typedef struct cts_terminal {
+    cts_style_t style;
+    size_t planned;
+    size_t shown;
+    double started;
+    double bar_drawn;
+    const cts_library_t *library;
+    json_t *defect_passes; /* Passed cases by the id of a defect that applied */
+    json_t *notes;         /* Borrowed: sentences for the summary, or NULL */
+} cts_terminal_t;
+
+void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
+                        uint64_t seed);
+
+/* The tally already holds the result. */
+void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
+                       const json_t *result);
+
+/* `stop` says why the run ended early, or is NULL. */
+void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
+                      const char *stop);
+
+/* The block that explains a result, each line behind the prefix. */
+void cts_print_failure(const json_t *result, const char *prefix, bool with_log);
+
+/* The table of transport by area. */
+void cts_print_table(const cts_tally_t *tally, const char *prefix);
+
+#endif

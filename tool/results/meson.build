@@ -1,0 +1,9 @@
+tool_sources += files(
+    'csv.c',
+    'devices.c',
+    'folder.c',
+    'input.c',
+    'journal.c',
+    'result.c',
+    'results.c',
+)

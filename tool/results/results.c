@@ -1,0 +1,369 @@
+#include "results/results.h"
+
+#include "model/registry.h"
+#include "results/folder.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Bounds the memory that one case, or the manifest, can take. */
+#define VALUE_MAX (64 * CTS_MIB)
+
+typedef struct parser {
+    cts_input_t *input;
+    size_t value_start;
+    int last; /* The byte that jansson took last */
+
+    /* The first flawed case is refused only once the format is known. */
+    const char *flaw;
+    size_t flaw_line;
+} parser_t;
+
+static json_t *optional_text(const char *text)
+{
+    return (text != NULL) ? cts_json_text(text) : NULL;
+}
+
+static json_t *describe_rules(const cts_registry_t *registry)
+{
+    json_t *rules = json_object();
+
+    for (size_t i = 0; i < registry->rule_count; ++i) {
+        const cts_rule_t *rule = registry->rules[i];
+
+        json_object_set_new(
+                rules, rule->id,
+                json_pack("{ss so* so* so*}", "level",
+                          (rule->level == CTS_MUST) ? "must" : "should", "text",
+                          optional_text(rule->text), "applies",
+                          optional_text(rule->applies), "no_case",
+                          optional_text(rule->no_case)));
+    }
+    return rules;
+}
+
+static json_t *describe_defects(const cts_registry_t *registry)
+{
+    json_t *defects = json_object();
+
+    for (size_t i = 0; i < registry->defect_count; ++i) {
+        const cts_defect_t *defect = registry->defects[i];
+        bool common                = defect->scope == CTS_SCOPE_COMMON;
+
+        if (json_object_get(defects, defect->id) == NULL) {
+            json_object_set_new(
+                    defects, defect->id,
+                    json_pack("{ss so so}", "scope", "common", "summary",
+                              cts_json_text(defect->summary), "evidence",
+                              cts_json_text(defect->evidence)));
+        }
+        if (!common) {
+            cts_json_set_text(json_object_get(defects, defect->id), "scope",
+                              "transport");
+        }
+    }
+    return defects;
+}
+
+json_t *cts_results_head(json_t *manifest, uint64_t seed)
+{
+    return json_pack("{si sO sI so so}", "format", CTS_RESULTS_FORMAT,
+                     "manifest", manifest, "seed", (json_int_t)seed, "rules",
+                     describe_rules(cts_registry()), "defects",
+                     describe_defects(cts_registry()));
+}
+
+const char *cts_name_rest(const char *name)
+{
+    const char *slash = strchr(name, '/');
+
+    slash = (slash != NULL) ? strchr(slash + 1, '/') : NULL;
+    return (slash != NULL) ? slash + 1 : "";
+}
+
+static void complete_from_name(json_t *result)
+{
+    static const char *const parts[] = {"transport", "device", "area"};
+    const char *name                 = cts_json_get_text(result, "name");
+
+    for (size_t i = 0; i < CTS_COUNT(parts); ++i) {
+        size_t length = strcspn(name, "/");
+
+        if (!json_is_string(json_object_get(result, parts[i]))) {
+            json_object_set_new(result, parts[i], json_stringn(name, length));
+        }
+        name += length + (name[length] == '/');
+    }
+}
+
+json_t *cts_result_make(const char *name, cts_status_t status,
+                        const char *reason)
+{
+    json_t *result =
+            json_pack("{so ss s[] sf so*}", "name", cts_json_text(name),
+                      "status", cts_status_name(status), "rules", "seconds",
+                      0.0, "reason", optional_text(reason));
+
+    complete_from_name(result);
+    return result;
+}
+
+static bool is_list_of_texts(const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); ++i) {
+        if (!json_is_string(json_array_get(list, i))) {
+            return false;
+        }
+    }
+    return (list == NULL) || json_is_array(list);
+}
+
+const char *cts_result_flaw(const json_t *result)
+{
+    if (cts_json_get_text(result, "name")[0] == '\0') {
+        return "a case has no \"name\"";
+    }
+    if (cts_result_status(result) == CTS_STATUS_LAST) {
+        return "a case's \"status\" is none of pass, skip, warn, known, fail, "
+               "crash, timeout and broken";
+    }
+    if (!is_list_of_texts(json_object_get(result, "rules")) ||
+        !is_list_of_texts(json_object_get(result, "defects"))) {
+        return "a case's \"rules\" or \"defects\" is not a list of ids";
+    }
+    return NULL;
+}
+
+void cts_results_check_format(const json_t *head, const char *path)
+{
+    json_int_t format = json_integer_value(json_object_get(head, "format"));
+
+    if (format < 1) {
+        cts_die("%s is not a file of uct-cts: it has no \"format\" number",
+                path);
+    }
+    if (format > CTS_RESULTS_FORMAT) {
+        cts_die("%s has format %lld, and uct-cts %s reads up to format %d; use "
+                "a newer release",
+                path, format, CTS_VERSION, CTS_RESULTS_FORMAT);
+    }
+}
+
+static bool is_plain(const char *text)
+{
+    while ((*text >= ' ') && (*text <= '~')) {
+        ++text;
+    }
+    return *text == '\0';
+}
+
+/* JSON can spell control characters, which XML and terminals must not get. */
+static void make_printable(json_t *value)
+{
+    const char *key, *text = json_string_value(value);
+    json_t *member;
+    void *next;
+    size_t i;
+
+    if ((text != NULL) && !is_plain(text)) {
+        char *printable = cts_printable(text, strlen(text));
+
+        json_string_set(value, printable);
+        free(printable);
+    }
+    json_array_foreach (value, i, member) {
+        make_printable(member);
+    }
+    json_object_foreach_safe(value, next, key, member)
+    {
+        char *printable =
+                is_plain(key) ? NULL : cts_printable(key, strlen(key));
+
+        make_printable(member);
+        if ((printable != NULL) && (strcmp(printable, key) != 0)) {
+            json_object_set(value, printable, member);
+            json_object_del(value, key);
+        }
+        free(printable);
+    }
+}
+
+static _Noreturn void refuse(const parser_t *parser, const char *cause)
+{
+    cts_input_refuse(parser->input->path, parser->input->line, "%s",
+                     feof(parser->input->file) ?
+                             "the file ends too early: it is truncated" :
+                             cause);
+}
+
+/* One byte at a time, so that jansson takes no more than its value. */
+static size_t feed(void *buffer, size_t size, void *arg)
+{
+    parser_t *parser = arg;
+
+    if (parser->input->bytes - parser->value_start > VALUE_MAX) {
+        refuse(parser, "one value is larger than the limit of 64 MiB");
+    }
+    parser->last    = cts_input_get(parser->input);
+    *(char *)buffer = (char)parser->last;
+    return parser->last != EOF;
+}
+
+static json_t *read_value(parser_t *parser)
+{
+    json_error_t error;
+    json_t *value;
+
+    parser->value_start = parser->input->bytes;
+    value               = json_load_callback(feed, parser,
+                                             JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK |
+                                                     JSON_REJECT_DUPLICATES,
+                                             &error);
+    if (value == NULL) {
+        refuse(parser, error.text);
+    }
+    /* Only the byte after a number or a keyword tells that it has ended. */
+    if (json_is_number(value) || json_is_boolean(value) ||
+        json_is_null(value)) {
+        cts_input_unget(parser->input, parser->last);
+    }
+    make_printable(value);
+    return value;
+}
+
+static bool takes(parser_t *parser, int mark)
+{
+    return (cts_input_peek(parser->input) == mark) &&
+           (cts_input_get(parser->input) == mark);
+}
+
+static void expect(parser_t *parser, int mark)
+{
+    if (!takes(parser, mark)) {
+        refuse(parser, cts_format("this is not the JSON that uct-cts writes: "
+                                  "expected '%c'",
+                                  mark));
+    }
+}
+
+static void read_cases(parser_t *parser, cts_on_result_t on_result, void *arg)
+{
+    expect(parser, '[');
+    if (takes(parser, ']')) {
+        return;
+    }
+    do {
+        json_t *result = read_value(parser);
+
+        if (parser->flaw == NULL) {
+            parser->flaw      = cts_result_flaw(result);
+            parser->flaw_line = parser->input->line;
+        }
+        if (parser->flaw == NULL) {
+            complete_from_name(result);
+            on_result(arg, result);
+        }
+        json_decref(result);
+    } while (takes(parser, ','));
+    expect(parser, ']');
+}
+
+static void read_member(parser_t *parser, json_t *head,
+                        cts_on_result_t on_result, void *arg)
+{
+    json_t *name    = read_value(parser);
+    const char *key = json_string_value(name);
+
+    if ((key == NULL) || (json_object_get(head, key) != NULL)) {
+        refuse(parser, "a member has no name, or that of another");
+    }
+    expect(parser, ':');
+    if ((on_result != NULL) && (strcmp(key, "cases") == 0)) {
+        read_cases(parser, on_result, arg);
+        json_object_set_new(head, key, json_null());
+    } else {
+        json_object_set_new(head, key, read_value(parser));
+    }
+    if (strcmp(key, "format") == 0) {
+        cts_results_check_format(head, parser->input->path);
+    }
+    json_decref(name);
+}
+
+json_t *cts_results_read_any(cts_input_t *input, cts_on_result_t on_result,
+                             void *arg)
+{
+    parser_t parser = {.input = input};
+    json_t *head    = json_object();
+
+    expect(&parser, '{');
+    if (!takes(&parser, '}')) {
+        do {
+            read_member(&parser, head, on_result, arg);
+        } while (takes(&parser, ','));
+        expect(&parser, '}');
+    }
+    if (cts_input_peek(input) != EOF) {
+        refuse(&parser, "there is more after the end of the JSON");
+    }
+    cts_results_check_format(head, input->path);
+    if (parser.flaw != NULL) {
+        cts_input_refuse(input->path, parser.flaw_line, "%s", parser.flaw);
+    }
+    if ((on_result != NULL) && (json_object_get(head, "cases") == NULL) &&
+        (json_object_get(head, "rows") == NULL)) {
+        cts_die("%s is not a results file: it has no \"cases\"", input->path);
+    }
+    return head;
+}
+
+json_t *cts_results_read(cts_input_t *input, cts_on_result_t on_result,
+                         void *arg)
+{
+    json_t *head = cts_results_read_any(input, on_result, arg);
+
+    if ((on_result != NULL) && (json_object_del(head, "cases") != 0)) {
+        cts_die("%s holds the figures of `perf`, and no cases", input->path);
+    }
+    return head;
+}
+
+static json_t *read_file(const char *folder, const char *name,
+                         cts_on_result_t on_result, void *arg)
+{
+    char *path        = cts_format("%s/%s", folder, name);
+    cts_input_t input = cts_input_open(path, CTS_RESULTS_MAX);
+    json_t *head      = cts_results_read(&input, on_result, arg);
+
+    cts_input_close(&input);
+    free(path);
+    return head;
+}
+
+json_t *cts_results_read_folder(const char *folder, cts_on_result_t on_result,
+                                void *arg)
+{
+    if (!cts_folder_has(folder, CTS_RESULTS_FILE) &&
+        cts_folder_has(folder, CTS_JOURNAL_FILE)) {
+        cts_die("%s has no " CTS_RESULTS_FILE " since its run has not ended; "
+                "if it was killed, repeat its command with --resume",
+                folder);
+    }
+    return read_file(folder, CTS_RESULTS_FILE, on_result, arg);
+}
+
+json_t *cts_results_read_other(const char *folder, const char *name)
+{
+    return cts_folder_has(folder, name) ? read_file(folder, name, NULL, NULL) :
+                                          NULL;
+}
+
+char *cts_results_locate(const char *path)
+{
+    struct stat about;
+
+    return ((stat(path, &about) == 0) && S_ISDIR(about.st_mode)) ?
+                   cts_format("%s/" CTS_RESULTS_FILE, path) :
+                   cts_format("%s", path);
+}

@@ -1,0 +1,66 @@
+/*
+ * What the runner knows of this host: the library, the resources, and those of
+ * them that the options select. It learns all of it from probe ranks.
+ */
+#ifndef CTS_INVENTORY_H
+#define CTS_INVENTORY_H
+
+#include "hosts/pool.h"
+#include "runner/options.h"
+
+typedef struct cts_cluster cts_cluster_t;
+
+/* A target as one host has it. */
+typedef struct cts_seat {
+    unsigned host;
+    cts_resource_t resource;
+    cts_job_t *problem;
+} cts_seat_t;
+
+/* A selected resource in one configuration. */
+typedef struct cts_target {
+    cts_resource_t resource;
+    cts_resource_t *peer; /* For the odd ranks, or NULL */
+    const cts_variant_t *variant;
+    cts_job_t *problem; /* The probe, if it had a finding */
+
+    /* Only under a launcher. The problem is then one of the seats'. */
+    cts_seat_t *seats;
+    unsigned seat_count;
+    const struct cts_target *whole; /* If this has only a pair of its seats */
+} cts_target_t;
+
+typedef struct cts_inventory {
+    const cts_options_t *options;
+    cts_pool_t *pool;
+    cts_cluster_t *cluster;
+    cts_library_t library;
+    cts_resource_t *resources; /* All, not opened */
+    size_t resource_count;
+    cts_target_t *targets; /* The variants of a resource follow it */
+    size_t target_count;
+    char **memory_absent; /* By kind: NULL, or why not */
+} cts_inventory_t;
+
+/* Starts the pool, so plugins must be loaded, and probes. Dies, with the cause
+ * and the valid choices, if the options name what is not there. Under a
+ * launcher it returns only on the first host. */
+cts_inventory_t *cts_inventory_take(const cts_options_t *options);
+void cts_inventory_free(cts_inventory_t *inventory);
+
+/* The selected resources, as indices into `resources`, for free(). */
+size_t *cts_select_resources(const cts_inventory_t *inventory, size_t *count);
+
+/* The resource that --peer-device pairs with this one, or NULL. */
+const cts_resource_t *cts_select_peer(const cts_inventory_t *inventory,
+                                      const cts_resource_t *resource);
+
+/* Whether --mem selects this pair of kinds, and the host has both. */
+bool cts_select_memory(const cts_inventory_t *inventory,
+                       const cts_memory_t *local, const cts_memory_t *remote);
+void cts_select_check_memory(const cts_inventory_t *inventory);
+
+/* How many cases to run side by side. */
+unsigned cts_inventory_jobs(const cts_inventory_t *inventory);
+
+#endif

@@ -1,0 +1,101 @@
+/* The memory axis of the plan: which kinds a case runs on, and why on none. */
+#include "runner/plan.h"
+
+#include "entity/memory/memory.h"
+
+#include <stdlib.h>
+
+static bool is_device_memory(const cts_memory_t *memory)
+{
+    return (memory->gpu != NULL) &&
+           (memory == cts_gpu_device_memory(memory->gpu));
+}
+
+const cts_memory_t *cts_kinds_usual(const cts_inventory_t *inventory,
+                                    const cts_case_t *test_case,
+                                    const cts_resource_t *resource)
+{
+    bool any = test_case->each & CTS_EACH_GPU_MEMORY;
+
+    /* Between host buffers, a GPU's transport does nothing of its own. */
+    if (!any && !(test_case->flags & CTS_NEEDS_GPU) &&
+        !cts_resource_is_gpu(resource)) {
+        return &cts_host_memory;
+    }
+    for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
+        const cts_memory_t *memory = cts_memory_kinds[i];
+
+        if (is_device_memory(memory) && (inventory->memory_absent[i] == NULL) &&
+            (any || cts_memory_applies(resource, memory))) {
+            return memory;
+        }
+    }
+    return &cts_host_memory;
+}
+
+static bool is_plain(const cts_memory_t *memory)
+{
+    return (memory->gpu == NULL) || is_device_memory(memory);
+}
+
+bool cts_kinds_are_plain(const cts_instance_t *instance)
+{
+    return is_plain(instance->local) && is_plain(instance->remote);
+}
+
+bool cts_kinds_apply(const cts_case_t *test_case,
+                     const cts_instance_t *instance)
+{
+    const cts_memory_t *local = instance->local, *remote = instance->remote;
+    const cts_resource_t *resource = instance->resource;
+
+    if (test_case->each & CTS_EACH_GPU_MEMORY) {
+        return (local == remote) && (local->gpu != NULL);
+    }
+    if ((local->gpu != NULL) && (remote->gpu != NULL) &&
+        (local->gpu != remote->gpu)) {
+        return false;
+    }
+    /* Every pair under every variant is for the full tier. */
+    if ((instance->variant[0] != '\0') && !instance->full_tier &&
+        !cts_kinds_are_plain(instance)) {
+        return false;
+    }
+    return cts_memory_can_be_local(resource, instance->op, local) &&
+           cts_memory_can_be_remote(resource, instance->op, remote);
+}
+
+/* Why no GPU's memory is both on this host and taken by the resource. */
+static char *why_no_gpu(const cts_inventory_t *inventory)
+{
+    char *reasons = cts_format("needs GPU memory");
+
+    for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
+        const char *absent = inventory->memory_absent[i];
+        char *shorter      = reasons;
+
+        if (is_device_memory(cts_memory_kinds[i])) {
+            reasons = cts_format(
+                    "%s; %s: %s", shorter, cts_memory_kinds[i]->name,
+                    (absent != NULL) ? absent :
+                                       "the memory domain does not take it");
+            free(shorter);
+        }
+    }
+    return reasons;
+}
+
+char *cts_kinds_unmet(const cts_inventory_t *inventory,
+                      const cts_case_t *test_case,
+                      const cts_resource_t *resource)
+{
+    bool needs_gpu = (test_case->flags & CTS_NEEDS_GPU) ||
+                     (test_case->each & CTS_EACH_GPU_MEMORY) ||
+                     ((test_case->setup <= CTS_SETUP_MESH) &&
+                      !cts_memory_applies(resource, &cts_host_memory));
+
+    return (needs_gpu &&
+            (cts_kinds_usual(inventory, test_case, resource)->gpu == NULL)) ?
+                   why_no_gpu(inventory) :
+                   NULL;
+}

@@ -1,0 +1,71 @@
+/*
+ * What the user asked for, as far as it is shared by the subcommands that start
+ * ranks. The command line fills it in.
+ */
+#ifndef CTS_OPTIONS_H
+#define CTS_OPTIONS_H
+
+#include "model/task.h"
+
+#define CTS_DEFAULT_MAX_RANKS 32
+
+typedef struct cts_list {
+    const char **items;
+    size_t count;
+} cts_list_t;
+
+/* Which hosts the cases of two peers run on. */
+typedef enum cts_pairs {
+    CTS_PAIRS_FIRST,
+    CTS_PAIRS_RING,
+    CTS_PAIRS_ALL
+} cts_pairs_t;
+
+typedef struct cts_options {
+    /* Which resources. */
+    cts_list_t transports;
+    cts_list_t devices;
+    const char *peer_device;
+    const char *component;
+    cts_list_t memories;
+    cts_list_t settings; /* KEY=VALUE */
+    cts_list_t plugins;
+
+    /* Which cases. */
+    cts_list_t filters;
+    cts_list_t rules;
+    cts_list_t required;
+    bool full_tier;
+
+    /* How the workloads lay out their ranks; zeros leave it to them. */
+    cts_layout_t layout;
+    unsigned max_ranks;
+    bool print_values;
+
+    /* Under a launcher. */
+    cts_pairs_t pairs;
+    const char *control_device;
+
+    /* How they run. */
+    uint64_t seed;
+    unsigned jobs;  /* 0: by the devices */
+    double timeout; /* Negative: by the tier; 0: none */
+    double time_scale;
+    bool has_cpus;
+    cpu_set_t cpus;
+    const char *wrap;
+    unsigned wrapped_rank;
+    unsigned retries;
+    bool fail_fast;
+    bool strict;
+    bool verbose;
+
+    /* Where the results go. */
+    bool tap;
+    const char *output;
+    const char *baseline;
+    bool resume;
+    char **command_line;
+} cts_options_t;
+
+#endif

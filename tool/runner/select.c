@@ -1,0 +1,249 @@
+#include "runner/inventory.h"
+
+#include "entity/memory/memory.h"
+#include "hosts/cluster.h"
+#include "model/registry.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_or_matches(const char *glob, const char *name)
+{
+    return (strcmp(glob, name) == 0) || cts_matches(glob, name);
+}
+
+static bool list_matches(const cts_list_t *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; ++i) {
+        if (is_or_matches(list->items[i], name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool manages(const cts_resource_t *manager, const cts_resource_t *iface)
+{
+    const cts_registry_t *registry = cts_registry();
+
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        const cts_transport_t *transport = registry->transports[i];
+
+        if ((transport->manager != NULL) &&
+            cts_transport_covers(transport, iface)) {
+            return strcmp(transport->manager, manager->tl) == 0;
+        }
+    }
+    return strcmp(manager->component, iface->component) == 0;
+}
+
+static bool has_transport(const cts_inventory_t *inventory,
+                          const cts_resource_t *resource)
+{
+    const cts_options_t *options = inventory->options;
+
+    if ((options->component != NULL) &&
+        !is_or_matches(options->component, resource->component)) {
+        return false;
+    }
+    if ((options->transports.count == 0) ||
+        list_matches(&options->transports, resource->tl)) {
+        return true;
+    }
+    for (size_t i = 0; (resource->resource_type == CTS_RESOURCE_CM) &&
+                       (i < inventory->resource_count);
+         ++i) {
+        const cts_resource_t *iface = &inventory->resources[i];
+
+        if ((iface->resource_type == CTS_RESOURCE_IFACE) &&
+            manages(resource, iface) &&
+            list_matches(&options->transports, iface->tl)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_device(const cts_inventory_t *inventory,
+                       const cts_resource_t *resource)
+{
+    const cts_options_t *options = inventory->options;
+
+    if ((options->devices.count == 0) && (inventory->cluster->count > 1)) {
+        return resource->crosses_hosts ||
+               (resource->device_type != UCT_DEVICE_TYPE_NET);
+    }
+    if (options->devices.count == 0) {
+        return !resource->leaves_host;
+    }
+    return list_matches(&options->devices, resource->device) ||
+           ((resource->port[0] != '\0') &&
+            list_matches(&options->devices, resource->port));
+}
+
+/* Dies unless the glob matches the field of some resource. */
+static void require_match(const cts_inventory_t *inventory, const char *what,
+                          const char *glob, size_t field, bool of_selected)
+{
+    char *choices = NULL;
+
+    for (size_t i = 0; i < inventory->resource_count; ++i) {
+        const cts_resource_t *resource = &inventory->resources[i];
+        const char *name               = (const char *)resource + field;
+
+        if (of_selected && !has_transport(inventory, resource)) {
+            continue;
+        }
+        if (is_or_matches(glob, name)) {
+            free(choices);
+            return;
+        }
+        cts_add_word(&choices, ", ", name);
+    }
+    /* UCX names a GPU's transports after its memory. */
+    for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
+        const char *kind = cts_memory_kinds[i]->name;
+
+        if ((inventory->memory_absent[i] != NULL) &&
+            (strncmp(glob, kind, strlen(kind)) == 0)) {
+            cts_die("no %s matches '%s', because this host has no %s memory: "
+                    "%s",
+                    what, glob, kind, inventory->memory_absent[i]);
+        }
+    }
+    cts_die("no %s matches '%s'; the choices are: %s", what, glob,
+            (choices != NULL) ? choices : "none");
+}
+
+static void check_names(const cts_inventory_t *inventory)
+{
+    const cts_options_t *options = inventory->options;
+
+    if (options->component != NULL) {
+        require_match(inventory, "component", options->component,
+                      offsetof(cts_resource_t, component), false);
+    }
+    for (size_t i = 0; i < options->transports.count; ++i) {
+        require_match(inventory, "transport", options->transports.items[i],
+                      offsetof(cts_resource_t, tl), false);
+    }
+    /* Hosts may name their devices differently. */
+    if (inventory->cluster->count > 1) {
+        return;
+    }
+    for (size_t i = 0; i < options->devices.count; ++i) {
+        require_match(inventory, "device", options->devices.items[i],
+                      offsetof(cts_resource_t, device), true);
+    }
+    if (options->peer_device != NULL) {
+        require_match(inventory, "peer device", options->peer_device,
+                      offsetof(cts_resource_t, device), true);
+    }
+}
+
+size_t *cts_select_resources(const cts_inventory_t *inventory, size_t *count)
+{
+    size_t *selected = NULL;
+    char *held_back  = NULL;
+
+    check_names(inventory);
+    *count = 0;
+    for (size_t i = 0; i < inventory->resource_count; ++i) {
+        const cts_resource_t *resource = &inventory->resources[i];
+
+        if (!has_transport(inventory, resource)) {
+            continue;
+        }
+        if (has_device(inventory, resource)) {
+            *CTS_APPEND(selected, *count) = i;
+        } else {
+            cts_add_word(&held_back, ", ", resource->device);
+        }
+    }
+    if ((*count == 0) && (held_back != NULL) &&
+        (inventory->cluster->count > 1)) {
+        cts_die("none of the selected transports' devices is chosen; name one "
+                "of these with --device: %s",
+                held_back);
+    }
+    if ((*count == 0) && (held_back != NULL)) {
+        cts_die("the selected transports have no loopback device that is up; "
+                "name one of these with --device: %s",
+                held_back);
+    }
+    if (*count == 0) {
+        cts_die("the options select no resource; `uct-cts devices` lists them");
+    }
+    free(held_back);
+    return selected;
+}
+
+const cts_resource_t *cts_select_peer(const cts_inventory_t *inventory,
+                                      const cts_resource_t *resource)
+{
+    const char *device = (inventory->cluster->count == 1) ?
+                                 inventory->options->peer_device :
+                                 NULL;
+
+    for (size_t i = 0; (device != NULL) && (i < inventory->resource_count);
+         ++i) {
+        const cts_resource_t *peer = &inventory->resources[i];
+
+        if ((peer->resource_type == resource->resource_type) &&
+            (strcmp(peer->tl, resource->tl) == 0) &&
+            is_or_matches(device, peer->device)) {
+            return peer;
+        }
+    }
+    return NULL;
+}
+
+static const char *why_absent(const cts_inventory_t *inventory,
+                              const cts_memory_t *memory)
+{
+    size_t i = 0;
+
+    while (cts_memory_kinds[i] != memory) {
+        ++i;
+    }
+    return inventory->memory_absent[i];
+}
+
+bool cts_select_memory(const cts_inventory_t *inventory,
+                       const cts_memory_t *local, const cts_memory_t *remote)
+{
+    const cts_list_t *wanted = &inventory->options->memories;
+    bool local_wanted        = list_matches(wanted, local->name);
+    bool remote_wanted       = list_matches(wanted, remote->name);
+
+    if ((why_absent(inventory, local) != NULL) ||
+        (why_absent(inventory, remote) != NULL)) {
+        return false;
+    }
+    /* Host memory partners any kind that was asked for. */
+    return (wanted->count == 0) || (local_wanted && remote_wanted) ||
+           (local_wanted && (remote == &cts_host_memory)) ||
+           (remote_wanted && (local == &cts_host_memory));
+}
+
+void cts_select_check_memory(const cts_inventory_t *inventory)
+{
+    const cts_list_t *wanted = &inventory->options->memories;
+
+    for (size_t i = 0; i < wanted->count; ++i) {
+        const cts_memory_t *memory = cts_memory_find(wanted->items[i]);
+        char *choices              = NULL;
+
+        if (memory == NULL) {
+            for (size_t k = 0; cts_memory_kinds[k] != NULL; ++k) {
+                cts_add_word(&choices, ", ", cts_memory_kinds[k]->name);
+            }
+            cts_die("there is no memory kind '%s'; the choices are: %s",
+                    wanted->items[i], choices);
+        }
+        if (why_absent(inventory, memory) != NULL) {
+            cts_die("this host has no %s memory: %s", memory->name,
+                    why_absent(inventory, memory));
+        }
+    }
+}

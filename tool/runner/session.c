@@ -1,0 +1,336 @@
+#include "runner/session.h"
+
+#include "hosts/cluster.h"
+#include "hosts/pairs.h"
+#include "report/manifest.h"
+#include "report/render.h"
+#include "runner/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct resumption {
+    cts_session_t *session;
+    json_t *indices; /* Of the entries, by name */
+} resumption_t;
+
+static cts_style_t choose_style(const cts_inventory_t *inventory)
+{
+    const cts_options_t *options = inventory->options;
+
+    if (options->tap) {
+        return CTS_STYLE_TAP;
+    }
+    /* mpirun gives a terminal even where its own output is a file. */
+    return (isatty(STDOUT_FILENO) && !inventory->cluster->is_launched &&
+            !options->verbose && (options->wrap == NULL)) ?
+                   CTS_STYLE_BAR :
+                   CTS_STYLE_LINES;
+}
+
+static void show(cts_session_t *session, size_t index, const json_t *result)
+{
+    if (index < session->plan->count) {
+        session->statuses[index] = cts_result_status(result);
+    }
+    cts_tally_add(&session->tally, result);
+    cts_terminal_show(&session->terminal, &session->tally, result);
+}
+
+static void record(cts_session_t *session, size_t index, const json_t *result)
+{
+    if (index >= session->plan->count) {
+        index = session->plan->count + session->added++;
+    }
+    if (session->journal != NULL) {
+        cts_journal_add(session->journal, index, result);
+    }
+    show(session, index, result);
+}
+
+void cts_session_add(cts_session_t *session, json_t *result)
+{
+    record(session, SIZE_MAX, result);
+}
+
+static bool is_done(void *arg, size_t index)
+{
+    return ((cts_session_t *)arg)->statuses[index] != CTS_STATUS_LAST;
+}
+
+static void on_start(void *arg, size_t index)
+{
+    const cts_session_t *session = arg;
+    const cts_target_t *target   = session->plan->entries[index].target;
+
+    if (session->journal != NULL) {
+        cts_journal_begin(session->journal, index,
+                          !cts_resource_is_software(&target->resource));
+    }
+}
+
+static bool on_verdict(void *arg, size_t index, json_t *result)
+{
+    cts_session_t *session       = arg;
+    const cts_options_t *options = session->inventory->options;
+
+    if ((index < session->plan->count) && session->interrupted[index]) {
+        json_object_set_new(result, "interrupted", json_true());
+    }
+    if (session->baseline != NULL) {
+        cts_baseline_apply(session->baseline, result);
+    }
+    record(session, index, result);
+    return !options->fail_fast ||
+           !cts_status_is_red(cts_result_status(result), options->strict);
+}
+
+static size_t on_replayed(void *arg, json_t *result)
+{
+    resumption_t *resumption = arg;
+    cts_session_t *session   = resumption->session;
+    const json_t *found      = json_object_get(resumption->indices,
+                                               cts_json_get_text(result, "name"));
+    size_t index             = json_integer_value(found);
+
+    if ((found == NULL) || is_done(session, index)) {
+        return SIZE_MAX;
+    }
+    if (session->baseline != NULL) {
+        cts_baseline_apply(session->baseline, result);
+    }
+    show(session, index, result);
+    return index;
+}
+
+/* A case that was cut off is not run again: it may be what ended the run. */
+static void on_unfinished(void *arg, size_t index, bool cut_off)
+{
+    cts_session_t *session = ((resumption_t *)arg)->session;
+    json_t *result;
+
+    if (index >= session->plan->count) {
+        return;
+    }
+    session->interrupted[index] = true;
+    if (cut_off) {
+        result = cts_verdict_lost(session->inventory,
+                                  &session->plan->entries[index]);
+        on_verdict(session, index, result);
+        json_decref(result);
+    }
+}
+
+static void replay(cts_session_t *session)
+{
+    resumption_t resumption = {session, json_object()};
+
+    for (size_t i = 0; i < session->plan->count; ++i) {
+        json_t *name = cts_json_text(session->plan->entries[i].name);
+
+        json_object_set_new(resumption.indices, json_string_value(name),
+                            json_integer((json_int_t)i));
+        json_decref(name);
+    }
+    cts_journal_replay(
+            session->journal,
+            &(cts_replay_t){on_replayed, on_unfinished, &resumption});
+    json_decref(resumption.indices);
+}
+
+static const json_t *member_at(const json_t *head, const char *path)
+{
+    CTS_FOR_WORDS (key, path) {
+        head = json_object_get(head, key);
+    }
+    return (head != NULL) ? head : json_null();
+}
+
+/* Verdicts that two different set-ups gave must not read as those of one. */
+static void require_same_run(const char *folder, const json_t *old,
+                             const json_t *head)
+{
+    static const char *const members[][2] = {
+            {"manifest suite", "another release of uct-cts"},
+            {"manifest ucx version", "another UCX"},
+            {"manifest ucx build_id", "another build of UCX"},
+            {"manifest ucx settings", "other UCX settings"},
+            {"manifest emulation", "another emulation"},
+            {"manifest preloaded", "other preloaded libraries"},
+            {"manifest tier", "another tier"},
+            {"seed", "another seed"},
+            {"strict", "another choice of --strict"},
+            {"baseline", "another baseline"},
+            {"plan", "other cases"}};
+    char *command = NULL;
+    json_t *word;
+    size_t i = 0, w;
+
+    while (json_equal(member_at(old, members[i][0]),
+                      member_at(head, members[i][0]))) {
+        if (++i == CTS_COUNT(members)) {
+            return;
+        }
+    }
+    json_array_foreach (member_at(old, "manifest command"), w, word) {
+        command = cts_format("%s %s", (command != NULL) ? command : "",
+                             cts_shell_quote(json_is_string(word) ?
+                                                     json_string_value(word) :
+                                                     ""));
+    }
+    cts_die("cannot resume %s: its run had %s. Add --resume to its command:%s",
+            folder, members[i][1], (command != NULL) ? command : " unknown");
+}
+
+static json_t *make_head(const cts_session_t *session)
+{
+    const cts_options_t *options = session->inventory->options;
+    json_t *head    = cts_results_head(session->manifest, options->seed);
+    uint64_t digest = 0;
+
+    for (size_t i = 0; i < session->plan->count; ++i) {
+        const char *name = session->plan->entries[i].name;
+
+        digest = cts_mix(digest, cts_hash(name, strlen(name)));
+    }
+    json_object_set_new(head, "strict", json_boolean(options->strict));
+    json_object_set_new(head, "plan",
+                        json_pack("{sI so}", "cases",
+                                  (json_int_t)session->plan->count, "digest",
+                                  json_sprintf("%016jx", (uintmax_t)digest)));
+    if (options->baseline != NULL) {
+        cts_json_set_text(head, "baseline", "%s", options->baseline);
+    }
+    return head;
+}
+
+static void open_journal(cts_session_t *session)
+{
+    const cts_options_t *options = session->inventory->options;
+    json_t *head                 = make_head(session);
+
+    if (options->resume) {
+        session->journal = cts_journal_reopen(options->output);
+        require_same_run(options->output, cts_journal_head(session->journal),
+                         head);
+        json_object_set_new(cts_journal_head(session->journal), "resumed",
+                            json_true());
+    } else {
+        session->journal = cts_journal_create(options->output, head);
+    }
+    json_decref(head);
+}
+
+void cts_session_open(cts_session_t *session)
+{
+    const cts_options_t *options = session->inventory->options;
+    size_t count                 = session->plan->count;
+
+    session->manifest     = cts_manifest(session->inventory);
+    session->tally.strict = options->strict;
+    session->interrupted  = cts_alloc(count * sizeof(bool));
+    session->statuses     = memset(cts_alloc(count), CTS_STATUS_LAST, count);
+    if (session->baseline != NULL) {
+        cts_baseline_pair_devices(session->baseline, session->manifest);
+    }
+    if (options->output != NULL) {
+        open_journal(session);
+    }
+    session->terminal =
+            (cts_terminal_t){.style   = choose_style(session->inventory),
+                             .planned = count,
+                             .library = &session->inventory->library};
+    cts_terminal_begin(&session->terminal, session->manifest, options->seed);
+    if (options->resume) {
+        replay(session);
+    }
+}
+
+static void add_missing(void *session, json_t *result)
+{
+    cts_session_add(session, result);
+}
+
+static void blame_hosts(cts_session_t *session)
+{
+    json_t *verdicts = cts_pairs_blame(session->inventory, session->plan,
+                                       session->statuses),
+           *result;
+    size_t i;
+
+    json_array_foreach (verdicts, i, result) {
+        cts_session_add(session, result);
+    }
+    json_decref(verdicts);
+}
+
+bool cts_session_run(cts_session_t *session)
+{
+    cts_observer_t observer = {.is_done    = is_done,
+                               .on_start   = on_start,
+                               .on_verdict = on_verdict,
+                               .arg        = session};
+
+    if (!cts_run_plan(session->inventory, session->plan, &observer)) {
+        session->stop = (cts_pool_interrupted() != 0) ?
+                                "interrupted" :
+                                "stopped at the first failure";
+    } else if (session->baseline != NULL) {
+        cts_baseline_find_missing(session->baseline, session->inventory,
+                                  add_missing, session);
+    }
+    if (cts_pool_loss(session->inventory->pool) != NULL) {
+        json_t *loss = cts_verdict_host_lost(session->inventory);
+
+        cts_session_add(session, loss);
+        json_decref(loss);
+        session->stop = "a host was lost";
+    } else if (session->stop == NULL) {
+        blame_hosts(session);
+    }
+    return session->stop == NULL;
+}
+
+void cts_session_finish(cts_session_t *session)
+{
+    if (session->baseline != NULL) {
+        session->terminal.notes = cts_baseline_notes(session->baseline);
+    }
+    if (session->journal == NULL) {
+        return;
+    }
+    if (session->terminal.notes != NULL) {
+        json_object_set(cts_journal_head(session->journal), "notes",
+                        session->terminal.notes);
+    }
+    cts_journal_finish(session->journal, session->stop == NULL);
+    session->journal = NULL;
+}
+
+void cts_session_close(cts_session_t *session)
+{
+    const char *folder = session->inventory->options->output;
+
+    if (folder != NULL) {
+        cts_render(folder);
+    }
+    cts_terminal_end(&session->terminal, &session->tally, session->stop);
+    cts_tally_free(&session->tally);
+    json_decref(session->manifest);
+    free(session->statuses);
+    free(session->interrupted);
+}
+
+int cts_session_status(const cts_session_t *session)
+{
+    const cts_counts_t *total = &session->tally.total;
+
+    if (cts_counts_failed(total, session->tally.strict) > 0) {
+        return CTS_EXIT_RED;
+    }
+    if (cts_counts_passed(total) + total->of[CTS_KNOWN] == 0) {
+        cts_die("no case could run: all that were selected are skipped");
+    }
+    return CTS_EXIT_GREEN;
+}
