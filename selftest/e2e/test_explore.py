@@ -13,6 +13,10 @@ FAULTY = {
 }
 HEAD = "uct-cts-sequence 1\ntransport self\ndevice memory\nranks 1\n"
 STEPS = "connect ep=0 rank=0 peer=0\npost ep=0 op=put_short length=9\nend\n"
+REJECTION = (
+    "uct-cts-sequence 1\ntransport tcp\ndevice lo\nranks 2\n"
+    "listen rank=1\ndial ep=0 rank=0 peer=1\nrequest ep=0\nreject ep=1\nend\n"
+)
 
 
 def ucx_flags():
@@ -29,6 +33,25 @@ class Explore(CommandTest):
         path.write_bytes(text.encode())
         return self.cts("explore", "--replay", path, **options)
 
+    def assert_program_shows(self, source, fault):
+        program = self.tmp / "reproducer"
+        compiler = [os.environ.get("CC", "cc"), "-Wall", "-Werror", source]
+        libraries = ["-luct", "-lucs", "-lpthread", "-ldl"]
+        subprocess.run([*compiler, "-o", program, *ucx_flags(), *libraries], check=True)
+        for env, status in ((fault, 1), ({}, 0)):
+            done = subprocess.run(program, env={**os.environ, **env}, timeout=PATIENCE)
+            self.assertEqual(done.returncode, status)
+
+    def test_a_connection_manager_gets_a_program_too(self):
+        out = self.tmp / "out"
+        fault = {**FAULTY, "UCT_FAULT": "rejection_reads_as_unreachable"}
+        path = self.tmp / "steps.seq"
+        path.write_text(REJECTION)
+        self.cts("explore", "--replay", path, "--output", out, status=1, env=fault)
+        (finding,) = self.results()["cases"]
+        self.assertEqual(finding["rules"], ["CM-07"])
+        self.assert_program_shows(out / finding["program"], fault)
+
     def test_a_fault_is_shrunk_to_a_program_that_shows_it(self):
         out = self.tmp / "out"
         search = ["--tl", "self", "--seed", 1, "--duration", PATIENCE, "--fail-fast"]
@@ -40,14 +63,7 @@ class Explore(CommandTest):
 
         self.cts("explore", "--replay", out / finding["replay"], status=1, env=FAULTY)
         self.cts("explore", "--replay", out / finding["replay"])
-
-        program = self.tmp / "reproducer"
-        compiler = [os.environ.get("CC", "cc"), "-Wall", "-Werror", out / finding["program"]]
-        libraries = ["-luct", "-lucs", "-lpthread", "-ldl"]
-        subprocess.run([*compiler, "-o", program, *ucx_flags(), *libraries], check=True)
-        for env, status in ((FAULTY, 1), ({}, 0)):
-            done = subprocess.run(program, env={**os.environ, **env}, timeout=PATIENCE)
-            self.assertEqual(done.returncode, status)
+        self.assert_program_shows(out / finding["program"], FAULTY)
 
     def test_a_search_counts_its_sequences(self):
         self.cts("explore", "--tl", "self", "--sequences", 5, "--output", self.tmp / "out")

@@ -167,19 +167,19 @@ static bool holds_shape(void *shape, const cts_sequence_t *candidate)
     return cts_find_shape(candidate, shape) >= 0;
 }
 
-static void shrinking_finds_a_planted_shape_and_steering_avoids_it(void **state)
+static void a_planted_shape_is_shrunk_and_excluded(void **state)
 {
     cts_sequence_t shape =
             sequence_of(CONNECT "post ep=0 op=put_zcopy length=8;fence ep=0");
     unsigned found = 0;
 
     for (uint64_t seed = 0; seed < 1000; ++seed) {
-        cts_sequence_t shrunk = generated(&network, seed), steered = shrunk;
+        cts_sequence_t shrunk = generated(&network, seed), filtered = shrunk;
 
-        cts_steer_around(&network, &steered, &shape);
-        assert_false(holds_shape(&shape, &steered));
+        cts_exclude_shape(&network, &filtered, &shape);
+        assert_false(holds_shape(&shape, &filtered));
         if (!holds_shape(&shape, &shrunk)) {
-            assert_same_steps(&steered, &shrunk);
+            assert_same_steps(&filtered, &shrunk);
             continue;
         }
         ++found;
@@ -193,7 +193,7 @@ static void shrinking_finds_a_planted_shape_and_steering_avoids_it(void **state)
     assert_true(found > 10);
 }
 
-static void a_shape_needs_the_same_roles(void **state)
+static void a_shape_matches_after_renumbering(void **state)
 {
     cts_sequence_t shape   = sequence_of(CONNECT "connect ep=2 rank=1 peer=0"),
                    swapped = sequence_of("connect ep=4 rank=1 peer=0;" CONNECT),
@@ -206,6 +206,5 @@ static void a_shape_needs_the_same_roles(void **state)
 UNIT_MAIN(cmocka_unit_test(the_model_judges_the_last_step),
           cmocka_unit_test(sequences_are_legal_repeatable_and_use_each_step),
           cmocka_unit_test(text_gives_the_sequence_back_unless_it_is_cut),
-          cmocka_unit_test(
-                  shrinking_finds_a_planted_shape_and_steering_avoids_it),
-          cmocka_unit_test(a_shape_needs_the_same_roles));
+          cmocka_unit_test(a_planted_shape_is_shrunk_and_excluded),
+          cmocka_unit_test(a_shape_matches_after_renumbering));

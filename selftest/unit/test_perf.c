@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "perf/series.h"
+#include "perf/benchmark.h"
 #include "workload/perf/meter.h"
 
 static void percentiles_go_by_nearest_rank(void **state)
@@ -42,14 +42,14 @@ static void each_size_is_measured_or_explained(void **state)
                 cts_random_in(&random, 0, 64);
         size_t most = resource.attr.cap.put.max_zcopy =
                 cts_random_in(&random, 200, 100000);
-        cts_perf_options_t perf  = {.min_size = cts_random_in(&random, 1, 200),
-                                    .max_size =
-                                            cts_random_in(&random, 200, 200000)};
-        cts_perf_series_t series = {
+        cts_perf_options_t perf = {.min_size = cts_random_in(&random, 1, 200),
+                                   .max_size =
+                                           cts_random_in(&random, 200, 200000)};
+        cts_perf_benchmark_t benchmark = {
                 {"put_bw", CTS_PERF_STREAM, CTS_PUT},
                 .entry.instance = {&resource, .local = &cts_host_memory,
                                    .layout = {2, 1}, .hosts = 1}};
-        char *note     = cts_perf_plan(&series, &perf);
+        char *note     = cts_perf_plan(&benchmark, &perf);
         char *limit    = cts_format("at most %zu bytes", most);
         uint64_t steps = 0;
         bool under = false, over = false;
@@ -61,7 +61,7 @@ static void each_size_is_measured_or_explained(void **state)
                              size / perf.min_size :
                              0;
         }
-        assert_int_equal(series.plan.steps, steps);
+        assert_int_equal(benchmark.plan.steps, steps);
         assert_int_equal(note != NULL, under || over);
         assert_int_equal((note != NULL) && (strstr(note, limit) != NULL), over);
         free(note);
@@ -80,7 +80,7 @@ static size_t count_misses(const char *text, double bandwidth, double latency)
     return count;
 }
 
-static void thresholds_hold_for_each_series_and_link(void **state)
+static void thresholds_hold_for_each_benchmark_and_link(void **state)
 {
     const char *rows =
             "[{\"test\": \"a\", \"bandwidth_gbs\": 1, \"latency_us\": 2},"
@@ -98,4 +98,4 @@ static void thresholds_hold_for_each_series_and_link(void **state)
 
 UNIT_MAIN(cmocka_unit_test(percentiles_go_by_nearest_rank),
           cmocka_unit_test(each_size_is_measured_or_explained),
-          cmocka_unit_test(thresholds_hold_for_each_series_and_link));
+          cmocka_unit_test(thresholds_hold_for_each_benchmark_and_link));

@@ -37,7 +37,7 @@ static void read_replay(cts_sequence_t *sequence)
 
 /* The options move a sequence to another transport or device. A file alone
  * never selects a device that leaves this host. */
-static void aim_replay(cts_sequence_t *sequence)
+static void select_replay_resource(cts_sequence_t *sequence)
 {
     if (cts_options.transports.count == 0) {
         *CTS_APPEND(cts_options.transports.items,
@@ -68,7 +68,7 @@ static int explore(char **operands)
 
     if (replay_path != NULL) {
         read_replay(&sequence);
-        aim_replay(&sequence);
+        select_replay_resource(&sequence);
     }
     session.inventory = exploration.inventory = inventory =
             cts_inventory_take(&cts_options);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static cts_perf_options_t sweep;
+static cts_perf_options_t perf_settings;
 static double min_bandwidth = -1, max_latency = -1;
 
 /* Such as "4096", "64K" or "1MiB"; 0 if it is no size within the limit. */
@@ -37,9 +37,10 @@ static void set_sizes(const cts_option_t *option, const char *value)
 {
     char *copy = cts_format("%s", value), *max = copy, *min = strsep(&max, ":");
 
-    sweep.min_size = read_size(min);
-    sweep.max_size = read_size((max != NULL) ? max : min);
-    if ((sweep.min_size == 0) || (sweep.max_size < sweep.min_size)) {
+    perf_settings.min_size = read_size(min);
+    perf_settings.max_size = read_size((max != NULL) ? max : min);
+    if ((perf_settings.min_size == 0) ||
+        (perf_settings.max_size < perf_settings.min_size)) {
         cts_die("--sizes takes MIN:MAX in bytes, such as 8:1M, with "
                 "1 <= MIN <= MAX <= 1024G; not '%s'",
                 value);
@@ -49,20 +50,21 @@ static void set_sizes(const cts_option_t *option, const char *value)
 
 static void set_large_size(const cts_option_t *option, const char *value)
 {
-    sweep.large_size = read_size(value);
-    if (sweep.large_size == 0) {
+    perf_settings.large_size = read_size(value);
+    if (perf_settings.large_size == 0) {
         cts_die("--large-size takes bytes from 1 to 1024G, not '%s'", value);
     }
 }
 
 static void set_warmup(const cts_option_t *option, const char *value)
 {
-    sweep.warmup = CTS_EXACTLY(cts_parse_number(option, value, 0, INT_MAX));
+    perf_settings.warmup =
+            CTS_EXACTLY(cts_parse_number(option, value, 0, INT_MAX));
 }
 
 static void set_rails(const cts_option_t *option, const char *value)
 {
-    sweep.rails = cts_parse_number(option, value, 1, CTS_RAILS_MAX);
+    perf_settings.rails = cts_parse_number(option, value, 1, CTS_RAILS_MAX);
 }
 
 static void write_files(const char *folder, json_t *document)
@@ -110,7 +112,7 @@ static int perf(char **operands)
     json_t *document, *rows;
     int status;
 
-    cts_perf_check_options(&sweep, &cts_options);
+    cts_perf_check_options(&perf_settings, &cts_options);
     if (cts_folder_has(folder, CTS_QUALIFICATION_FILE)) {
         cts_die("%s holds a qualification, which its " CTS_PERF_FILE " is part "
                 "of; choose another --output",
@@ -118,7 +120,7 @@ static int perf(char **operands)
     }
     inventory = cts_inventory_take(&cts_options);
     cts_folder_make(folder);
-    document = cts_perf_run(inventory, &sweep);
+    document = cts_perf_run(inventory, &perf_settings);
     cts_inventory_free(inventory);
 
     rows = json_object_get(document, "rows");
@@ -137,24 +139,24 @@ static int perf(char **operands)
 static const cts_option_t perf_options[] = {
         {"test", "GLOB,...",
          "such as am_lat, put_bw, all_reduce (default: all)", cts_add_items,
-         &sweep.tests, 't'},
+         &perf_settings.tests, 't'},
         {"sizes", "MIN:MAX", "bytes, doubling from MIN (default: 8:1M)",
          set_sizes, NULL},
         {"warmup", "N", "loops before each size (default: for about 10 ms)",
          set_warmup, NULL},
         {"loops", "N", "timed at each size (default: for about 50 ms)",
-         cts_set_count, &sweep.loops},
+         cts_set_count, &perf_settings.loops},
         {"large-size", "BYTES",
          "above which --large-loops applies (default: 64K)", set_large_size,
          NULL},
         {"large-loops", "N", "(default: as --loops, but at most 2000)",
-         cts_set_count, &sweep.large_loops},
+         cts_set_count, &perf_settings.large_loops},
         {"form", "short|bcopy|zcopy", "of the operations (default: by size)",
-         cts_set_text, &sweep.form},
+         cts_set_text, &perf_settings.form},
         {"window", "N", "operations of a stream in flight (default: 1)",
-         cts_set_count, &sweep.window},
+         cts_set_count, &perf_settings.window},
         {"carrier", "am|put|get", "of the collectives (default: put if it can)",
-         cts_set_text, &sweep.protocol},
+         cts_set_text, &perf_settings.protocol},
         {"rails", "N", "the most for striped_put (default: 2, or the devices)",
          set_rails, NULL},
         {"min-bandwidth", "GB/S",

@@ -1,42 +1,37 @@
 #include "explore/finding.h"
 
-#include "explore/trial.h"
+#include "explore/run.h"
 #include "model/registry.h"
 #include "results/folder.h"
 #include "runner/verdict.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* A symptom leaves out the fact `call`, which the player gives first, so that
+ * shrinking may replace an operation with a simpler one that also fails. */
+static const char *facts_without_call(const cts_finding_t *finding)
+{
+    const char *facts = finding->state.facts;
+
+    return (strncmp(facts, "call=", 5) == 0) ? facts + strcspn(facts, " ") :
+                                               facts;
+}
+
 char *cts_symptom(const cts_job_t *job)
 {
-    char *symptom = cts_format("%s %s", job->findings[0].state.rule,
-                               job->findings[0].message);
-    char *out     = symptom + strlen(job->findings[0].state.rule);
-
-    for (const char *in = out; *in != '\0'; ++in) {
-        *out = *in;
-        out += !isdigit((unsigned char)*in);
-    }
-    *out = '\0';
-    return symptom;
+    return cts_format("%s %s %s", job->findings->state.rule, job->findings->id,
+                      facts_without_call(job->findings));
 }
 
 bool cts_fail_alike(const cts_job_t *a, const cts_job_t *b)
 {
-    char *first, *second;
-    bool alike;
+    const cts_finding_t *first = a->findings, *second = b->findings;
 
-    if ((a->finding_count == 0) || (b->finding_count == 0)) {
-        return false;
-    }
-    first  = cts_symptom(a);
-    second = cts_symptom(b);
-    alike  = strcmp(first, second) == 0;
-    free(first);
-    free(second);
-    return alike;
+    return (a->finding_count > 0) && (b->finding_count > 0) &&
+           (strcmp(first->state.rule, second->state.rule) == 0) &&
+           (strcmp(first->id, second->id) == 0) &&
+           (strcmp(facts_without_call(first), facts_without_call(second)) == 0);
 }
 
 json_t *cts_finding_verdict(const cts_exploration_t *exploration,
@@ -55,7 +50,7 @@ json_t *cts_finding_verdict(const cts_exploration_t *exploration,
     verdict = cts_verdict(exploration->inventory, &entry, job);
     free(entry.name);
 
-    /* The director is no rank of the sequence, and its line says nothing. */
+    /* The controller's own rank and source line would only mislead. */
     json_object_del(verdict, "where");
     json_object_del(verdict, "again");
     if ((job != NULL) && (job->finding_count > 0)) {
@@ -132,8 +127,8 @@ static void write_files(const cts_exploration_t *exploration,
     fputs(text, file);
     cts_folder_commit(folder, replay, file);
     file = cts_folder_begin(folder, program);
-    cts_trial_write_program(file, exploration->inventory, target, sequence,
-                            &job->findings[0]);
+    cts_explore_write_program(file, exploration->inventory, target, sequence,
+                              &job->findings[0]);
     cts_folder_commit(folder, program, file);
 
     cts_json_set_text(verdict, "replay", "findings/%s", replay);

@@ -1,23 +1,23 @@
 /*
- * What the search makes of a sequence that failed: its cause, its verdict and
- * its files.
+ * Turns a sequence that failed into a verdict, a replay file and a reproducer.
+ * It also says which failures probably have the same cause.
  */
 #ifndef CTS_FINDING_H
 #define CTS_FINDING_H
 
 #include "explore/explore.h"
 
-/* For free(): the rule and the words of a job's finding, numbers aside. */
+/* For free(): the rule, the id and the facts of a job's finding. */
 char *cts_symptom(const cts_job_t *job);
 bool cts_fail_alike(const cts_job_t *a, const cts_job_t *b);
 
-/* The verdict of a played sequence, named after `word`. The job may be NULL for
- * a resource that is skipped, with this reason. */
+/* The verdict named TRANSPORT/DEVICE/explore/WORD. If the job is NULL, it is a
+ * skip with the reason `skip`. */
 json_t *cts_finding_verdict(const cts_exploration_t *exploration,
                             const cts_target_t *target, const char *word,
                             const cts_job_t *job, const char *skip);
 
-/* For free(). It is the same for sequences that probably show one defect. */
+/* For free(): a key that sequences share if they probably show one defect. */
 char *cts_finding_cause(const json_t *verdict, const cts_sequence_t *sequence,
                         const cts_job_t *job);
 

@@ -20,7 +20,7 @@ static bool one_in(mix_t *mix, unsigned n)
     return cts_random(&mix->random) % n == 0;
 }
 
-/* Without these nothing else could happen. */
+/* Every sequence may use these kinds, since the others depend on them. */
 static bool is_essential(cts_step_kind_t kind)
 {
     return (kind == CTS_STEP_POST) || (kind == CTS_STEP_PROGRESS) ||
@@ -28,8 +28,8 @@ static bool is_essential(cts_step_kind_t kind)
            (kind == CTS_STEP_REQUEST) || (kind == CTS_STEP_ACCEPT);
 }
 
-/* Leaving kinds out altogether is what lets the others meet (swarm testing:
- * Groce and others, 2012). */
+/* Leaving some kinds out makes combinations of the others more likely (swarm
+ * testing: Groce and others, 2012). */
 static void choose_weights(mix_t *mix, const cts_resource_t *resource)
 {
     bool is_cm           = resource->resource_type == CTS_RESOURCE_CM;
@@ -160,8 +160,7 @@ void cts_generate(const cts_resource_t *resource, uint64_t seed,
         cts_step_t step = propose(&mix, &model);
         unsigned fields = cts_step_fields(step.kind);
 
-        /* With no endpoint yet, the steps of ranks would use the sequence up.
-         */
+        /* Until there is an endpoint, other steps would only waste room. */
         if (((mix.next_ep == 0) && !(fields & CTS_FIELD_PEER) &&
              (step.kind != CTS_STEP_LISTEN)) ||
             (cts_model_step(&model, &step) != NULL)) {

@@ -1,23 +1,28 @@
 tool_sources += files(
+    'exclude.c',
     'explore.c',
     'finding.c',
     'generate.c',
-    'inquiry.c',
     'model.c',
     'parse.c',
     'player.c',
     'program.c',
     'replay.c',
+    'run.c',
     'sequence.c',
     'shrink.c',
-    'steer.c',
-    'trial.c',
+    'triage.c',
 )
 
-# Reproducers are made of these, in the order in which player.c includes them.
-tool_sources += custom_target(
-    'player_files', output: 'player_files.c',
-    input: ['player/ledger.h', 'player/stage.h', 'player/buffers.h',
-            'player/operations.h', 'player/iface_acts.h', 'player/iface_steps.h',
-            'player/cm_acts.h', 'player/cm_steps.h'],
-    command: [embed, 'cts_player_files', '@OUTPUT@', '@INPUT@'])
+# A reproducer is made of the files for its type of resource, in this order.
+foreach type, parts : {
+    'iface': ['player/buffers.h', 'player/operations.h', 'player/iface_calls.h',
+              'player/iface_steps.h'],
+    'cm': ['player/cm_calls.h', 'player/cm_steps.h'],
+}
+    table = 'player_@0@_files'.format(type)
+    tool_sources += custom_target(
+        table, output: table + '.c',
+        input: ['player/oracle.h', 'player/controller.h'] + parts,
+        command: [embed, 'cts_' + table, '@OUTPUT@', '@INPUT@'])
+endforeach

@@ -27,10 +27,12 @@ static bool is_up(const cts_model_t *model, unsigned rank)
            !model->rank[rank].closed;
 }
 
-/* An endpoint's peer goes. Without error handling that is legal only while the
- * endpoint is idle, and it may then only be destroyed. A network also notices a
- * peer that closes; shared memory notices only one that exits. */
-static const char *leave(cts_model_t *model, cts_model_ep_t *ep, bool by_exit)
+/* The endpoint's peer closes or exits. Without error handling that is legal
+ * only while the endpoint is idle, and it may then only be destroyed. A network
+ * also notices a peer that closes; shared memory notices only one that exits.
+ */
+static const char *lose_peer(cts_model_t *model, cts_model_ep_t *ep,
+                             bool by_exit)
 {
     bool noticed =
             has(model, UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE) &&
@@ -40,8 +42,8 @@ static const char *leave(cts_model_t *model, cts_model_ep_t *ep, bool by_exit)
         UNLESS(noticed || (!ep->busy && !ep->queued),
                "the transport would not report this to a peer that has traffic "
                "in flight");
-        ep->doomed   = true;
-        ep->finished = !noticed;
+        ep->peer_gone = true;
+        ep->finished  = !noticed;
     }
     return NULL;
 }
@@ -57,7 +59,7 @@ static const char *depart(cts_model_t *model, unsigned rank, bool by_exit)
         if ((ep->peer == rank) &&
             (model->resource->resource_type == CTS_RESOURCE_IFACE) &&
             (refusal == NULL)) {
-            refusal = leave(model, ep, by_exit);
+            refusal = lose_peer(model, ep, by_exit);
         }
     }
     model->rank[rank].keeping = model->rank[rank].listening = false;
@@ -70,7 +72,7 @@ static const char *create(cts_model_t *model, const cts_step_t *step)
 {
     cts_model_ep_t *ep = &model->eps[step->ep];
 
-    UNLESS((step->ep % 2 == 0) && (ep->stage == CTS_MODEL_UNUSED),
+    UNLESS((step->ep % 2 == 0) && (ep->state == CTS_MODEL_UNUSED),
            "a new endpoint needs an even number that is not yet used");
     UNLESS(is_up(model, step->peer), "the peer is not there");
     UNLESS(!model->resource->in_process || (step->peer == step->rank),
@@ -97,7 +99,7 @@ static const char *create(cts_model_t *model, const cts_step_t *step)
         return NULL;
     }
     UNLESS(model->rank[step->peer].listening, "the peer does not listen");
-    ep[0].stage = ep[1].stage = CTS_MODEL_DIALLED;
+    ep[0].state = ep[1].state = CTS_MODEL_DIALLED;
     return NULL;
 }
 
@@ -142,7 +144,7 @@ static const char *endpoint_step(cts_model_t *model, const cts_step_t *step)
                "the endpoint must be flushed or cancelled, and purged, first");
         ep->exists       = false;
         partner->stalled = false;
-        return ep->paired ? leave(model, partner, false) : NULL;
+        return ep->paired ? lose_peer(model, partner, false) : NULL;
     }
 
     UNLESS(!ep->finished, "the endpoint may only be destroyed");
@@ -156,7 +158,7 @@ static const char *endpoint_step(cts_model_t *model, const cts_step_t *step)
     case CTS_STEP_FLUSH_REMOTE:
         UNLESS(!ep->stalled, STALLED);
         ep->busy = false;
-        ep->queued &= ep->doomed;
+        ep->queued &= ep->peer_gone;
         return NULL;
     case CTS_STEP_CANCEL:
         UNLESS(has(model, UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE),
@@ -164,7 +166,7 @@ static const char *endpoint_step(cts_model_t *model, const cts_step_t *step)
         ep->busy         = false;
         ep->finished     = true;
         partner->stalled = ep->paired;
-        return ep->paired ? leave(model, partner, false) : NULL;
+        return ep->paired ? lose_peer(model, partner, false) : NULL;
     default:
         return post(model, step);
     }
@@ -173,9 +175,9 @@ static const char *endpoint_step(cts_model_t *model, const cts_step_t *step)
 static const char *connection_step(cts_model_t *model, const cts_step_t *step)
 {
     static const struct {
-        cts_model_stage_t from, to;
+        cts_model_state_t from, to;
         bool by_server;
-    } moves[CTS_STEP_LAST] = {
+    } transitions[CTS_STEP_LAST] = {
             [CTS_STEP_REQUEST] = {CTS_MODEL_DIALLED, CTS_MODEL_REQUESTED,
                                   false},
             [CTS_STEP_ACCEPT] = {CTS_MODEL_REQUESTED, CTS_MODEL_ACCEPTED, true},
@@ -188,20 +190,20 @@ static const char *connection_step(cts_model_t *model, const cts_step_t *step)
         UNLESS(ep->exists, "the endpoint does not exist");
         ep->exists = false;
     } else if (step->kind == CTS_STEP_DISCONNECT) {
-        UNLESS(ep->exists && (ep->stage == CTS_MODEL_CONNECTED) &&
+        UNLESS(ep->exists && (ep->state == CTS_MODEL_CONNECTED) &&
                        !ep->finished,
                "the endpoint is not connected");
         ep->finished = true;
     } else {
-        UNLESS((ep->stage == moves[step->kind].from) &&
-                       (moves[step->kind].by_server == (step->ep % 2)),
+        UNLESS((ep->state == transitions[step->kind].from) &&
+                       (transitions[step->kind].by_server == (step->ep % 2)),
                "the connection is at another stage, or this is the other "
                "side's step");
-        UNLESS(moves[step->kind].by_server ?
+        UNLESS(transitions[step->kind].by_server ?
                        !ep->finished && is_up(model, ep->rank) :
                        ep->exists,
                "the endpoint or its listener has gone");
-        ep->stage = model->eps[step->ep ^ 1].stage = moves[step->kind].to;
+        ep->state = model->eps[step->ep ^ 1].state = transitions[step->kind].to;
         ep->exists |= step->kind == CTS_STEP_ACCEPT;
     }
     return NULL;
@@ -234,8 +236,8 @@ static const char *rank_step(cts_model_t *model, const cts_step_t *step)
             cts_model_ep_t *server = &model->eps[ep];
 
             server->finished |= (server->rank == step->rank) &&
-                                (server->stage != CTS_MODEL_UNUSED) &&
-                                (server->stage <= CTS_MODEL_REQUESTED);
+                                (server->state != CTS_MODEL_UNUSED) &&
+                                (server->state <= CTS_MODEL_REQUESTED);
         }
         return NULL;
     case CTS_STEP_CLOSE:
@@ -282,7 +284,8 @@ const char *cts_model_step(cts_model_t *model, const cts_step_t *step)
     return refusal;
 }
 
-void cts_model_mend(const cts_resource_t *resource, cts_sequence_t *sequence)
+void cts_model_remove_illegal(const cts_resource_t *resource,
+                              cts_sequence_t *sequence)
 {
     cts_model_t model = cts_model_start(resource, sequence->ranks);
 

@@ -1,30 +1,25 @@
 /*
- * The internal case that plays a sequence. Its one rank is the director, and
+ * The internal case that plays a sequence. Its one rank is the controller, and
  * forks the sequence's ranks itself, exactly as a reproducer does.
  */
-#include "explore/trial.h"
-#include "rank/rank.h"
+#include "explore/sequence.h"
 
-#include "explore/player/ledger.h"
-
-#include "explore/player/stage.h"
-
+/* Each part uses those before it, as in a reproducer. */
+/* clang-format off */
+#include "explore/player/oracle.h"
+#include "explore/player/controller.h"
 #include "explore/player/buffers.h"
-
 #include "explore/player/operations.h"
-
-#include "explore/player/iface_acts.h"
-
+#include "explore/player/iface_calls.h"
 #include "explore/player/iface_steps.h"
-
-#include "explore/player/cm_acts.h"
-
+#include "explore/player/cm_calls.h"
 #include "explore/player/cm_steps.h"
+/* clang-format on */
 
 _Static_assert(((int)CSWAP64 == (int)CTS_CSWAP64) &&
                        (MAX_EPS == CTS_SEQUENCE_EPS) &&
                        (MAX_RANKS == CTS_SEQUENCE_RANKS),
-               "the player and the suite count alike");
+               "the player's constants are the suite's");
 
 #define STEP_FUNCTION(_name, _word, _fields) step_##_word,
 
@@ -59,29 +54,46 @@ static void convert(const cts_sequence_t *sequence, bool for_cm, step_t *steps)
     steps->play = for_cm ? finish_managers : finish_ifaces;
 }
 
-static cts_status_t status_of(const char *message)
+static void end_with(const violation_t *violation)
 {
-    if (strstr(message, " died: ") != NULL) {
-        return CTS_CRASH;
+    static const cts_status_t statuses[] = {[FAILED]    = CTS_FAIL,
+                                            [CRASHED]   = CTS_CRASH,
+                                            [TIMED_OUT] = CTS_TIMEOUT};
+
+    if (violation->call != NULL) {
+        cts_fact("call", "%s", violation->call);
     }
-    return (strstr(message, "gave up waiting") ||
-            strstr(message, " is stuck")) ?
-                   CTS_TIMEOUT :
-                   CTS_FAIL;
+    if (violation->callback != NULL) {
+        cts_fact("callback", "%s", violation->callback);
+    }
+    if (violation->has_status) {
+        cts_fact("status", "%s", cts_ucs_name(violation->status));
+    }
+    if (violation->signal != 0) {
+        cts_fact("signal", "%s", cts_signal_name(violation->signal));
+    }
+    if (violation->function[0] != '\0') {
+        cts_fact("function", "%s", violation->function);
+    }
+    cts_end_case(statuses[violation->outcome], violation->rule, violation->id,
+                 "%s", oracle->message);
 }
 
-/* The arguments are lines for the environment, an empty line and the sequence.
- */
+/* The arguments are lines: the wait timeout, the address to listen on, any
+ * number of NAME=VALUE for the environment, an empty line and the sequence. */
 static void play_sequence(cts_t *t)
 {
     const cts_resource_t *resource = cts_resource(t);
     static char *text;
-    step_t steps[CTS_STEPS_MAX + 3] = {0};
-    char address[CTS_NAME_MAX];
+    static step_t steps[CTS_STEPS_MAX + 3];
+    static script_t to_play;
+    double wait_timeout;
     cts_sequence_t sequence;
-    const char *error;
+    const char *address, *error;
 
-    text = cts_format("%s", cts_arguments(t));
+    text         = cts_format("%s", cts_arguments(t));
+    wait_timeout = strtod(strsep(&text, "\n"), NULL);
+    address      = strsep(&text, "\n");
     for (char *line; (line = strsep(&text, "\n"))[0] != '\0';) {
         putenv(line);
     }
@@ -95,13 +107,12 @@ static void play_sequence(cts_t *t)
         gpu.copy   = copy_with_gpu;
     }
     convert(&sequence, resource->resource_type == CTS_RESOURCE_CM, steps);
-    cts_trial_address(resource, address, sizeof(address));
 
-    if (!play(&(script_t){resource->component, resource->md, resource->tl,
-                          resource->device, address, (int)sequence.ranks,
-                          t->task->wait_timeout, steps})) {
-        cts_end(status_of(ledger->message), ledger->rule, "%s",
-                ledger->message);
+    to_play = (script_t){resource->component, resource->md, resource->tl,
+                         resource->device,    address,      (int)sequence.ranks,
+                         wait_timeout,        steps};
+    if (!play(&to_play)) {
+        end_with(&oracle->violation);
     }
 }
 

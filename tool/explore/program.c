@@ -1,9 +1,9 @@
-/*
- * Writes a reproducer: the player's source, less what the sequence does not
- * use, and a main function with the steps.
+/* Writes a reproducer: the player's files for ifaces or for connection
+ * managers, and a main function with the steps.
  */
-#include "explore/trial.h"
+#include "explore/run.h"
 
+#include "entity/gpu/gpu.h"
 #include "model/registry.h"
 #include "results/embedded.h"
 
@@ -11,110 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The files in player/, in the order of their inclusion. */
-extern const cts_embedded_t cts_player_files[];
+/* Files of player/, in the order of their inclusion. */
+extern const cts_embedded_t cts_player_iface_files[], cts_player_cm_files[];
 
-typedef struct piece {
-    const char *text;
-    size_t length;
-    char name[CTS_NAME_MAX]; /* Of the function or variable that it defines */
-    bool used;
-} piece_t;
-
-static bool is_name_letter(char letter)
-{
-    return isalnum((unsigned char)letter) || (letter == '_');
-}
-
-/* The word before the parameters of a function, or before the ';' of a struct
- * variable. Other pieces have no name, and always stay. */
-static void find_name(piece_t *piece)
-{
-    const char *limit = piece->text + piece->length;
-    const char *at =
-            (strncmp(piece->text, "static ", 7) == 0) ?
-                    piece->text :
-                    memmem(piece->text, piece->length, "*/\nstatic ", 10);
-    const char *end, *start;
-
-    if (at == NULL) {
-        return;
-    }
-    at += (at == piece->text) ? 0 : strlen("*/\n");
-    end = (strncmp(at, "static struct {", 15) == 0) ?
-                  memrchr(at, ';', limit - at) :
-                  memchr(at, '(', limit - at);
-    for (start = end; (start != NULL) && is_name_letter(start[-1]);) {
-        --start;
-    }
-    if (start != NULL) {
-        snprintf(piece->name, sizeof(piece->name), "%.*s", (int)(end - start),
-                 start);
-    }
-}
-
-/* A piece starts where an empty line is followed by one without indentation. */
-static piece_t *split(const char *text, size_t *count)
-{
-    piece_t *pieces = NULL;
-
-    for (*count = 0; *text != '\0';) {
-        const char *end = text;
-        piece_t *piece  = CTS_APPEND(pieces, *count);
-
-        do {
-            end = strstr(end + 1, "\n\n");
-        } while ((end != NULL) && (end[2] == ' '));
-        piece->text   = text;
-        piece->length = (end == NULL) ? strlen(text) : (size_t)(end + 2 - text);
-        find_name(piece);
-        text += piece->length;
-    }
-    return pieces;
-}
-
-/* Looks past comments, where a name may be just a word. */
-static bool mentions(const char *text, size_t length, const char *name)
-{
-    size_t size = strlen(name);
-
-    for (size_t i = 1; i + size < length; ++i) {
-        if (strncmp(text + i - 1, "/*", 2) == 0) {
-            i = strstr(text + i, "*/") - text;
-        } else if (!is_name_letter(text[i - 1]) &&
-                   (strncmp(text + i, name, size) == 0) &&
-                   !is_name_letter(text[i + size])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void print_player(FILE *out, const char *player, const char *user)
-{
-    size_t count;
-    piece_t *pieces = split(player, &count);
-
-    /* Each piece comes before those that use it. */
-    for (size_t i = count; i-- > 0;) {
-        pieces[i].used = (pieces[i].name[0] == '\0') ||
-                         mentions(user, strlen(user), pieces[i].name);
-        for (size_t later = i + 1; (later < count) && !pieces[i].used;
-             ++later) {
-            pieces[i].used = pieces[later].used &&
-                             mentions(pieces[later].text, pieces[later].length,
-                                      pieces[i].name);
-        }
-    }
-    for (size_t i = 0; i < count; ++i) {
-        if (pieces[i].used) {
-            fwrite(pieces[i].text, 1, pieces[i].length, out);
-        }
-    }
-    free(pieces);
-}
-
-/* As a C string; inside a comment, without the quotes. */
+/* Prints text that is safe in a C string or, if `quote` is "", in a comment. */
 static void print_escaped(FILE *out, const char *text, const char *quote)
 {
     fputs(quote, out);
@@ -146,21 +46,20 @@ static void print_step(FILE *out, const cts_step_t *step)
             step->count);
 }
 
-static void print_gpu_setup(FILE *out, const cts_memory_t *memory)
+static void print_gpu_setup(FILE *out, const cts_gpu_t *gpu)
 {
-    bool is_cuda = memory->type == UCS_MEMORY_TYPE_CUDA;
-
     fprintf(out,
             "    /* GPU_RUNTIME names the library where the loader does not "
             "find it. */\n"
             "    const char *name = getenv(\"GPU_RUNTIME\");\n"
-            "    void *runtime    = dlopen(name ? name : \"%s\", RTLD_NOW);\n\n"
+            "    void *runtime    = dlopen(name ? name : \"%.*s\", "
+            "RTLD_NOW);\n\n"
             "    if (runtime == NULL) {\n        puts(dlerror());\n        "
             "return 2;\n    }\n"
             "    gpu.alloc = dlsym(runtime, \"%sMalloc\");\n"
             "    gpu.copy  = dlsym(runtime, \"%sMemcpy\");\n",
-            is_cuda ? "libcudart.so" : "libamdhip64.so",
-            is_cuda ? "cuda" : "hip", is_cuda ? "cuda" : "hip");
+            (int)strcspn(gpu->libraries, " "), gpu->libraries, gpu->name,
+            gpu->name);
 }
 
 static void print_main(FILE *out, const cts_inventory_t *inventory,
@@ -168,11 +67,11 @@ static void print_main(FILE *out, const cts_inventory_t *inventory,
                        const cts_sequence_t *sequence)
 {
     const cts_resource_t *resource = &target->resource;
-    const cts_memory_t *memory     = cts_trial_memory(inventory, resource);
+    const cts_memory_t *memory     = cts_explore_memory(inventory, resource);
     const char *suffix = (resource->resource_type == CTS_RESOURCE_CM) ?
                                  "managers" :
                                  "ifaces";
-    char *settings     = cts_trial_settings(inventory->options, target),
+    char *settings     = cts_explore_settings(inventory->options, target),
          address[CTS_NAME_MAX];
     const char *names[] = {resource->component, resource->md, resource->tl,
                            resource->device, address};
@@ -185,15 +84,15 @@ static void print_main(FILE *out, const cts_inventory_t *inventory,
             "    {finish_%s},\n    {NULL}};\n\nint main(void)\n{\n"
             "    static const script_t sequence = {",
             suffix);
-    cts_trial_address(resource, address, sizeof(address));
+    cts_explore_address(resource, address, sizeof(address));
     for (size_t i = 0; i < CTS_COUNT(names); ++i) {
         print_escaped(out, names[i], "\"");
         fputs(", ", out);
     }
     fprintf(out, "%u, %g, steps};\n\n", sequence->ranks,
-            CTS_FULL_PATIENCE * inventory->options->time_scale);
-    if (memory != &cts_host_memory) {
-        print_gpu_setup(out, memory);
+            CTS_FULL_TIMEOUT * inventory->options->time_scale);
+    if ((resource->resource_type != CTS_RESOURCE_CM) && (memory->gpu != NULL)) {
+        print_gpu_setup(out, memory->gpu);
     }
     for (char *rest = settings, *line;
          (line = strsep(&rest, "\n"))[0] != '\0';) {
@@ -205,8 +104,8 @@ static void print_main(FILE *out, const cts_inventory_t *inventory,
             "    /* Some defects depend on timing. */\n"
             "    for (int attempt = 0; attempt < %d; ++attempt) {\n"
             "        if (!play(&sequence)) {\n"
-            "            printf(\"%%s: %%s\\n\", ledger->rule, "
-            "ledger->message);\n"
+            "            printf(\"%%s: %%s\\n\", oracle->violation.rule, "
+            "oracle->message);\n"
             "            return 1;\n        }\n    }\n"
             "    puts(\"the defect did not show\");\n    return 0;\n}\n",
             CTS_ATTEMPTS);
@@ -242,30 +141,26 @@ static void print_introduction(FILE *out, const cts_inventory_t *inventory,
         fputc('\n', out);
     }
     fputs(" *\n * cc reproducer.c -luct -lucs -lpthread -ldl && ./a.out\n */\n"
-          "#define _GNU_SOURCE\n#include <dlfcn.h>\n\n",
+          "#define _GNU_SOURCE\n#include <dlfcn.h>\n\n"
+          "/* The code below can play any step, and these steps need only "
+          "some. */\n"
+          "#pragma GCC diagnostic ignored \"-Wunused-function\"\n\n",
           out);
 }
 
-void cts_trial_write_program(FILE *out, const cts_inventory_t *inventory,
-                             const cts_target_t *target,
-                             const cts_sequence_t *sequence,
-                             const cts_finding_t *finding)
+void cts_explore_write_program(FILE *out, const cts_inventory_t *inventory,
+                               const cts_target_t *target,
+                               const cts_sequence_t *sequence,
+                               const cts_finding_t *finding)
 {
-    char *player, *ending;
-    size_t size;
-    FILE *text = open_memstream(&player, &size);
+    const cts_embedded_t *file =
+            (target->resource.resource_type == CTS_RESOURCE_CM) ?
+                    cts_player_cm_files :
+                    cts_player_iface_files;
 
-    for (const cts_embedded_t *file = cts_player_files; file->name != NULL;
-         ++file) {
-        fprintf(text, "%s\n", file->text);
-    }
-    fclose(text);
-    text = open_memstream(&ending, &size);
-    print_main(text, inventory, target, sequence);
-    fclose(text);
     print_introduction(out, inventory, sequence, finding);
-    print_player(out, player, ending);
-    fputs(ending, out);
-    free(ending);
-    free(player);
+    for (; file->name != NULL; ++file) {
+        fprintf(out, "%s\n", file->text);
+    }
+    print_main(out, inventory, target, sequence);
 }

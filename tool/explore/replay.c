@@ -1,7 +1,7 @@
 #include "explore/explore.h"
 #include "explore/finding.h"
 #include "explore/model.h"
-#include "explore/trial.h"
+#include "explore/run.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +12,13 @@ static const cts_target_t *find_target(const cts_inventory_t *inventory,
 {
     for (const cts_target_t *t = inventory->targets;
          t < inventory->targets + inventory->target_count; ++t) {
-        if ((t->resource.resource_type == cts_sequence_subject(sequence)) &&
+        if ((t->resource.resource_type ==
+             cts_sequence_resource_type(sequence)) &&
             (strcmp(t->resource.tl, sequence->transport) == 0) &&
             (strcmp((t->variant != NULL) ? t->variant->name : "",
                     sequence->variant) == 0) &&
             (t->problem == NULL) &&
-            (cts_trial_memory(inventory, &t->resource) != NULL)) {
+            (cts_explore_memory(inventory, &t->resource) != NULL)) {
             return t;
         }
     }
@@ -47,29 +48,29 @@ bool cts_explore_replay(const cts_exploration_t *exploration,
 {
     const cts_inventory_t *inventory = exploration->inventory;
     const cts_target_t *target       = find_target(inventory, sequence, path);
-    cts_trial_t trial                = {*sequence};
+    cts_explore_run_t run            = {*sequence};
     json_t *verdict;
     char *shape;
 
     check_steps(&target->resource, sequence, path);
     for (unsigned attempt = 1;; ++attempt) {
-        if (!cts_trial_run(inventory, target, &trial, 1, CTS_FULL_PATIENCE)) {
+        if (!cts_explore_run(inventory, target, &run, 1, CTS_FULL_TIMEOUT)) {
             return false;
         }
-        if ((trial.job->finding_count > 0) || (attempt == CTS_ATTEMPTS)) {
+        if ((run.job->finding_count > 0) || (attempt == CTS_ATTEMPTS)) {
             break;
         }
-        cts_job_free(trial.job);
+        cts_job_free(run.job);
     }
 
     shape   = cts_sequence_shape(sequence);
-    verdict = cts_finding_verdict(exploration, target, shape, trial.job, NULL);
-    if (trial.job->finding_count > 0) {
-        cts_finding_save(exploration, target, sequence, trial.job, verdict);
+    verdict = cts_finding_verdict(exploration, target, shape, run.job, NULL);
+    if (run.job->finding_count > 0) {
+        cts_finding_save(exploration, target, sequence, run.job, verdict);
     }
     exploration->on_verdict(exploration->arg, verdict);
     json_decref(verdict);
-    cts_job_free(trial.job);
+    cts_job_free(run.job);
     free(shape);
     return true;
 }

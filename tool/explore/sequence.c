@@ -51,7 +51,7 @@ void cts_sequence_remove(cts_sequence_t *sequence, unsigned first,
             (sequence->count - first) * sizeof(cts_step_t));
 }
 
-cts_resource_type_t cts_sequence_subject(const cts_sequence_t *sequence)
+cts_resource_type_t cts_sequence_resource_type(const cts_sequence_t *sequence)
 {
     for (unsigned i = 0; i < sequence->count; ++i) {
         if (sequence->steps[i].kind > CTS_STEP_EXIT) {

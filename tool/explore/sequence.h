@@ -89,7 +89,7 @@ void cts_step_print(FILE *out, const cts_step_t *step);
 
 void cts_sequence_remove(cts_sequence_t *sequence, unsigned first,
                          unsigned count);
-cts_resource_type_t cts_sequence_subject(const cts_sequence_t *sequence);
+cts_resource_type_t cts_sequence_resource_type(const cts_sequence_t *sequence);
 
 /* For free(): the words of its steps, joined by '+', with the operation in
  * place of "post". */

@@ -6,7 +6,8 @@ typedef struct shrinker {
     cts_still_fails_t still_fails;
     void *arg;
 
-    /* Hashes of candidates that passed: different removals often mend alike. */
+    /* Hashes of candidates that passed. Different removals often give the same
+     * candidate. */
     uint64_t passed[4 * CTS_STEPS_MAX];
 } shrinker_t;
 
@@ -14,7 +15,7 @@ static bool try_candidate(shrinker_t *shrinker, cts_sequence_t *candidate)
 {
     uint64_t hash, *slot;
 
-    cts_model_mend(shrinker->resource, candidate);
+    cts_model_remove_illegal(shrinker->resource, candidate);
     hash = cts_mix(
             cts_hash(candidate->steps, candidate->count * sizeof(cts_step_t)),
             candidate->ranks);
@@ -27,7 +28,7 @@ static bool try_candidate(shrinker_t *shrinker, cts_sequence_t *candidate)
     return true;
 }
 
-/* From the end, since a step's removal takes those that depend on it along. */
+/* Works from the end, since removing a step also removes its dependents. */
 static bool remove_steps(shrinker_t *shrinker, unsigned chunk)
 {
     bool shorter = false;
@@ -50,7 +51,7 @@ static bool try_step(shrinker_t *shrinker, unsigned index, cts_step_t step)
     cts_sequence_t candidate = *shrinker->best;
 
     candidate.steps[index] = step;
-    cts_model_mend(shrinker->resource, &candidate);
+    cts_model_remove_illegal(shrinker->resource, &candidate);
     return (candidate.count == shrinker->best->count) &&
            try_candidate(shrinker, &candidate);
 }
@@ -78,7 +79,7 @@ static void simplify_operation(shrinker_t *shrinker, unsigned index)
     step        = *best;
     step.length = CTS_MAX(cts_op_limits(attr, step.op).min, 8);
     if ((step.length < best->length) && !try_step(shrinker, index, step)) {
-        /* Powers of two read better than what chance gave. */
+        /* A power of two is easier to read than a random length. */
         for (step.length = CTS_BIT(63 - __builtin_clzll(best->length - 1));
              (step.length > 8) && try_step(shrinker, index, step);) {
             step.length /= 4;

@@ -1,5 +1,5 @@
 /*
- * Holds the rows against the user's thresholds.
+ * Compares the rows with the user's thresholds.
  */
 #include "perf/perf.h"
 
@@ -18,7 +18,7 @@ static void raise_to(json_t *best, char *name, double value)
 
 static void raise_links(json_t *best, const json_t *row)
 {
-    char *series = cts_perf_series_name(row);
+    char *benchmark = cts_perf_benchmark_name(row);
     json_t *line, *link;
     size_t from, to;
 
@@ -26,12 +26,12 @@ static void raise_links(json_t *best, const json_t *row)
         json_array_foreach (line, to, link) {
             if (json_is_number(link)) {
                 raise_to(best,
-                         cts_format("%s, link %zu -> %zu", series, from, to),
+                         cts_format("%s, link %zu -> %zu", benchmark, from, to),
                          json_number_value(link));
             }
         }
     }
-    free(series);
+    free(benchmark);
 }
 
 json_t *cts_perf_misses(const json_t *rows, double min_bandwidth_gbs,
@@ -43,9 +43,9 @@ json_t *cts_perf_misses(const json_t *rows, double min_bandwidth_gbs,
     size_t i;
 
     json_array_foreach (rows, i, item) {
-        raise_to(fastest, cts_perf_series_name(item),
+        raise_to(fastest, cts_perf_benchmark_name(item),
                  json_number_value(json_object_get(item, "bandwidth_gbs")));
-        raise_to(quickest, cts_perf_series_name(item),
+        raise_to(quickest, cts_perf_benchmark_name(item),
                  -json_number_value(json_object_get(item, "latency_us")));
         raise_links(fastest, item);
     }

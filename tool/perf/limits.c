@@ -1,8 +1,8 @@
 /*
- * Works out which sizes of a series the resource can do, and says why not the
- * others.
+ * Works out which sizes of a benchmark the resource can do, and gives a
+ * reason for each of the others.
  */
-#include "perf/series.h"
+#include "perf/benchmark.h"
 #include "workload/channel/channel.h"
 
 #include <stdlib.h>
@@ -11,10 +11,10 @@
 #define DEFAULT_MAX_SIZE   CTS_MIB
 #define DEFAULT_LARGE_SIZE (64 * CTS_KIB)
 
-/* The family's operations in that form; an atomic operation has only one. */
-static uint64_t ops_of(cts_op_type_t family, const char *form)
+/* The operations of that type and form. Atomics have only one form. */
+static uint64_t ops_of(cts_op_type_t op_type, const char *form)
 {
-    uint64_t ops = cts_ops_of_type(family);
+    uint64_t ops = cts_ops_of_type(op_type);
 
     for (cts_op_t op = CTS_AM_SHORT; (form != NULL) && (op <= CTS_GET_ZCOPY);
          ++op) {
@@ -25,20 +25,21 @@ static uint64_t ops_of(cts_op_type_t family, const char *form)
     return ops;
 }
 
-static const char *choose_carrier(cts_perf_series_t *series, const char *wanted)
+static const char *choose_protocol(cts_perf_benchmark_t *benchmark,
+                                   const char *wanted)
 {
-    cts_instance_t instance = series->entry.instance;
-    cts_op_type_t family    = series->test.op_type;
+    cts_instance_t instance = benchmark->entry.instance;
+    cts_op_type_t op_type   = benchmark->test.op_type;
     const char *unmet       = NULL;
 
-    if ((family != CTS_OP_TYPE_NONE) && (family != CTS_ATOMIC)) {
-        series->plan.protocol = family;
-        return cts_channel_unmet(&instance, family);
+    if ((op_type != CTS_OP_TYPE_NONE) && (op_type != CTS_ATOMIC)) {
+        benchmark->plan.protocol = op_type;
+        return cts_channel_unmet(&instance, op_type);
     }
     CTS_FOR_WORDS (word, (wanted != NULL) ? wanted : "put am get") {
         CTS_COPY(instance.param, word);
-        series->plan.protocol = cts_protocol(&instance);
-        unmet                 = cts_carrier_unmet(&instance);
+        benchmark->plan.protocol = cts_protocol(&instance);
+        unmet                    = cts_carrier_unmet(&instance);
         if (unmet == NULL) {
             break;
         }
@@ -46,26 +47,27 @@ static const char *choose_carrier(cts_perf_series_t *series, const char *wanted)
     return unmet;
 }
 
-static char *why_not_at_all(cts_perf_series_t *series, const cts_forms_t *forms,
+static char *why_not_at_all(cts_perf_benchmark_t *benchmark,
+                            const cts_forms_t *forms,
                             const cts_perf_options_t *perf)
 {
-    const cts_instance_t *instance = &series->entry.instance;
-    const char *unmet              = choose_carrier(series, perf->protocol);
-    cts_op_type_t family           = series->test.op_type;
+    const cts_instance_t *instance = &benchmark->entry.instance;
+    const char *unmet              = choose_protocol(benchmark, perf->protocol);
+    cts_op_type_t op_type          = benchmark->test.op_type;
 
-    if ((family == CTS_ATOMIC) && (forms->count == 0)) {
+    if ((op_type == CTS_ATOMIC) && (forms->count == 0)) {
         return cts_format("lacks fetch-and-add into %s memory",
                           instance->local->name);
     }
     if (unmet != NULL) {
         return cts_format("%s", unmet);
     }
-    if ((family != CTS_OP_TYPE_NONE) && (forms->count == 0)) {
+    if ((op_type != CTS_OP_TYPE_NONE) && (forms->count == 0)) {
         return cts_format("lacks the form %s for %s memory",
                           (perf->form != NULL) ? perf->form : "zcopy",
                           instance->local->name);
     }
-    if ((family == CTS_AM) &&
+    if ((op_type == CTS_AM) &&
         (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_AM_DUP)) {
         return cts_format("may deliver a message twice, so they cannot be "
                           "counted");
@@ -93,12 +95,12 @@ static char *why_no_form(const cts_forms_t *forms, size_t size)
     return limits;
 }
 
-static char *why_not(const cts_perf_series_t *series, const cts_forms_t *forms,
-                     size_t size, size_t memory)
+static char *why_not(const cts_perf_benchmark_t *benchmark,
+                     const cts_forms_t *forms, size_t size, size_t memory)
 {
-    const cts_perf_test_t *test = &series->test;
-    unsigned ranks              = series->entry.instance.layout.ranks;
-    unsigned sharing = ((ranks - 1) / series->entry.instance.hosts) + 1;
+    const cts_perf_test_t *test = &benchmark->test;
+    unsigned ranks              = benchmark->entry.instance.layout.ranks;
+    unsigned sharing = ((ranks - 1) / benchmark->entry.instance.hosts) + 1;
 
     if (test->kind != CTS_PERF_COLLECTIVE) {
         if (cts_forms_choose(forms, size) == CTS_OP_NONE) {
@@ -111,7 +113,7 @@ static char *why_not(const cts_perf_series_t *series, const cts_forms_t *forms,
                                            ranks :
                                            1));
     }
-    /* Two sides to each heap, and a block of it may be twice what is asked. */
+    /* A heap has two sides, and each may allocate twice the room it needs. */
     if (cts_perf_room(test, size, ranks) > memory / sharing / 4) {
         return cts_format("the buffers of %u ranks may not fit in the %zu MiB "
                           "that are free",
@@ -121,41 +123,41 @@ static char *why_not(const cts_perf_series_t *series, const cts_forms_t *forms,
 }
 
 /* Frees the reason. */
-static void add_range(char **notes, size_t first, size_t last, char *reason)
+static void add_range(char **ranges, size_t first, size_t last, char *reason)
 {
-    char *note;
+    char *range;
 
     if (reason != NULL) {
-        note = (first == last) ?
-                       cts_format("size %zu: %s", first, reason) :
-                       cts_format("sizes %zu to %zu: %s", first, last, reason);
-        cts_add_word(notes, "; ", note);
-        free(note);
+        range = (first == last) ?
+                        cts_format("size %zu: %s", first, reason) :
+                        cts_format("sizes %zu to %zu: %s", first, last, reason);
+        cts_add_word(ranges, "; ", range);
+        free(range);
         free(reason);
     }
 }
 
-static char *choose_sizes(cts_perf_series_t *series, const cts_forms_t *forms,
-                          size_t max_size)
+static char *choose_sizes(cts_perf_benchmark_t *benchmark,
+                          const cts_forms_t *forms, size_t max_size)
 {
-    cts_series_plan_t *plan = &series->plan;
+    cts_series_plan_t *plan = &benchmark->plan;
     size_t memory = cts_memory_available(), first = 0, size;
-    char *notes = NULL, *reason = NULL;
+    char *ranges = NULL, *reason = NULL;
 
     for (size = plan->min_size; size <= max_size; size *= 2) {
-        char *own = why_not(series, forms, size, memory);
+        char *own = why_not(benchmark, forms, size, memory);
 
         plan->steps |= (own == NULL) ? size / plan->min_size : 0;
         if ((own != NULL) && (reason != NULL) && (strcmp(own, reason) == 0)) {
             free(own);
         } else {
-            add_range(&notes, first, size / 2, reason);
+            add_range(&ranges, first, size / 2, reason);
             reason = own;
             first  = size;
         }
     }
-    add_range(&notes, first, size / 2, reason);
-    return notes;
+    add_range(&ranges, first, size / 2, reason);
+    return ranges;
 }
 
 static size_t or_default(size_t value, size_t otherwise)
@@ -163,14 +165,15 @@ static size_t or_default(size_t value, size_t otherwise)
     return (value != 0) ? value : otherwise;
 }
 
-char *cts_perf_plan(cts_perf_series_t *series, const cts_perf_options_t *perf)
+char *cts_perf_plan(cts_perf_benchmark_t *benchmark,
+                    const cts_perf_options_t *perf)
 {
-    const cts_instance_t *instance = &series->entry.instance;
-    cts_series_plan_t *plan        = &series->plan;
+    const cts_instance_t *instance = &benchmark->entry.instance;
+    cts_series_plan_t *plan        = &benchmark->plan;
     cts_forms_t forms;
     char *reason;
 
-    plan->ops         = ops_of(series->test.op_type, perf->form);
+    plan->ops         = ops_of(benchmark->test.op_type, perf->form);
     plan->min_size    = or_default(perf->min_size, DEFAULT_MIN_SIZE);
     plan->large_size  = or_default(perf->large_size, DEFAULT_LARGE_SIZE);
     plan->window      = or_default(perf->window, 1);
@@ -179,9 +182,9 @@ char *cts_perf_plan(cts_perf_series_t *series, const cts_perf_options_t *perf)
     plan->large_loops = perf->large_loops;
 
     forms = cts_forms(&instance->resource->attr, plan->ops, instance->local, 0);
-    reason = why_not_at_all(series, &forms, perf);
+    reason = why_not_at_all(benchmark, &forms, perf);
     return (reason != NULL) ?
                    reason :
-                   choose_sizes(series, &forms,
+                   choose_sizes(benchmark, &forms,
                                 or_default(perf->max_size, DEFAULT_MAX_SIZE));
 }

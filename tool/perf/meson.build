@@ -3,5 +3,5 @@ tool_sources += files(
     'limits.c',
     'print.c',
     'rows.c',
-    'sweep.c',
+    'run.c',
 )

@@ -1,5 +1,5 @@
 /*
- * Measures latency and bandwidth on the selected resources. A series is one
+ * Measures latency and bandwidth on the selected resources. A benchmark is one
  * test on one resource and pair of memory kinds, with a row for each size.
  */
 #ifndef CTS_PERF_H
@@ -31,20 +31,20 @@ typedef struct cts_perf_options {
 void cts_perf_check_options(const cts_perf_options_t *perf,
                             const cts_options_t *options);
 
-/* Gives what perf.json holds. Its "verdicts" have a result for each series, as
- * results.json has for a case, and it is not "complete" after a signal. */
+/* Gives what perf.json holds. Its "verdicts" have a result for each benchmark,
+ * as results.json has for a case, and it is not "complete" after a signal. */
 json_t *cts_perf_run(const cts_inventory_t *inventory,
                      const cts_perf_options_t *perf);
 
-/* A sentence for each series, and each link of a matrix, that at no size is as
- * good as a threshold. A negative threshold is none. */
+/* Returns a sentence for each benchmark, and each link of a matrix, that misses
+ * a threshold at every size. A negative threshold is not checked. */
 json_t *cts_perf_misses(const json_t *rows, double min_bandwidth_gbs,
                         double max_latency_us);
 
 /* For free(): "posix/memory put_bw, 4 ranks". */
-char *cts_perf_series_name(const json_t *row);
+char *cts_perf_benchmark_name(const json_t *row);
 
-/* The table of a series' rows, and the matrix of the last. */
+/* Prints a benchmark's rows as a table, and the matrix of the last row. */
 void cts_perf_print(const json_t *rows);
 
 #endif

@@ -9,7 +9,7 @@ static double figure(const json_t *row, const char *key)
     return json_number_value(json_object_get(row, key));
 }
 
-char *cts_perf_series_name(const json_t *row)
+char *cts_perf_benchmark_name(const json_t *row)
 {
     const char *memory = cts_json_get_text(row, "memory");
     double ranks = figure(row, "ranks"), rails = figure(row, "rails");

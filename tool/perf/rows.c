@@ -1,28 +1,28 @@
 /*
- * Turns the records of a series into the rows of perf.json.
+ * Turns the records of a benchmark into the rows of perf.json.
  */
-#include "perf/series.h"
+#include "perf/benchmark.h"
 #include "results/result.h"
 
 #include <math.h>
 
-json_t *cts_perf_axes(const cts_perf_series_t *series)
+json_t *cts_perf_axes(const cts_perf_benchmark_t *benchmark)
 {
-    const cts_instance_t *instance = &series->entry.instance;
+    const cts_instance_t *instance = &benchmark->entry.instance;
     json_t *axes =
-            json_pack("{ss so so si}", "test", series->test.name, "transport",
-                      cts_json_text(instance->resource->tl), "device",
-                      cts_json_text(instance->resource->device), "ranks",
-                      instance->layout.ranks);
+            json_pack("{ss so so si}", "test", benchmark->test.name,
+                      "transport", cts_json_text(instance->resource->tl),
+                      "device", cts_json_text(instance->resource->device),
+                      "ranks", instance->layout.ranks);
 
     if ((instance->local != &cts_host_memory) ||
         (instance->remote != &cts_host_memory)) {
         cts_json_set_text(axes, "memory", "%s_to_%s", instance->local->name,
                           instance->remote->name);
     }
-    if (series->plan.rails > 0) {
+    if (benchmark->plan.rails > 0) {
         json_object_set_new(axes, "rails",
-                            json_integer((json_int_t)series->plan.rails));
+                            json_integer((json_int_t)benchmark->plan.rails));
     }
     return axes;
 }
@@ -39,17 +39,17 @@ static double bus_factor(cts_collective_t collective, unsigned ranks)
     return cts_collective_has_blocks(collective) ? share : 1;
 }
 
-static json_t *collective_members(const cts_perf_series_t *series,
+static json_t *collective_members(const cts_perf_benchmark_t *benchmark,
                                   const cts_perf_record_t *record, double gbs)
 {
-    static const char *const carriers[] = {
+    static const char *const protocols[] = {
             [CTS_AM] = "am", [CTS_PUT] = "put", [CTS_GET] = "get"};
-    unsigned ranks = series->entry.instance.layout.ranks;
+    unsigned ranks = benchmark->entry.instance.layout.ranks;
     cts_coll_params_t p =
-            cts_perf_collective(&series->test, record->size, ranks);
+            cts_perf_collective(&benchmark->test, record->size, ranks);
 
     return json_pack("{ss sI ss sf sf sI}", "carrier",
-                     carriers[series->plan.protocol], "count",
+                     protocols[benchmark->plan.protocol], "count",
                      (json_int_t)p.count, "type", cts_type_name(p.type),
                      "algbw_gbs", gbs, "busbw_gbs",
                      gbs * bus_factor(p.collective, ranks), "wrong",
@@ -61,11 +61,11 @@ static const cts_perf_record_t *record_at(const cts_job_t *job, size_t index)
     return (const cts_perf_record_t *)job->records[index]->data;
 }
 
-/* From the rank that the data leaves to the one that it reaches. */
-static json_t *matrix_of(const cts_perf_series_t *series, const cts_job_t *job,
-                         size_t size)
+/* A row is the rank that the data leaves, and a column the one it reaches. */
+static json_t *matrix_of(const cts_perf_benchmark_t *benchmark,
+                         const cts_job_t *job, size_t size)
 {
-    bool by_get    = series->test.op_type == CTS_GET;
+    bool by_get    = benchmark->test.op_type == CTS_GET;
     json_t *matrix = json_array();
 
     for (unsigned from = 0; from < job->ranks; ++from) {
@@ -91,12 +91,12 @@ static json_t *matrix_of(const cts_perf_series_t *series, const cts_job_t *job,
     return matrix;
 }
 
-static json_t *row_of(const cts_perf_series_t *series, const cts_job_t *job,
-                      const cts_perf_record_t *record)
+static json_t *row_of(const cts_perf_benchmark_t *benchmark,
+                      const cts_job_t *job, const cts_perf_record_t *record)
 {
     double seconds = fmax(record->average, 1e-12);
     double gbs     = record->bytes / seconds / 1e9;
-    json_t *row    = cts_perf_axes(series);
+    json_t *row    = cts_perf_axes(benchmark);
     json_t *more   = json_pack(
               "{sI sI sf sf sf sf sf}", "size", (json_int_t)record->size, "loops",
               (json_int_t)record->loops, "latency_us", seconds * 1e6,
@@ -108,28 +108,30 @@ static json_t *row_of(const cts_perf_series_t *series, const cts_job_t *job,
     json_decref(more);
     cts_json_set_text(row, "clock", "%s",
                       record->by_events ? "gpu_events" : "host");
-    if (series->test.kind == CTS_PERF_COLLECTIVE) {
-        more = collective_members(series, record, gbs);
+    if (benchmark->test.kind == CTS_PERF_COLLECTIVE) {
+        more = collective_members(benchmark, record, gbs);
         json_object_update(row, more);
         json_decref(more);
     } else {
         cts_json_set_text(row, "operation", "%s",
                           cts_op_info(record->op)->name);
     }
-    if (series->test.kind == CTS_PERF_ALL_TO_ALL) {
+    if (benchmark->test.kind == CTS_PERF_ALL_TO_ALL) {
         json_object_set_new(row, "matrix",
-                            matrix_of(series, job, record->size));
+                            matrix_of(benchmark, job, record->size));
     }
     return row;
 }
 
-json_t *cts_perf_rows(const cts_perf_series_t *series, const cts_job_t *job)
+json_t *cts_perf_rows(const cts_perf_benchmark_t *benchmark,
+                      const cts_job_t *job)
 {
     json_t *rows = json_array();
 
     for (size_t i = 0; i < job->record_count; ++i) {
         if (!record_at(job, i)->is_links) {
-            json_array_append_new(rows, row_of(series, job, record_at(job, i)));
+            json_array_append_new(rows,
+                                  row_of(benchmark, job, record_at(job, i)));
         }
     }
     return rows;

@@ -1,43 +1,20 @@
-/*
- * What a rank holds for traffic. Each endpoint has two buffers of the same
- * size, its own and one at its peer, and each operation has its own bytes in
- * both.
+/* A rank's UCT objects and buffers. Each endpoint has a local buffer and a
+ * remote one of the same size, and each operation has its own range of both.
  */
 #define ADDRESS_SIZE 1024
 
-/* In the order of the suite's own table. */
+/* The operations, with the values of cts_op_t in uct-cts. */
+/* clang-format off */
 enum {
-    AM_SHORT = 1,
-    AM_SHORT_IOV,
-    AM_BCOPY,
-    AM_ZCOPY,
-    PUT_SHORT,
-    PUT_BCOPY,
-    PUT_ZCOPY,
-    GET_SHORT,
-    GET_BCOPY,
-    GET_ZCOPY,
-    ADD32,
-    ADD64,
-    AND32,
-    AND64,
-    OR32,
-    OR64,
-    XOR32,
-    XOR64,
-    FETCH_ADD32,
-    FETCH_ADD64,
-    FETCH_AND32,
-    FETCH_AND64,
-    FETCH_OR32,
-    FETCH_OR64,
-    FETCH_XOR32,
-    FETCH_XOR64,
-    SWAP32,
-    SWAP64,
-    CSWAP32,
-    CSWAP64
+    AM_SHORT = 1, AM_SHORT_IOV, AM_BCOPY, AM_ZCOPY,
+    PUT_SHORT, PUT_BCOPY, PUT_ZCOPY,
+    GET_SHORT, GET_BCOPY, GET_ZCOPY,
+    ADD32, ADD64, AND32, AND64, OR32, OR64, XOR32, XOR64,
+    FETCH_ADD32, FETCH_ADD64, FETCH_AND32, FETCH_AND64,
+    FETCH_OR32, FETCH_OR64, FETCH_XOR32, FETCH_XOR64,
+    SWAP32, SWAP64, CSWAP32, CSWAP64
 };
+/* clang-format on */
 
 typedef struct buffer {
     uint8_t *data;
@@ -46,7 +23,7 @@ typedef struct buffer {
     uct_allocated_memory_t allocation;
 } buffer_t;
 
-typedef struct bulletin {
+typedef struct iface_shared {
     uint8_t device_address[MAX_RANKS][ADDRESS_SIZE];
     uint8_t iface_address[MAX_RANKS][ADDRESS_SIZE];
     uint8_t ep_address[MAX_EPS][ADDRESS_SIZE];
@@ -56,10 +33,10 @@ typedef struct bulletin {
     uint64_t remote_address[MAX_EPS];
     size_t used[MAX_EPS];
     int op_codes[MAX_OPS];
-} bulletin_t;
+} iface_shared_t;
 
-_Static_assert(sizeof(bulletin_t) <= sizeof(stage->notices), "it fits");
-#define bulletin ((bulletin_t *)stage->notices)
+_Static_assert(sizeof(iface_shared_t) <= sizeof(shared->exchange), "it fits");
+#define iface_shared ((iface_shared_t *)shared->exchange)
 
 static struct {
     uct_md_h md;
@@ -70,10 +47,10 @@ static struct {
     uct_rkey_bundle_t keys[MAX_EPS];
     buffer_t buffers[MAX_EPS][2];
     uct_completion_t completions[MAX_OPS];
-} my;
+} local;
 
-/* For a transport that moves only GPU memory. The signatures are those of
- * hipMalloc and hipMemcpy; all NULL means host memory. */
+/* The GPU runtime's Malloc and Memcpy, for a transport that moves only GPU
+ * memory. Both are NULL for host memory. */
 static struct {
     int (*alloc)(void **data, size_t size);
     int (*copy)(void *to, const void *from, size_t size, int kind);
@@ -143,14 +120,14 @@ static void allocate(buffer_t *buffer, uint64_t needs_handle)
                                              UCT_MEM_ALLOC_PARAM_FIELD_MEM_TYPE,
                                      .flags    = UCT_MD_MEM_ACCESS_ALL,
                                      .mem_type = UCS_MEMORY_TYPE_HOST,
-                                     .mds      = {&my.md, 1}};
+                                     .mds      = {&local.md, 1}};
 
     if (gpu.alloc != NULL) {
         must(gpu.alloc((void **)&buffer->data, buffer->size) ?
                      UCS_ERR_NO_MEMORY :
                      UCS_OK,
              "MD-05", "the GPU's allocator");
-    } else if ((my.md_attr.cap.flags & (UCT_MD_FLAG_REG | needs_handle)) ==
+    } else if ((local.md_attr.cap.flags & (UCT_MD_FLAG_REG | needs_handle)) ==
                needs_handle) {
         must(uct_mem_alloc(buffer->size, &method, 1, &params,
                            &buffer->allocation),
@@ -161,8 +138,8 @@ static void allocate(buffer_t *buffer, uint64_t needs_handle)
     } else {
         buffer->data = host_bytes(buffer->size);
     }
-    if (my.md_attr.cap.flags & UCT_MD_FLAG_REG) {
-        must(uct_md_mem_reg(my.md, buffer->data, buffer->size,
+    if (local.md_attr.cap.flags & UCT_MD_FLAG_REG) {
+        must(uct_md_mem_reg(local.md, buffer->data, buffer->size,
                             UCT_MD_MEM_ACCESS_ALL, &buffer->memh),
              "MD-09", "uct_md_mem_reg");
     }
@@ -170,7 +147,7 @@ static void allocate(buffer_t *buffer, uint64_t needs_handle)
 
 static buffer_t *create_buffer(int ep, int side)
 {
-    buffer_t *buffer = &my.buffers[ep][side];
+    buffer_t *buffer = &local.buffers[ep][side];
     uint8_t *bytes;
 
     buffer->size = buffer_size(ep);
@@ -182,13 +159,13 @@ static buffer_t *create_buffer(int ep, int side)
     return buffer;
 }
 
-/* The memory itself goes with the process. */
+/* Memory that UCT did not allocate is freed when the process exits. */
 static void release_buffer(buffer_t *buffer)
 {
     if (buffer->allocation.address != NULL) {
         must(uct_mem_free(&buffer->allocation), "MD-05", "uct_mem_free");
     } else if (buffer->memh != UCT_MEM_HANDLE_NULL) {
-        must(uct_md_mem_dereg(my.md, buffer->memh), "MD-09",
+        must(uct_md_mem_dereg(local.md, buffer->memh), "MD-09",
              "uct_md_mem_dereg");
     }
 }

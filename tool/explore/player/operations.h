@@ -1,16 +1,16 @@
 /*
- * The operations, as the rank that owns the endpoint makes and judges them.
+ * Posts active messages, puts, gets and atomics, and checks their data.
  */
 #define OPERAND UINT64_C(0x9c3a5c69f0e1d2b5)
 
 static int code_of(const op_t *op)
 {
-    return bulletin->op_codes[op - ledger->ops];
+    return iface_shared->op_codes[op - oracle->ops];
 }
 
 static uint8_t *own_bytes(const op_t *op)
 {
-    return my.buffers[op->ep][0].data + op->offset;
+    return local.buffers[op->ep][0].data + op->offset;
 }
 
 static uct_atomic_op_t opcode_of(int code)
@@ -50,18 +50,18 @@ static uint64_t final_word(const op_t *op)
     }
 }
 
-/* Checks what a get or a fetch brought, and overwrites the bytes, as the caller
- * now may. */
-static void retire(const op_t *op)
+/* Checks the data of a get or a fetch. Then it overwrites the local range,
+ * which exposes a transport that still reads it after the completion. */
+static void finish_op(const op_t *op)
 {
-    bool fetches = (op->family == GET) || (code_of(op) >= FETCH_ADD32);
+    bool fetches = (op->type == GET) || (code_of(op) >= FETCH_ADD32);
     uint8_t *bytes;
 
-    if (op->family != FLUSH) {
+    if (op->type != FLUSH) {
         bytes = new_pattern(op->ep, 1, op->offset, op->length);
-        require(!fetches || op->failed || is_troubled(op->ep) ||
+        require(!fetches || op->failed || may_fail(op->ep) ||
                         holds(own_bytes(op), bytes, op->length),
-                (op->family == GET) ? "RMA-14" : "AMO-03",
+                (op->type == GET) ? "RMA-14" : "AMO-03", "wrong-data",
                 "an operation of endpoint %d brought the wrong bytes", op->ep);
         memset(bytes, 0xee, op->length);
         copy_bytes(own_bytes(op), bytes, op->length);
@@ -71,54 +71,74 @@ static void retire(const op_t *op)
 
 static void on_completion(uct_completion_t *completion)
 {
-    op_t *op = &ledger->ops[completion - my.completions];
+    op_t *op = &oracle->ops[completion - local.completions];
 
-    note_completion(op, completion->status != UCS_OK);
-    retire(op);
+    record_completion(op, completion->status != UCS_OK);
+    finish_op(op);
 }
 
-/* Enters it before the call, since a message may arrive within the call. */
+/* Records the operation first, since a message may arrive during the call. */
 static op_t *begin_op(int ep, int code, size_t length)
 {
-    op_t *op = &ledger->ops[ledger->op_count];
+    op_t *op = &oracle->ops[oracle->op_count];
 
-    *op = (op_t){.ep = ep, .offset = bulletin->used[ep], .length = length};
-    op->family = (code == 0)        ? FLUSH :
-                 (code < PUT_SHORT) ? MESSAGE :
-                 (code < GET_SHORT) ? PUT :
-                 (code < ADD32)     ? GET :
-                                      ATOMIC;
-    if (op->family == ATOMIC) {
+    *op = (op_t){.ep = ep, .offset = iface_shared->used[ep], .length = length};
+    op->type = (code == 0)        ? FLUSH :
+               (code < PUT_SHORT) ? MESSAGE :
+               (code < GET_SHORT) ? PUT :
+               (code < ADD32)     ? GET :
+                                    ATOMIC;
+    if (op->type == ATOMIC) {
         op->length = ((code - ADD32) % 2 == 0) ? 4 : 8;
         op->offset = (op->offset + 7) / 8 * 8;
     }
-    my.completions[ledger->op_count] =
+    local.completions[oracle->op_count] =
             (uct_completion_t){on_completion, 1, UCS_OK};
-    bulletin->op_codes[ledger->op_count++] = code;
+    iface_shared->op_codes[oracle->op_count++] = code;
     return op;
+}
+
+static const char *call_name(const op_t *op)
+{
+    static const char *const names[] = {
+            "uct_ep_flush",          "uct_ep_am_short",
+            "uct_ep_am_short_iov",   "uct_ep_am_bcopy",
+            "uct_ep_am_zcopy",       "uct_ep_put_short",
+            "uct_ep_put_bcopy",      "uct_ep_put_zcopy",
+            "uct_ep_get_short",      "uct_ep_get_bcopy",
+            "uct_ep_get_zcopy",      "uct_ep_atomic32_post",
+            "uct_ep_atomic64_post",  "uct_ep_atomic32_fetch",
+            "uct_ep_atomic64_fetch", "uct_ep_atomic_cswap32",
+            "uct_ep_atomic_cswap64"};
+    int code = code_of(op);
+    int pair = (code >= FETCH_ADD32) + (code >= CSWAP32);
+
+    return names[(code < ADD32) ? code :
+                                  ADD32 + (2 * pair) + (op->length == 8)];
 }
 
 static ucs_status_t end_op(op_t *op, ucs_status_t status)
 {
     if (UCS_STATUS_IS_ERR(status)) {
-        require(op->arrivals == 0, "AM-15",
+        require(op->arrivals == 0, "AM-15", "refused-am-arrived",
                 "a refused message of endpoint %d arrived", op->ep);
-        require((status == UCS_ERR_NO_RESOURCE) || is_troubled(op->ep),
-                "SEQ-02",
-                "a call on endpoint %d, whose peer is healthy, gave \"%s\"",
-                op->ep, ucs_status_string(status));
+        check((status == UCS_ERR_NO_RESOURCE) || may_fail(op->ep),
+              (violation_t){FAILED, "SEQ-02", "wrong-status", call_name(op),
+                            true, status},
+              "a call on endpoint %d, whose peer is healthy, gave \"%s\"",
+              op->ep, ucs_status_string(status));
         op->failed = true;
         if (op->completions == 0) {
-            --ledger->op_count;
+            --oracle->op_count;
         }
         return status;
     }
-    if (op->family != FLUSH) {
-        bulletin->used[op->ep] = op->offset + op->length + 3;
+    if (op->type != FLUSH) {
+        iface_shared->used[op->ep] = op->offset + op->length + 3;
     }
     op->in_progress = status == UCS_INPROGRESS;
     if (status == UCS_OK) {
-        retire(op);
+        finish_op(op);
     }
     return status;
 }
@@ -138,7 +158,7 @@ static ucs_status_t call_atomic(op_t *op, uint64_t to, uct_rkey_t key,
                                 uct_completion_t *done)
 {
     uct_atomic_op_t opcode = opcode_of(code_of(op));
-    uct_ep_h ep            = my.eps[op->ep];
+    uct_ep_h ep            = local.eps[op->ep];
     void *result           = own_bytes(op);
     bool wide              = op->length == 8;
 
@@ -165,15 +185,15 @@ static ucs_status_t packed(ssize_t length)
     return (length < 0) ? (ucs_status_t)length : UCS_OK;
 }
 
-/* The id of a message is the number of its endpoint. */
+/* The id of an active message is the number of its endpoint. */
 static ucs_status_t call(op_t *op)
 {
-    uct_completion_t *done = &my.completions[op - ledger->ops];
-    uint64_t remote = bulletin->remote_address[op->ep] + op->offset, header;
-    uct_rkey_t key  = my.keys[op->ep].rkey;
-    uct_ep_h ep     = my.eps[op->ep];
+    uct_completion_t *done = &local.completions[op - oracle->ops];
+    uint64_t remote = iface_shared->remote_address[op->ep] + op->offset, header;
+    uct_rkey_t key  = local.keys[op->ep].rkey;
+    uct_ep_h ep     = local.eps[op->ep];
     uint8_t *data   = own_bytes(op);
-    uct_iov_t iov   = {data, op->length, my.buffers[op->ep][0].memh, 0, 1};
+    uct_iov_t iov   = {data, op->length, local.buffers[op->ep][0].memh, 0, 1};
 
     switch (code_of(op)) {
     case AM_SHORT:
@@ -202,39 +222,39 @@ static ucs_status_t call(op_t *op)
     }
 }
 
-/* One call, except on an endpoint that is known to be finished. */
+/* Makes one call, unless the endpoint has failed or has been cancelled. */
 static ucs_status_t try_op(const step_t *step)
 {
     op_t *op;
 
-    if ((ledger->eps[step->ep].errors > 0) || ledger->eps[step->ep].cancelled) {
+    if ((oracle->eps[step->ep].errors > 0) || oracle->eps[step->ep].cancelled) {
         return UCS_ERR_CANCELED;
     }
     op = begin_op(step->ep, step->op, step->length);
     return end_op(op, call(op));
 }
 
-/* In the peer: whether its buffer is what the endpoint's operations imply. */
+/* Runs in the peer, and compares its buffer with what the operations wrote. */
 static void do_compare_memory(const step_t *step)
 {
-    buffer_t *buffer  = &my.buffers[step->ep][1];
+    buffer_t *buffer  = &local.buffers[step->ep][1];
     uint8_t *expected = new_pattern(step->ep, 1, 0, buffer->size);
 
-    for (const op_t *op = ledger->ops; op < ledger->ops + ledger->op_count;
+    for (const op_t *op = oracle->ops; op < oracle->ops + oracle->op_count;
          ++op) {
         void *at = expected + op->offset;
 
-        if ((op->ep == step->ep) && (op->family == PUT)) {
+        if ((op->ep == step->ep) && (op->type == PUT)) {
             for (size_t i = op->offset; i < op->offset + op->length; ++i) {
                 expected[i] = pattern(op->ep, 0, i);
             }
-        } else if ((op->ep == step->ep) && (op->family == ATOMIC) &&
+        } else if ((op->ep == step->ep) && (op->type == ATOMIC) &&
                    (op->length == 4)) {
             *(uint32_t *)at = (uint32_t)final_word(op);
-        } else if ((op->ep == step->ep) && (op->family == ATOMIC)) {
+        } else if ((op->ep == step->ep) && (op->type == ATOMIC)) {
             *(uint64_t *)at = final_word(op);
         }
     }
-    stage->result = holds(buffer->data, expected, buffer->size);
+    shared->result = holds(buffer->data, expected, buffer->size);
     free(expected);
 }

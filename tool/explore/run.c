@@ -1,4 +1,4 @@
-#include "explore/trial.h"
+#include "explore/run.h"
 
 #include "entity/memory/memory.h"
 #include "model/registry.h"
@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const cts_memory_t *cts_trial_memory(const cts_inventory_t *inventory,
-                                     const cts_resource_t *resource)
+const cts_memory_t *cts_explore_memory(const cts_inventory_t *inventory,
+                                       const cts_resource_t *resource)
 {
     uint64_t gpu_types = resource->md_attr.cap.access_mem_types &
                          ~CTS_BIT(UCS_MEMORY_TYPE_HOST);
@@ -27,7 +27,8 @@ const cts_memory_t *cts_trial_memory(const cts_inventory_t *inventory,
     return NULL;
 }
 
-/* UCX ignores the spelling that none of its tables has. */
+/* Prints it with and without the transport's prefix. UCX ignores the name that
+ * it does not know. */
 static void print_setting(FILE *out, const cts_resource_t *resource,
                           const char *setting)
 {
@@ -50,8 +51,8 @@ static void print_config(FILE *out, const cts_resource_t *resource,
     }
 }
 
-char *cts_trial_settings(const cts_options_t *options,
-                         const cts_target_t *target)
+char *cts_explore_settings(const cts_options_t *options,
+                           const cts_target_t *target)
 {
     char *lines;
     size_t size;
@@ -68,7 +69,8 @@ char *cts_trial_settings(const cts_options_t *options,
     return lines;
 }
 
-void cts_trial_address(const cts_resource_t *resource, char *text, size_t size)
+void cts_explore_address(const cts_resource_t *resource, char *text,
+                         size_t size)
 {
     const struct sockaddr_storage *address =
             (resource->ipv4.ss_family != 0) ? &resource->ipv4 : &resource->ipv6;
@@ -79,27 +81,29 @@ void cts_trial_address(const cts_resource_t *resource, char *text, size_t size)
     }
 }
 
-unsigned cts_trial_width(const cts_inventory_t *inventory)
+unsigned cts_explore_jobs(const cts_inventory_t *inventory)
 {
-    return CTS_MIN(cts_inventory_jobs(inventory), CTS_TRIAL_WIDTH_MAX);
+    return CTS_MIN(cts_inventory_jobs(inventory), CTS_EXPLORE_JOBS_MAX);
 }
 
 static cts_job_t *start(const cts_inventory_t *inventory,
                         const cts_target_t *target,
-                        const cts_sequence_t *sequence, double patience)
+                        const cts_sequence_t *sequence, double wait_timeout)
 {
     const cts_case_t *player = cts_case_find("explore", "play_sequence");
     cts_instance_t instance  = cts_instance_default(inventory, player, target);
-    char *settings           = cts_trial_settings(inventory->options, target);
+    char *settings           = cts_explore_settings(inventory->options, target);
     char *steps              = cts_sequence_format(sequence);
-    char *arguments          = cts_format("%s\n%s", settings, steps);
+    char address[CTS_NAME_MAX], *arguments;
     cts_job_t *job;
 
+    cts_explore_address(&target->resource, address, sizeof(address));
+    arguments      = cts_format("%g\n%s\n%s\n%s",
+                                wait_timeout * inventory->options->time_scale,
+                                address, settings, steps);
     instance.local = instance.remote =
-            cts_trial_memory(inventory, &target->resource);
+            cts_explore_memory(inventory, &target->resource);
     job = cts_launch_prepare(inventory, player, target, &instance, arguments);
-    ((cts_task_t *)job->task)->wait_timeout =
-            patience * inventory->options->time_scale;
     CTS_COPY(((cts_task_t *)job->task)->rules, player->rules);
     free(arguments);
     free(steps);
@@ -109,14 +113,15 @@ static cts_job_t *start(const cts_inventory_t *inventory,
     return job;
 }
 
-bool cts_trial_run(const cts_inventory_t *inventory, const cts_target_t *target,
-                   cts_trial_t *trials, unsigned count, double patience)
+bool cts_explore_run(const cts_inventory_t *inventory,
+                     const cts_target_t *target, cts_explore_run_t *runs,
+                     unsigned count, double wait_timeout)
 {
-    cts_job_t *finished[CTS_TRIAL_WIDTH_MAX];
+    cts_job_t *finished[CTS_EXPLORE_JOBS_MAX];
     unsigned done = 0;
 
     for (unsigned i = 0; (i < count) && (cts_pool_interrupted() == 0); ++i) {
-        trials[i].job = start(inventory, target, &trials[i].sequence, patience);
+        runs[i].job = start(inventory, target, &runs[i].sequence, wait_timeout);
     }
     while ((done < count) &&
            ((finished[done] = cts_pool_wait(inventory->pool)) != NULL)) {

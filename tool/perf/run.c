@@ -1,10 +1,10 @@
 /*
- * Runs each selected series, one at a time.
+ * Runs each selected benchmark, one at a time.
  */
 #include "entity/memory/memory.h"
 #include "hosts/cluster.h"
 #include "model/registry.h"
-#include "perf/series.h"
+#include "perf/benchmark.h"
 #include "report/manifest.h"
 #include "report/terminal.h"
 #include "results/results.h"
@@ -18,11 +18,11 @@
 /* The time-out is that of one size with up to this many loops. */
 #define LOOPS_IN_TIMEOUT 1e5
 
-typedef struct sweep {
+typedef struct run {
     const cts_inventory_t *inventory;
     const cts_perf_options_t *perf;
     json_t *document;
-} sweep_t;
+} run_t;
 
 static bool is_selected(const cts_perf_options_t *perf, const char *test)
 {
@@ -80,10 +80,11 @@ void cts_perf_check_options(const cts_perf_options_t *perf,
     }
 }
 
-static cts_job_t *run_job(const sweep_t *sweep, const cts_perf_series_t *series)
+static cts_job_t *run_job(const run_t *run,
+                          const cts_perf_benchmark_t *benchmark)
 {
-    const cts_entry_t *entry      = &series->entry;
-    const cts_series_plan_t *plan = &series->plan;
+    const cts_entry_t *entry      = &benchmark->entry;
+    const cts_series_plan_t *plan = &benchmark->plan;
     uint64_t numbers[sizeof(*plan) / sizeof(uint64_t)];
     char arguments[CTS_COUNT(numbers) * 24], *end = arguments;
     cts_task_t *task;
@@ -93,7 +94,7 @@ static cts_job_t *run_job(const sweep_t *sweep, const cts_perf_series_t *series)
     for (size_t i = 0; i < CTS_COUNT(numbers); ++i) {
         end += snprintf(end, 24, "%ju ", (uintmax_t)numbers[i]);
     }
-    job  = cts_launch_prepare(sweep->inventory, entry->test_case, entry->target,
+    job  = cts_launch_prepare(run->inventory, entry->test_case, entry->target,
                               &entry->instance, arguments);
     task = job->task;
     job->timeout *=
@@ -101,9 +102,9 @@ static cts_job_t *run_job(const sweep_t *sweep, const cts_perf_series_t *series)
             (1 + ((double)(plan->warmup + plan->loops + plan->large_loops) /
                   LOOPS_IN_TIMEOUT));
     CTS_COPY(task->rules, entry->test_case->rules);
-    cts_cluster_brief(sweep->inventory->cluster, job, entry->name);
-    cts_pool_start(sweep->inventory->pool, job);
-    return cts_pool_wait(sweep->inventory->pool);
+    cts_cluster_brief(run->inventory->cluster, job, entry->name);
+    cts_pool_start(run->inventory->pool, job);
+    return cts_pool_wait(run->inventory->pool);
 }
 
 static json_t *command_line(const cts_options_t *options)
@@ -126,11 +127,11 @@ static json_t *command_line(const cts_options_t *options)
     return command;
 }
 
-static void show(const cts_perf_series_t *series, const json_t *rows,
+static void show(const cts_perf_benchmark_t *benchmark, const json_t *rows,
                  const json_t *verdict)
 {
-    json_t *axes = cts_perf_axes(series);
-    char *name   = cts_perf_series_name(axes);
+    json_t *axes = cts_perf_axes(benchmark);
+    char *name   = cts_perf_benchmark_name(axes);
 
     printf("\n%s\n", name);
     cts_perf_print(rows);
@@ -147,64 +148,64 @@ static void show(const cts_perf_series_t *series, const json_t *rows,
     json_decref(axes);
 }
 
-static void record(const sweep_t *sweep, const cts_perf_series_t *series,
+static void record(const run_t *run, const cts_perf_benchmark_t *benchmark,
                    const cts_job_t *job)
 {
-    json_t *verdict = cts_verdict(sweep->inventory, &series->entry, job);
-    bool has_run    = (job != NULL) && (job != series->entry.target->problem);
-    json_t *rows    = has_run ? cts_perf_rows(series, job) : json_array();
+    json_t *verdict = cts_verdict(run->inventory, &benchmark->entry, job);
+    bool has_run = (job != NULL) && (job != benchmark->entry.target->problem);
+    json_t *rows = has_run ? cts_perf_rows(benchmark, job) : json_array();
 
-    if (has_run && (series->entry.skip != NULL)) {
-        cts_json_set_text(verdict, "left_out", "%s", series->entry.skip);
+    if (has_run && (benchmark->entry.skip != NULL)) {
+        cts_json_set_text(verdict, "left_out", "%s", benchmark->entry.skip);
     }
     if (json_object_get(verdict, "again") != NULL) {
         json_object_set_new(verdict, "again",
-                            command_line(sweep->inventory->options));
+                            command_line(run->inventory->options));
     }
-    if (!sweep->perf->quiet) {
-        show(series, rows, verdict);
+    if (!run->perf->quiet) {
+        show(benchmark, rows, verdict);
     }
-    json_array_extend(json_object_get(sweep->document, "rows"), rows);
-    json_array_append_new(json_object_get(sweep->document, "verdicts"),
-                          verdict);
+    json_array_extend(json_object_get(run->document, "rows"), rows);
+    json_array_append_new(json_object_get(run->document, "verdicts"), verdict);
     json_decref(rows);
 }
 
-static char *name_of(const cts_perf_series_t *series)
+static char *name_of(const cts_perf_benchmark_t *benchmark)
 {
-    json_t *axes       = cts_perf_axes(series);
+    json_t *axes       = cts_perf_axes(benchmark);
     const char *memory = cts_json_get_text(axes, "memory");
     char rails[32]     = "", *name;
 
-    if (series->plan.rails > 0) {
+    if (benchmark->plan.rails > 0) {
         snprintf(rails, sizeof(rails), "/rails_%ju",
-                 (uintmax_t)series->plan.rails);
+                 (uintmax_t)benchmark->plan.rails);
     }
-    name = cts_format("%s/%s/perf/%s%s%s%s", series->entry.target->resource.tl,
-                      series->entry.target->resource.device, series->test.name,
-                      rails, (memory[0] != '\0') ? "/" : "", memory);
+    name = cts_format(
+            "%s/%s/perf/%s%s%s%s", benchmark->entry.target->resource.tl,
+            benchmark->entry.target->resource.device, benchmark->test.name,
+            rails, (memory[0] != '\0') ? "/" : "", memory);
     json_decref(axes);
     return name;
 }
 
-static void run_series(const sweep_t *sweep, cts_perf_series_t series)
+static void run_benchmark(const run_t *run, cts_perf_benchmark_t benchmark)
 {
-    cts_entry_t *entry = &series.entry;
+    cts_entry_t *entry = &benchmark.entry;
     cts_job_t *job;
 
-    entry->name = name_of(&series);
+    entry->name = name_of(&benchmark);
     if (entry->target->problem != NULL) {
-        record(sweep, &series, entry->target->problem);
+        record(run, &benchmark, entry->target->problem);
     } else {
-        entry->skip = cts_seats_unmet(sweep->inventory, entry->target,
+        entry->skip = cts_seats_unmet(run->inventory, entry->target,
                                       entry->test_case, &entry->instance);
         if (entry->skip == NULL) {
-            entry->skip = cts_perf_plan(&series, sweep->perf);
+            entry->skip = cts_perf_plan(&benchmark, run->perf);
         }
-        if (series.plan.steps == 0) {
-            record(sweep, &series, NULL);
-        } else if ((job = run_job(sweep, &series)) != NULL) {
-            record(sweep, &series, job);
+        if (benchmark.plan.steps == 0) {
+            record(run, &benchmark, NULL);
+        } else if ((job = run_job(run, &benchmark)) != NULL) {
+            record(run, &benchmark, job);
             cts_job_free(job);
         }
     }
@@ -212,20 +213,21 @@ static void run_series(const sweep_t *sweep, cts_perf_series_t series)
     free(entry->skip);
 }
 
-static void lay_out(const cts_inventory_t *inventory, cts_perf_series_t *series)
+static void lay_out(const cts_inventory_t *inventory,
+                    cts_perf_benchmark_t *benchmark)
 {
-    cts_entry_t *entry   = &series->entry;
+    cts_entry_t *entry   = &benchmark->entry;
     cts_layout_t *wanted = &entry->instance.wanted;
-    bool is_pair         = series->test.kind < CTS_PERF_ALL_TO_ALL;
-    bool spreads         = is_pair ? (series->test.kind == CTS_PERF_STRIPED) :
-                                     (inventory->options->devices.count > 1);
+    bool is_pair         = benchmark->test.kind < CTS_PERF_ALL_TO_ALL;
+    bool spreads = is_pair ? (benchmark->test.kind == CTS_PERF_STRIPED) :
+                             (inventory->options->devices.count > 1);
 
     entry->test_case =
             cts_case_find("perf", spreads ? "all_devices" : "one_device");
     entry->instance =
             cts_instance_default(inventory, entry->test_case, entry->target);
     if (is_pair) {
-        /* Each end needs a thread, unless it is its own peer. */
+        /* A pair is two ranks, or one rank that is connected to itself. */
         wanted->ranks =
                 (entry->target->resource.in_process || (wanted->ranks == 1)) ?
                         1 :
@@ -235,9 +237,9 @@ static void lay_out(const cts_inventory_t *inventory, cts_perf_series_t *series)
     cts_instance_lay_out(entry->test_case, &entry->instance);
 }
 
-static bool takes_memory(const sweep_t *sweep, const cts_entry_t *entry)
+static bool takes_memory(const run_t *run, const cts_entry_t *entry)
 {
-    return ((sweep->inventory->options->memories.count > 0) ||
+    return ((run->inventory->options->memories.count > 0) ||
             cts_kinds_are_plain(&entry->instance)) &&
            cts_kinds_apply(entry->test_case, &entry->instance);
 }
@@ -248,44 +250,45 @@ static bool goes_on(const cts_inventory_t *inventory)
            (cts_pool_loss(inventory->pool) == NULL);
 }
 
-static void run_memories(const sweep_t *sweep, cts_perf_series_t *series)
+static void run_memories(const run_t *run, cts_perf_benchmark_t *benchmark)
 {
-    cts_instance_t *instance = &series->entry.instance;
+    cts_instance_t *instance = &benchmark->entry.instance;
 
     for (size_t l = 0; cts_memory_kinds[l] != NULL; ++l) {
         for (size_t r = 0; cts_memory_kinds[r] != NULL; ++r) {
             instance->local  = cts_memory_kinds[l];
             instance->remote = cts_memory_kinds[r];
-            if (goes_on(sweep->inventory) &&
-                cts_select_memory(sweep->inventory, instance->local,
+            if (goes_on(run->inventory) &&
+                cts_select_memory(run->inventory, instance->local,
                                   instance->remote) &&
-                takes_memory(sweep, &series->entry)) {
-                run_series(sweep, *series);
+                takes_memory(run, &benchmark->entry)) {
+                run_benchmark(run, *benchmark);
             }
         }
     }
 }
 
-static void run_target(const sweep_t *sweep, const cts_target_t *target)
+static void run_target(const run_t *run, const cts_target_t *target)
 {
-    cts_perf_series_t series = {.entry.target = target};
+    cts_perf_benchmark_t benchmark = {.entry.target = target};
 
-    for (; cts_perf_test_at(series.plan.test, &series.test);
-         ++series.plan.test) {
-        bool striped   = series.test.kind == CTS_PERF_STRIPED;
-        unsigned rails = sweep->perf->rails;
+    for (; cts_perf_test_at(benchmark.plan.test, &benchmark.test);
+         ++benchmark.plan.test) {
+        bool striped   = benchmark.test.kind == CTS_PERF_STRIPED;
+        unsigned rails = run->perf->rails;
 
-        if (!is_selected(sweep->perf, series.test.name)) {
+        if (!is_selected(run->perf, benchmark.test.name)) {
             continue;
         }
-        lay_out(sweep->inventory, &series);
+        lay_out(run->inventory, &benchmark);
         if (rails == 0) {
-            rails = CTS_MAX(series.entry.instance.devices, DEFAULT_RAILS);
+            rails = CTS_MAX(benchmark.entry.instance.devices, DEFAULT_RAILS);
             rails = CTS_MIN(rails, CTS_RAILS_MAX);
         }
-        for (series.plan.rails = striped;
-             series.plan.rails <= (striped ? rails : 0); ++series.plan.rails) {
-            run_memories(sweep, &series);
+        for (benchmark.plan.rails = striped;
+             benchmark.plan.rails <= (striped ? rails : 0);
+             ++benchmark.plan.rails) {
+            run_memories(run, &benchmark);
         }
     }
 }
@@ -294,9 +297,9 @@ json_t *cts_perf_run(const cts_inventory_t *inventory,
                      const cts_perf_options_t *perf)
 {
     json_t *manifest = cts_manifest(inventory);
-    sweep_t sweep    = {inventory, perf,
-                        json_pack("{si so sI s[] s[]}", "format",
-                                  CTS_RESULTS_FORMAT, "manifest", manifest, "seed",
+    run_t run        = {inventory, perf,
+                        json_pack("{si so sI s[] s[]}", "format", CTS_RESULTS_FORMAT,
+                                  "manifest", manifest, "seed",
                                   (json_int_t)inventory->options->seed, "rows",
                                   "verdicts")};
 
@@ -311,17 +314,16 @@ json_t *cts_perf_run(const cts_inventory_t *inventory,
 
         if ((target->variant == NULL) &&
             (target->resource.resource_type == CTS_RESOURCE_IFACE)) {
-            run_target(&sweep, target);
+            run_target(&run, target);
         }
     }
     if (cts_pool_loss(inventory->pool) != NULL) {
         json_t *loss = cts_verdict_host_lost(inventory);
 
         cts_print_failure(loss, "", false);
-        json_array_append_new(json_object_get(sweep.document, "verdicts"),
-                              loss);
+        json_array_append_new(json_object_get(run.document, "verdicts"), loss);
     }
-    json_object_set_new(sweep.document, "complete",
+    json_object_set_new(run.document, "complete",
                         json_boolean(goes_on(inventory)));
-    return sweep.document;
+    return run.document;
 }

@@ -1,5 +1,5 @@
 /*
- * What a rank does with its iface and endpoints when the director cues it.
+ * The actions that a rank runs on its iface and endpoints, and their callbacks.
  */
 #define MAX_KEPT 64
 
@@ -19,7 +19,7 @@ static struct {
 static ucs_status_t on_message(void *ep, void *data, size_t length,
                                unsigned flags)
 {
-    note_arrival((int)(intptr_t)ep, data, length);
+    record_arrival((int)(intptr_t)ep, data, length);
     if (!kept.on || (kept.count == MAX_KEPT) ||
         !(flags & UCT_CB_PARAM_FLAG_DESC)) {
         return UCS_OK;
@@ -37,12 +37,13 @@ static void do_keep(const step_t *step)
 
 static void do_release(const step_t *step)
 {
-    for (kept.on = false; kept.count > 0; ++stage->result) {
+    for (kept.on = false; kept.count > 0; ++shared->result) {
         int i = --kept.count;
 
         require(memcmp(kept.descriptors[i], kept.copies[i], kept.lengths[i]) ==
                         0,
-                "AM-16", "a descriptor changed while rank %d kept it", me.rank);
+                "AM-16", "kept-descriptor-changed",
+                "a descriptor changed while rank %d kept it", self.rank);
         uct_iface_release_desc(kept.descriptors[i]);
         free(kept.copies[i]);
     }
@@ -52,10 +53,10 @@ static ucs_status_t on_error(void *arg, uct_ep_h ep, ucs_status_t status)
 {
     int number = MAX_EPS - 1;
 
-    while ((number >= 0) && (my.eps[number] != ep)) {
+    while ((number >= 0) && (local.eps[number] != ep)) {
         --number;
     }
-    note_error(number);
+    record_error(number);
     return UCS_OK;
 }
 
@@ -81,30 +82,33 @@ static void do_open(const step_t *step)
             .err_handler = on_error};
     uct_iface_config_t *config;
 
-    must(uct_md_iface_config_read(my.md, script->transport, NULL, NULL,
+    must(uct_md_iface_config_read(local.md, script->transport, NULL, NULL,
                                   &config),
          "CFG-01", "uct_md_iface_config_read");
-    must(uct_iface_open(my.md, me.worker, &params, config, &my.iface),
+    must(uct_iface_open(local.md, self.worker, &params, config, &local.iface),
          "IFACE-01", "uct_iface_open");
     uct_config_release(config);
-    must(uct_iface_query(my.iface, &my.attr), "IFACE-04", "uct_iface_query");
-    ledger->duplicates = my.attr.cap.flags & UCT_IFACE_FLAG_AM_DUP;
+    must(uct_iface_query(local.iface, &local.attr), "IFACE-04",
+         "uct_iface_query");
+    oracle->duplicates = local.attr.cap.flags & UCT_IFACE_FLAG_AM_DUP;
     for (intptr_t id = 0; id < MAX_EPS; ++id) {
         if (sends_messages((int)id)) {
-            must(uct_iface_set_am_handler(my.iface, id, on_message, (void *)id,
-                                          0),
+            must(uct_iface_set_am_handler(local.iface, id, on_message,
+                                          (void *)id, 0),
                  "AM-09", "uct_iface_set_am_handler");
         }
     }
     must(uct_iface_get_device_address(
-                 my.iface, (void *)bulletin->device_address[me.rank]),
+                 local.iface, (void *)iface_shared->device_address[self.rank]),
          "IFACE-11", "uct_iface_get_device_address");
-    if (my.attr.cap.flags & UCT_IFACE_FLAG_CONNECT_TO_IFACE) {
-        must(uct_iface_get_address(my.iface,
-                                   (void *)bulletin->iface_address[me.rank]),
+    if (local.attr.cap.flags & UCT_IFACE_FLAG_CONNECT_TO_IFACE) {
+        must(uct_iface_get_address(
+                     local.iface,
+                     (void *)iface_shared->iface_address[self.rank]),
              "IFACE-11", "uct_iface_get_address");
     }
-    uct_iface_progress_enable(my.iface, UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
+    uct_iface_progress_enable(local.iface,
+                              UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
 }
 
 static void do_start(const step_t *step)
@@ -112,21 +116,21 @@ static void do_start(const step_t *step)
     uct_md_config_t *config;
 
     open_worker();
-    must(uct_md_config_read(me.component, NULL, NULL, &config), "CFG-01",
+    must(uct_md_config_read(self.component, NULL, NULL, &config), "CFG-01",
          "uct_md_config_read");
-    must(uct_md_open(me.component, script->md, config, &my.md), "ENUM-05",
+    must(uct_md_open(self.component, script->md, config, &local.md), "ENUM-05",
          "uct_md_open");
     uct_config_release(config);
-    must(uct_md_query(my.md, &my.md_attr), "MD-01", "uct_md_query");
+    must(uct_md_query(local.md, &local.md_attr), "MD-01", "uct_md_query");
     do_open(step);
 }
 
 static void do_close(const step_t *step)
 {
-    if (my.iface != NULL) {
+    if (local.iface != NULL) {
         do_release(step);
-        uct_iface_close(my.iface);
-        my.iface = NULL;
+        uct_iface_close(local.iface);
+        local.iface = NULL;
     }
 }
 
@@ -134,10 +138,10 @@ static void do_finish(const step_t *step)
 {
     do_close(step);
     for (int i = 0; i < 2 * MAX_EPS; ++i) {
-        release_buffer(&my.buffers[i / 2][i % 2]);
+        release_buffer(&local.buffers[i / 2][i % 2]);
     }
     close_worker();
-    uct_md_close(my.md);
+    uct_md_close(local.md);
     /* A GPU's runtime keeps what it opens. */
     if (gpu.alloc == NULL) {
         check_leaks();
@@ -148,12 +152,13 @@ static void do_expose(const step_t *step)
 {
     buffer_t *buffer = create_buffer(step->ep, 1);
 
-    bulletin->remote_address[step->ep] = (uintptr_t)buffer->data;
-    if ((my.md_attr.cap.flags & UCT_MD_FLAG_NEED_RKEY) &&
+    iface_shared->remote_address[step->ep] = (uintptr_t)buffer->data;
+    if ((local.md_attr.cap.flags & UCT_MD_FLAG_NEED_RKEY) &&
         (buffer->memh != UCT_MEM_HANDLE_NULL)) {
-        must(uct_md_mkey_pack(my.md, buffer->memh, bulletin->key[step->ep]),
+        must(uct_md_mkey_pack(local.md, buffer->memh,
+                              iface_shared->key[step->ep]),
              "MD-15", "uct_md_mkey_pack");
-        bulletin->has_key[step->ep] = true;
+        iface_shared->has_key[step->ep] = true;
     }
 }
 
@@ -161,45 +166,47 @@ static void do_create(const step_t *step)
 {
     uct_ep_params_t params = {
             .field_mask = UCT_EP_PARAM_FIELD_IFACE,
-            .iface      = my.iface,
-            .dev_addr   = (void *)bulletin->device_address[step->peer],
-            .iface_addr = (void *)bulletin->iface_address[step->peer]};
+            .iface      = local.iface,
+            .dev_addr   = (void *)iface_shared->device_address[step->peer],
+            .iface_addr = (void *)iface_shared->iface_address[step->peer]};
     int ep = step->ep;
 
-    if (!bulletin->is_paired[ep]) {
+    if (!iface_shared->is_paired[ep]) {
         params.field_mask |=
                 UCT_EP_PARAM_FIELD_DEV_ADDR | UCT_EP_PARAM_FIELD_IFACE_ADDR;
     }
-    ledger->eps[ep] =
-            (ep_state_t){me.rank, step->peer, .created = true, .exists = true};
-    must(uct_ep_create(&params, &my.eps[ep]), "EP-01", "uct_ep_create");
-    if (bulletin->is_paired[ep]) {
-        must(uct_ep_get_address(my.eps[ep], (void *)bulletin->ep_address[ep]),
+    oracle->eps[ep] = (ep_state_t){self.rank, step->peer, .created = true,
+                                   .exists = true};
+    must(uct_ep_create(&params, &local.eps[ep]), "EP-01", "uct_ep_create");
+    if (iface_shared->is_paired[ep]) {
+        must(uct_ep_get_address(local.eps[ep],
+                                (void *)iface_shared->ep_address[ep]),
              "EP-03", "uct_ep_get_address");
     }
     create_buffer(ep, 0);
-    my.keys[ep].rkey = UCT_INVALID_RKEY;
-    if (bulletin->has_key[ep]) {
-        must(uct_rkey_unpack(me.component, bulletin->key[ep], &my.keys[ep]),
+    local.keys[ep].rkey = UCT_INVALID_RKEY;
+    if (iface_shared->has_key[ep]) {
+        must(uct_rkey_unpack(self.component, iface_shared->key[ep],
+                             &local.keys[ep]),
              "MD-16", "uct_rkey_unpack");
     }
 }
 
-static void do_join(const step_t *step)
+static void do_connect_to_ep(const step_t *step)
 {
-    must(uct_ep_connect_to_ep(my.eps[step->ep],
-                              (void *)bulletin->device_address[step->peer],
-                              (void *)bulletin->ep_address[step->ep ^ 1]),
+    must(uct_ep_connect_to_ep(local.eps[step->ep],
+                              (void *)iface_shared->device_address[step->peer],
+                              (void *)iface_shared->ep_address[step->ep ^ 1]),
          "EP-02", "uct_ep_connect_to_ep");
 }
 
 static void do_destroy(const step_t *step)
 {
-    uct_ep_destroy(my.eps[step->ep]);
-    my.eps[step->ep]             = NULL;
-    ledger->eps[step->ep].exists = false;
-    if (bulletin->has_key[step->ep]) {
-        must(uct_rkey_release(me.component, &my.keys[step->ep]), "MD-17",
+    uct_ep_destroy(local.eps[step->ep]);
+    local.eps[step->ep]          = NULL;
+    oracle->eps[step->ep].exists = false;
+    if (iface_shared->has_key[step->ep]) {
+        must(uct_rkey_release(self.component, &local.keys[step->ep]), "MD-17",
              "uct_rkey_release");
     }
 }
@@ -207,40 +214,41 @@ static void do_destroy(const step_t *step)
 static void do_progress(const step_t *step)
 {
     for (int i = 0; i < step->count; ++i) {
-        stage->result += uct_worker_progress(me.worker);
+        shared->result += uct_worker_progress(self.worker);
     }
 }
 
-/* Some transports notice a dead peer only when they are asked. */
+/* Some transports notice a dead peer only in uct_ep_check(). */
 static void do_check_peers(const step_t *step)
 {
     for (int ep = 0; ep < MAX_EPS; ++ep) {
-        const ep_state_t *state = &ledger->eps[ep];
+        const ep_state_t *state = &oracle->eps[ep];
 
-        if ((my.eps[ep] != NULL) && state->doomed && !state->cancelled &&
+        if ((local.eps[ep] != NULL) && state->peer_gone && !state->cancelled &&
             (state->errors == 0) &&
-            (my.attr.cap.flags & UCT_IFACE_FLAG_EP_CHECK) &&
-            (stage->pids[state->peer] == 0)) {
-            uct_ep_check(my.eps[ep], 0, NULL);
+            (local.attr.cap.flags & UCT_IFACE_FLAG_EP_CHECK) &&
+            (shared->pids[state->peer] == 0)) {
+            uct_ep_check(local.eps[ep], 0, NULL);
         }
     }
 }
 
+/* Posts `count` operations without progress, or until one is refused. */
 static void do_post(const step_t *step)
 {
     int left = (step->count > 0) ? step->count : 1;
 
     do {
-        stage->result = try_op(step);
-    } while ((--left > 0) && !UCS_STATUS_IS_ERR(stage->result));
+        shared->result = try_op(step);
+    } while ((--left > 0) && !UCS_STATUS_IS_ERR(shared->result));
 }
 
 static ucs_status_t on_pending(uct_pending_req_t *pending)
 {
     request_t *request = (request_t *)pending;
-    ep_state_t *ep     = &ledger->eps[request->step.ep];
+    ep_state_t *ep     = &oracle->eps[request->step.ep];
 
-    if (!require(ep->queued > 0, "PEND-08",
+    if (!require(ep->queued > 0, "PEND-08", "pending-repeated",
                  "a pending request of endpoint %d ran once too often",
                  request->step.ep)) {
         return UCS_OK;
@@ -263,10 +271,11 @@ static void do_post_or_queue(const step_t *step)
             free(request);
             return;
         }
-        status = uct_ep_pending_add(my.eps[step->ep], &request->pending, 0);
+        status = uct_ep_pending_add(local.eps[step->ep], &request->pending, 0);
     }
-    ledger->eps[step->ep].queued += status == UCS_OK;
-    require((status == UCS_OK) || is_troubled(step->ep), "PEND-02",
+    oracle->eps[step->ep].queued += status == UCS_OK;
+    require((status == UCS_OK) || may_fail(step->ep), "PEND-02",
+            "pending-refused",
             "endpoint %d takes neither an operation nor a pending request",
             step->ep);
 }
@@ -278,57 +287,58 @@ static void on_purge(uct_pending_req_t *pending, void *ep)
 
 static void do_purge(const step_t *step)
 {
-    ep_state_t *ep = &ledger->eps[step->ep];
+    ep_state_t *ep = &oracle->eps[step->ep];
 
-    uct_ep_pending_purge(my.eps[step->ep], on_purge, ep);
+    uct_ep_pending_purge(local.eps[step->ep], on_purge, ep);
     require(ep->queued == 0, "PEND-08",
+            (ep->queued > 0) ? "purge-lost-request" : "purge-repeated-request",
             "the purge of endpoint %d %s a pending request", step->ep,
             (ep->queued > 0) ? "lost" : "repeated");
 }
 
 static void do_fence(const step_t *step)
 {
-    ucs_status_t status = (ledger->eps[step->ep].errors > 0) ?
-                                  UCS_OK :
-                                  uct_ep_fence(my.eps[step->ep], 0);
-
-    require((status == UCS_OK) || is_troubled(step->ep), "FENCE-01",
-            "uct_ep_fence gave \"%s\"", ucs_status_string(status));
+    if (oracle->eps[step->ep].errors == 0) {
+        require_ok(uct_ep_fence(local.eps[step->ep], 0), may_fail(step->ep),
+                   "FENCE-01", "uct_ep_fence");
+    }
 }
 
 static void do_fence_iface(const step_t *step)
 {
-    must(uct_iface_fence(my.iface, 0), "FENCE-01", "uct_iface_fence");
+    must(uct_iface_fence(local.iface, 0), "FENCE-01", "uct_iface_fence");
 }
 
-/* The step's count holds the flags. */
+/* Calls uct_ep_flush() once, with the step's count as its flags. */
 static void do_flush(const step_t *step)
 {
     bool cancels = step->count & UCT_FLUSH_FLAG_CANCEL;
     op_t *op;
 
-    if ((ledger->eps[step->ep].errors > 0) && !cancels) {
-        stage->result = UCS_ERR_CANCELED;
+    if ((oracle->eps[step->ep].errors > 0) && !cancels) {
+        shared->result = UCS_ERR_CANCELED;
         return;
     }
-    op            = begin_op(step->ep, 0, 0);
-    stage->result = end_op(op, uct_ep_flush(my.eps[step->ep], step->count,
-                                            &my.completions[op - ledger->ops]));
-    if (stage->result == UCS_OK) {
-        note_flushed(step->ep, op, "FLUSH-03");
-        --ledger->op_count;
+    op = begin_op(step->ep, 0, 0);
+    shared->result =
+            end_op(op, uct_ep_flush(local.eps[step->ep], step->count,
+                                    &local.completions[op - oracle->ops]));
+    if (shared->result == UCS_OK) {
+        record_flush(step->ep, op, "FLUSH-03");
+        --oracle->op_count;
     }
 }
 
 static void do_flush_iface(const step_t *step)
 {
-    ucs_status_t status =
-            (my.iface == NULL) ? UCS_OK : uct_iface_flush(my.iface, 0, NULL);
+    ucs_status_t status = (local.iface == NULL) ?
+                                  UCS_OK :
+                                  uct_iface_flush(local.iface, 0, NULL);
 
     for (int ep = 0; (ep < MAX_EPS) && (status == UCS_OK); ++ep) {
-        if (my.eps[ep] != NULL) {
-            note_flushed(ep, ledger->ops + ledger->op_count, "FLUSH-04");
+        if (local.eps[ep] != NULL) {
+            record_flush(ep, oracle->ops + oracle->op_count, "FLUSH-04");
         }
     }
-    stage->result = status;
+    shared->result = status;
 }
