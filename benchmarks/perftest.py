@@ -23,7 +23,7 @@ from typing import Any
 MAX_LATENCY_RATIO = 1.05
 MIN_BANDWIDTH_RATIO = 0.95
 ROUND_SECONDS = 0.04
-PATIENCE = 60
+TIMEOUT = 60
 LARGE = 1 << 20
 
 
@@ -102,7 +102,7 @@ def run_ours(command: Path, test: Test, cpus: list[int]) -> dict[str, Any]:
             + (loops if test.loops else []),
             cwd=folder,
             stdout=subprocess.DEVNULL,
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
             check=True,
         )
         rows = json.loads(Path(folder, "perf.json").read_text(encoding="utf-8"))["rows"]
@@ -119,13 +119,13 @@ def run_theirs(test: Test, cpus: list[int]) -> float:
     server = ["stdbuf", "-oL", "ucx_perftest", "-c", str(cpus[1])]
     server += ["-x", test.transport, "-d", test.device(), "-t", test.name]
     if test.transport == "cuda_copy":
-        output = subprocess.check_output([*client, "-l"], text=True, timeout=PATIENCE)
+        output = subprocess.check_output([*client, "-l"], text=True, timeout=TIMEOUT)
     else:
         with subprocess.Popen(server, stdout=subprocess.PIPE, text=True) as process:
             try:
                 next(line for line in process.stdout or [] if "Waiting" in line)
                 client.insert(1, "127.0.0.1")
-                output = subprocess.check_output(client, text=True, timeout=PATIENCE)
+                output = subprocess.check_output(client, text=True, timeout=TIMEOUT)
             finally:
                 process.kill()
     table = csv.DictReader(line for line in output.splitlines() if "," in line)

@@ -52,6 +52,6 @@ if grep -q debian12-fetch-bitwise <(isolated "$build/uct-cts" run --filter 'posi
     qualifies "$build" 'not conformant'
 fi
 
-ninja -C "$build" selftest/e2e/moods.so >/dev/null
+ninja -C "$build" selftest/e2e/scripted.so >/dev/null
 # Debian's packages are those of its own Python.
 UCT_CTS_BUILD=$build isolated /usr/bin/python3 -B selftest/e2e/test_readers.py

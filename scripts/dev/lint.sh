@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Run clang-format, clang-tidy, shellcheck and mypy, on the given files or on all
+# Run clang-format, clang-tidy, shellcheck and mypy, on the given files or on all; check the layers
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/../common.sh"
 
@@ -28,4 +28,5 @@ check '(\.sh|^dev|^\.ci/run)$' shellcheck -x
 check '^scripts/.*\.py$' mypy --strict --cache-dir "$build/mypy"
 check '\.c$' -P "$(nproc)" -n 4 clang-tidy --quiet -p "$build" \
     2> >(grep -Ev 'warnings? generated' >&2)
+python3 scripts/layers.py "$build" || status=1
 exit $status

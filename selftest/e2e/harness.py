@@ -12,11 +12,11 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("UCT_CTS_BUILD", SOURCE / "build")).resolve()
 COMMAND = os.environ.get("UCT_CTS", str(BUILD / "uct-cts"))
 
-# Cases that crash, hang and leak on purpose, in the area "specimen".
-SPECIMENS = str(BUILD / "selftest/e2e/specimens.so")
+# Cases that crash, hang and leak on purpose, in the area "failing".
+FAILING = str(BUILD / "selftest/e2e/failing.so")
 
 # Bounds a test that hangs; nothing is judged by it.
-PATIENCE = 300
+TIMEOUT = 300
 
 
 class CommandTest(unittest.TestCase):
@@ -31,7 +31,7 @@ class CommandTest(unittest.TestCase):
             [COMMAND, *map(str, args)],
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
             env={**os.environ, **(env or {})},
             check=False,
             **options,
@@ -56,7 +56,7 @@ class CommandTest(unittest.TestCase):
         return {case["name"]: case for case in self.results()["cases"]}
 
     def wait_until(self, what, condition):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not condition():
             self.assertLess(time.monotonic(), deadline, f"gave up waiting for {what}")
             time.sleep(0.01)

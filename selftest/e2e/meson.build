@@ -21,14 +21,14 @@ e2e_env = {'UCT_CTS': uct_cts.full_path(),
 e2e_depends = [
     uct_cts,
     faults_library,
-    shared_module('specimens', 'specimens.c', name_prefix: '',
+    shared_module('failing', 'failing.c', name_prefix: '',
                   dependencies: [cts_dep, cmocka_dep], build_by_default: false),
-    shared_module('moods', 'moods.c', name_prefix: '', dependencies: cts_dep,
+    shared_module('scripted', 'scripted.c', name_prefix: '', dependencies: cts_dep,
                   build_by_default: false),
 ]
 foreach way : ['empty', 'other_suite', 'other_ucx', 'suite_prefix']
-    e2e_depends += shared_module('misfit_' + way, 'misfit.c', name_prefix: '',
-                                 c_args: '-DMISFIT_' + way, dependencies: cts_dep,
+    e2e_depends += shared_module('bad_plugin_' + way, 'bad_plugin.c', name_prefix: '',
+                                 c_args: '-DBAD_' + way, dependencies: cts_dep,
                                  build_by_default: false)
 endforeach
 

@@ -3,25 +3,25 @@
 import os
 import unittest
 
-from moods import MoodTest
+from scripted import ScriptedTest
 
-ANY = "self/*/mood/"
+ANY = "self/*/scripted/"
 
 
-class Baseline(MoodTest):
+class Baseline(ScriptedTest):
     def test_the_same_failures_are_green_in_either_format(self):
-        moods = {"first": "fail", "second": "crash"}
-        self.play(into="before", status=1, **moods)
+        scripts = {"first": "fail", "second": "crash"}
+        self.play(into="before", status=1, **scripts)
         for name in ("before", "before/results.json", "before/failures.csv"):
             with self.subTest(name):
-                self.play("--baseline", self.tmp / name, **moods)
+                self.play("--baseline", self.tmp / name, **scripts)
                 self.assertEqual(self.statuses(), ["known", "known", "pass"])
         # A run's files can replace the baseline that it was judged by.
         self.assertEqual(
             (self.out / "failures.csv").read_text(), (self.tmp / "before/failures.csv").read_text()
         )
-        self.play("--baseline", self.out / "results.json", **moods)
-        self.play("--baseline", self.tmp / "before", "--strict", status=1, **moods)
+        self.play("--baseline", self.out / "results.json", **scripts)
+        self.play("--baseline", self.tmp / "before", "--strict", status=1, **scripts)
 
     def test_what_got_worse_is_red(self):
         self.play(into="before", status=1, first="fail")
@@ -35,7 +35,7 @@ class Baseline(MoodTest):
             case = results["cases"][0]
             results["cases"] += [
                 {**case, "name": case["name"].replace("first", "gone")},
-                {**case, "name": case["name"].replace("mood/", "unselected/")},
+                {**case, "name": case["name"].replace("scripted/", "unselected/")},
             ]
 
         self.play(into="before")
@@ -44,10 +44,17 @@ class Baseline(MoodTest):
         self.assertEqual(list(self.cases()), ["first", "second", "third", "gone"])
         self.assertIn("is missing from this run", self.cases()["gone"]["reason"])
 
+    def test_mem_leaves_out_the_cases_on_other_memory(self):
+        for memory in ("cuda", "cuda_to_cuda", "host_to_rocm_managed"):
+            with self.subTest(memory):
+                path = self.write("expected.csv", f"{ANY}first/{memory},pass\n")
+                self.play("--baseline", path, "--mem=host")
+                self.play("--baseline", path, status=1)
+
     def test_fixed_and_unmatched_lines_are_reported(self):
         path = self.write("expected.csv", f"{ANY}first,fail\n{ANY}nothing,fail\n")
         out = self.play("--baseline", path).stdout
-        self.assertRegex(out, r"Fixed: \S+/mood/first now passes")
+        self.assertRegex(out, r"Fixed: \S+/scripted/first now passes")
         self.assertIn(f"{ANY}nothing matches no case", out)
 
     def test_a_renamed_device_is_the_same_device(self):
@@ -83,7 +90,7 @@ class Baseline(MoodTest):
             self.refused("run", *self.chosen, "--baseline", path, saying=[f"limit of {limit} MiB"])
 
 
-class Retries(MoodTest):
+class Retries(ScriptedTest):
     def test_flaky_stays_red(self):
         self.play("--retries=2", status=1, first="flaky", second="fail")
         self.assertEqual(self.statuses(), ["fail", "fail", "pass"])

@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import SPECIMENS, CommandTest
+from harness import FAILING, CommandTest
 
 
 class Catalog(CommandTest):
@@ -18,7 +18,7 @@ class Catalog(CommandTest):
         self.assertNotIn("AMO-01 (", out)
 
     def test_a_rule_without_a_case_is_found(self):
-        out = self.cts("rules", "--check", "--plugin", SPECIMENS, "SPEC", status=1).stdout
+        out = self.cts("rules", "--check", "--plugin", FAILING, "SPEC", status=1).stdout
         self.assertRegex(out, r"\ASPEC-02 has no case[^\n]*\n\Z")
 
     def test_rule_selects_the_cases_that_cite_it(self):
@@ -27,13 +27,13 @@ class Catalog(CommandTest):
         self.assertNotIn("posix/memory/rma/put_bounds/short", listed)
 
     def test_a_defect_shows_its_releases_and_evidence(self):
-        out = self.cts("defects", "--plugin", SPECIMENS, "old").stdout
+        out = self.cts("defects", "--plugin", FAILING, "old").stdout
         self.assertIn("up to 1.11", out)
-        self.assertIn("Evidence: selftest/e2e/specimens.c", out)
+        self.assertIn("Evidence: selftest/e2e/failing.c", out)
 
     def test_unknown_ids(self):
         self.refused("rules", "AM-999", saying=["AM-999"])
-        self.refused("defects", "--plugin", SPECIMENS, "nope", saying=["nope", "other-build"])
+        self.refused("defects", "--plugin", FAILING, "nope", saying=["nope", "other-build"])
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import COMMAND, PATIENCE, CommandTest
+from harness import COMMAND, TIMEOUT, CommandTest
 from test_verdicts import PREFIX, select
 
 
@@ -30,7 +30,7 @@ class Cleanup(CommandTest):
             [COMMAND, "run", "--jobs=1", "--output", self.tmp / "out", *args]
             + select("passes", "hangs_with_segments"),
             stdout=subprocess.DEVNULL,
-            env={**os.environ, "SPECIMEN_NOTE": str(note)},
+            env={**os.environ, "FAILING_IDS": str(note)},
             start_new_session=True,
         )
         self.addCleanup(run.wait)
@@ -50,7 +50,7 @@ class Cleanup(CommandTest):
         self.assertTrue(self.file.exists())
         self.assertIn(self.segment, sysv_segments())
         os.killpg(run.pid, signal.SIGINT)
-        self.assertEqual(run.wait(PATIENCE), -signal.SIGINT)
+        self.assertEqual(run.wait(TIMEOUT), -signal.SIGINT)
         self.assertFalse(any(map(is_alive, self.pids[:2])))
         self.check_nothing_is_left()
         self.assertEqual([case["name"] for case in self.results()["cases"]], [PREFIX + "passes"])
@@ -65,7 +65,7 @@ class Cleanup(CommandTest):
         self.assertEqual((self.tmp / "out/results.json.old").read_text(), earlier)
 
     def test_a_timeout(self):
-        self.assertEqual(self.start("--timeout=3").wait(PATIENCE), 1)
+        self.assertEqual(self.start("--timeout=3").wait(TIMEOUT), 1)
         self.check_nothing_is_left()
 
 

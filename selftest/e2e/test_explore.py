@@ -5,7 +5,7 @@ import os
 import subprocess
 import unittest
 
-from harness import BUILD, PATIENCE, CommandTest
+from harness import BUILD, TIMEOUT, CommandTest
 
 FAULTY = {
     "LD_PRELOAD": str(BUILD / "subprojects/faults/libuct-faults.so"),
@@ -39,7 +39,7 @@ class Explore(CommandTest):
         libraries = ["-luct", "-lucs", "-lpthread", "-ldl"]
         subprocess.run([*compiler, "-o", program, *ucx_flags(), *libraries], check=True)
         for env, status in ((fault, 1), ({}, 0)):
-            done = subprocess.run(program, env={**os.environ, **env}, timeout=PATIENCE)
+            done = subprocess.run(program, env={**os.environ, **env}, timeout=TIMEOUT)
             self.assertEqual(done.returncode, status)
 
     def test_a_connection_manager_gets_a_program_too(self):
@@ -54,7 +54,7 @@ class Explore(CommandTest):
 
     def test_a_fault_is_shrunk_to_a_program_that_shows_it(self):
         out = self.tmp / "out"
-        search = ["--tl", "self", "--seed", 1, "--duration", PATIENCE, "--fail-fast"]
+        search = ["--tl", "self", "--seed", 1, "--duration", TIMEOUT, "--fail-fast"]
         self.cts("explore", *search, "--output", out, status=1, env=FAULTY)
         (finding,) = [c for c in self.results()["cases"] if c["status"] in ("fail", "timeout")]
         self.assertTrue(finding["name"].endswith("/explore/connect+put_short"), finding)

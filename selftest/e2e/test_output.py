@@ -6,7 +6,7 @@ import pty
 import subprocess
 import unittest
 
-from harness import COMMAND, SPECIMENS, CommandTest
+from harness import COMMAND, FAILING, CommandTest
 from test_verdicts import PREFIX, select
 
 
@@ -29,7 +29,7 @@ class Output(CommandTest):
                 pass  # How a terminal says end of file.
         os.close(reader)
         self.assertRegex(out.decode(), r"\r\x1b\[K\[#+\.*\] [12]/2, 1 failed")
-        self.assertRegex(out.decode(), r" +posix/memory\r\nspecimen +1 1 FAILED")
+        self.assertRegex(out.decode(), r" +posix/memory\r\nfailing +1 1 FAILED")
         self.assertNotIn(b"PASS", out)
 
     def test_tap_has_one_line_for_each_case(self):
@@ -59,7 +59,7 @@ class Output(CommandTest):
         self.assertIn("tcp/lo/am/sizes/zcopy/to_ep", listed)
 
     def test_names_are_unique(self):
-        listed = self.cts("list", "--tier=full", "--plugin", SPECIMENS).stdout.splitlines()
+        listed = self.cts("list", "--tier=full", "--plugin", FAILING).stdout.splitlines()
         self.assertEqual(len(listed), len(set(listed)))
 
     def test_devices_shows_the_library_and_the_limits(self):

@@ -4,17 +4,17 @@ import json
 import shutil
 import unittest
 
-from moods import HOSTILE, HOSTILE_TEXT, NAMES, PLUGIN, MoodTest
+from scripted import HOSTILE, HOSTILE_TEXT, NAMES, PLUGIN, ScriptedTest
 
 
-class QualifyTest(MoodTest):
-    def qualify(self, *args, rows=(), waivers=None, status=0, env=None, **moods):
+class QualifyTest(ScriptedTest):
+    def qualify(self, *args, rows=(), waivers=None, status=0, env=None, **scripts):
         """Judges by a list of the three cases and these rows; gives qualification.json."""
-        rows = [f"mood/{name},kind=iface" for name in NAMES] + list(rows)
+        rows = [f"scripted/{name},kind=iface" for name in NAMES] + list(rows)
         self.list = self.write("list.csv", "\n".join(rows))
         if waivers is not None:
             args += ("--waivers", self.write("waivers.csv", waivers))
-        self.tell(**moods)
+        self.set_scripts(**scripts)
         self.said = self.cts(
             *("qualify", "--tl=self", "--plugin", PLUGIN, "--list", self.list, "--duration=0"),
             *("-o", self.out, *args),
@@ -31,30 +31,30 @@ class Qualify(QualifyTest):
     def test_warnings_common_defects_and_lacking_capabilities_do_not_count(self):
         claim = self.qualify(rows=["am/sizes/zcopy,am_zcopy"], first="warn", second="common")
         self.assertEqual(claim["verdict"], "conformant")
-        self.assertEqual(claim["common_defects"], {"mood-common": 1})
+        self.assertEqual(claim["common_defects"], {"scripted-common": 1})
         self.assertEqual(self.cases()["am/sizes/zcopy"]["status"], "skip")
         self.assertRegex(self.verify(), r"UNOFFICIAL case list list.csv, quick tier: conformant\n\Z")
 
     def test_its_own_defects_and_failures_count_unless_waived(self):
-        moods = {"first": "own", "second": "crash"}
-        claim = self.qualify(waivers="mood-own,Mended soon", status=1, **moods)
+        scripts = {"first": "own", "second": "crash"}
+        claim = self.qualify(waivers="scripted-own,Mended soon", status=1, **scripts)
         self.assertEqual(claim["verdict"], "not conformant")
         self.assertEqual([o["what"] for o in claim["objections"]], [self.cases()["second"]["name"]])
         self.assertIn("not conformant", self.verify())
 
-        rows = ["\ufeffDefect;Reason", "MOOD-OWN;Soon; really", "", "self/*/second;Rare", "gone;Old"]
-        claim = self.qualify(waivers="\r\n".join(rows), **moods)
+        rows = ["\ufeffDefect;Reason", "SCRIPTED-OWN;Soon; really", "", "self/*/second;Rare", "gone;Old"]
+        claim = self.qualify(waivers="\r\n".join(rows), **scripts)
         self.assertEqual(claim["verdict"], "conformant with waivers")
         self.assertEqual(claim["waivers"][0]["reason"], "Soon; really")
         self.assertIn("The waiver of line 5, gone, matches nothing", self.said)
         self.assertIn("conformant with waivers", self.verify())
 
     def test_what_did_not_run_cannot_be_waived(self):
-        for mood in ("broken", "skip"):
-            claim = self.qualify(waivers="*/mood/*,All of it", status=1, first=mood)
+        for script in ("broken", "skip"):
+            claim = self.qualify(waivers="*/scripted/*,All of it", status=1, first=script)
             self.assertEqual(claim["verdict"], "not conformant")
         self.assertIn("which the capabilities do not justify", self.verify(status=1))
-        self.assertEqual(self.qualify(rows=["skip mood/first,not in *"], first="skip")["unproven_skips"], 1)
+        self.assertEqual(self.qualify(rows=["skip scripted/first,scripted to *"], first="skip")["unproven_skips"], 1)
 
     def test_the_soak_finds_what_fails_only_later(self):
         parts = [f"soak/{part}" for part in ("traffic", "seeds", "explore")]
@@ -63,10 +63,10 @@ class Qualify(QualifyTest):
         self.assertEqual([self.cases()[part]["status"] for part in parts], ["pass"] * 3)
         self.assertGreater(self.cases()["soak/explore"]["runs"], 0)
 
-        moods = dict.fromkeys(NAMES, "later")
-        claim = self.qualify(rows=["soak/seeds,kind=iface"], status=1, **moods)
+        scripts = dict.fromkeys(NAMES, "later")
+        claim = self.qualify(rows=["soak/seeds,kind=iface"], status=1, **scripts)
         self.assertEqual(self.statuses(), ["pass"] * 3)
-        self.assertIn("/soak/seeds/mood/", claim["objections"][0]["what"])
+        self.assertIn("/soak/seeds/scripted/", claim["objections"][0]["what"])
 
     def test_thresholds_stand_beside_the_verdict(self):
         rows = ["perf/sweep,kind=iface"]
@@ -83,7 +83,7 @@ class Qualify(QualifyTest):
         self.assertIn('"performance" in qualification.json', self.verify(status=1))
 
     def test_an_emulated_run_and_a_hostile_waiver(self):
-        waivers = b"mood-own," + HOSTILE.replace(b'"', b"")
+        waivers = b"scripted-own," + HOSTILE.replace(b'"', b"")
         claim = self.qualify(waivers=waivers, env={"UCT_CTS_EMULATION": "a toy"}, first="own")
         self.assertEqual(claim["waivers"][0]["reason"], HOSTILE_TEXT.replace('"', ""))
         self.assertNotIn("<img", (self.out / "report.html").read_text())
@@ -100,7 +100,7 @@ class Qualify(QualifyTest):
         self.refused(*command, "--plugin", PLUGIN, saying=["without plugins"])
         self.refused(*command, "--list=999", saying=["no case list 999"])
         self.refused(*command, "--tl=posix", saying=["one transport", "posix/memory"])
-        path = self.write("waivers.csv", "# Ours\nmood-own\n")
+        path = self.write("waivers.csv", "# Ours\nscripted-own\n")
         self.refused(*command, "--waivers", path, saying=["waivers.csv:2: ", "what,reason"])
 
 
@@ -116,7 +116,7 @@ class Verify(QualifyTest):
         self.qualify(status=1, first="fail")
         self.refused("verify", self.out, saying=["unofficial case list"])
         for name, change, cause in (
-            ("results.json", remove_failure, "mood/first is required, and missing"),
+            ("results.json", remove_failure, "scripted/first is required, and missing"),
             ("results.json", first(status="skip"), "the capabilities do not justify"),
             ("results.json", first(status="warn"), "not of a should rule"),
             ("results.json", first(status="pass"), "not the file that was judged"),

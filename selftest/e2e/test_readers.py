@@ -10,9 +10,9 @@ import re
 import subprocess
 import unittest
 
-from harness import PATIENCE
+from harness import TIMEOUT
 from junitparser import Error, Failure, JUnitXml, Skipped
-from moods import HOSTILE, HOSTILE_TEXT, MoodTest
+from scripted import HOSTILE, HOSTILE_TEXT, ScriptedTest
 from test_qualify import QualifyTest
 
 # Runs after the page's own script, and leaves its answer in the document.
@@ -24,7 +24,7 @@ PROBE = """<script>{
 }</script>"""
 
 
-class JUnit(MoodTest):
+class JUnit(ScriptedTest):
     def read(self):
         (suite,) = JUnitXml.fromfile(str(self.out / "junit.xml"))
         stated = (suite.tests, suite.failures, suite.errors, suite.skipped)
@@ -33,11 +33,11 @@ class JUnit(MoodTest):
         return list(suite)
 
     def test_each_status(self):
-        for moods, kinds in (
+        for scripts, kinds in (
             ({"second": "warn", "third": "skip"}, [[], [], [Skipped]]),
             ({"first": "own", "second": "crash", "third": "broken"}, [[Skipped], [Failure], [Error]]),
         ):
-            self.play(status=None, **moods)
+            self.play(status=None, **scripts)
             self.assertEqual([[type(part) for part in case.result] for case in self.read()], kinds)
 
     def test_hostile_text(self):
@@ -60,7 +60,7 @@ class Page(QualifyTest):
             + [f"--user-data-dir={self.tmp}/profile", "--dump-dom", page.as_uri()],
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
             check=True,
         )
         # Chromium logs the errors of its own pages too.
@@ -84,11 +84,11 @@ class Page(QualifyTest):
         self.assertEqual(
             seen["h2"], ["System", "Transport by area", "Failures by rule", "Rule coverage", "All cases"]
         )
-        self.assertEqual(seen[".finding h3"], ["✗ failMOOD-01 Keep <calm>.", "k knownmood-own A mood."])
+        self.assertEqual(seen[".finding h3"], ["✗ failSCRIPT-01 Keep <calm>.", "k knownscripted-own A scripted failure."])
         reason, log, again = seen[".red > pre"]
         self.assertTrue(HOSTILE_TEXT in reason and HOSTILE_TEXT in log)
         self.assertEqual(again, self.cases()["first"]["again"])
-        self.assertIn("mood/second", seen[".red > details[open]"][0])
+        self.assertIn("scripted/second", seen[".red > details[open]"][0])
         self.assertIn("self/" + HOSTILE_TEXT, seen[".matrix thead th"])
         self.assertEqual(seen[".matrix td"], ["✗\xa01", "k\xa01\u2002✗\xa01"])
         self.assertIn("1 rule ✗ broken", seen["#coverage summary"])
@@ -97,7 +97,7 @@ class Page(QualifyTest):
     def test_an_emulated_qualification(self):
         self.qualify(
             rows=["am/sizes/zcopy,am_zcopy"],
-            waivers="mood-own,<b>Soon</b>",
+            waivers="scripted-own,<b>Soon</b>",
             env={"UCT_CTS_EMULATION": "a toy"},
             first="own",
         )
@@ -105,7 +105,7 @@ class Page(QualifyTest):
             'return [texts("h1"), texts("#qualification td"), texts("#coverage summary")];'
         )
         self.assertEqual(title, ["conformant with waivers (EMULATED: a toy)"])
-        self.assertEqual(cells, ["mood-own", "<b>Soon</b>", "1"])
+        self.assertEqual(cells, ["scripted-own", "<b>Soon</b>", "1"])
         self.assertRegex("\n".join(coverage), "not exercised: the device lacks")
 
     def test_search_and_plots_among_50000_cases(self):

@@ -9,13 +9,13 @@ import subprocess
 import unittest
 from xml.etree import ElementTree
 
-from harness import COMMAND, PATIENCE
-from moods import HOSTILE, HOSTILE_TEXT, MoodTest
+from harness import COMMAND, TIMEOUT
+from scripted import HOSTILE, HOSTILE_TEXT, ScriptedTest
 
 RENDERED = ("failures.csv", "junit.xml", "report.html")
 
 
-class Files(MoodTest):
+class Files(ScriptedTest):
     def test_the_manifest_says_what_ran_on_what(self):
         env = {"UCT_CTS_EMULATION": "a toy", "UCX_SELF_SEG_SIZE": "4k", "LD_PRELOAD": "libm.so.6"}
         self.play(env=env)
@@ -46,7 +46,7 @@ class Files(MoodTest):
     def test_hostile_text_stays_text(self):
         self.play(status=1, first=HOSTILE)
         self.assertIn(HOSTILE_TEXT, self.cases()["first"]["reason"])
-        name = f"=self/{HOSTILE[:-1].decode()}/mood/../../../first"
+        name = f"=self/{HOSTILE[:-1].decode()}/scripted/../../../first"
         self.edit(self.out / "results.json", lambda r: r["cases"][0].update(name=name))
         self.cts("report", self.out)
         name = name.replace("\x07", "\\x07").replace("\x1b", "\\x1b")
@@ -98,9 +98,9 @@ class Files(MoodTest):
         self.assertFalse((self.out / "results.json").exists())
 
 
-class Resume(MoodTest):
+class Resume(ScriptedTest):
     def stop_in_second(self, number):
-        self.tell(first="fail", second="hang")
+        self.set_scripts(first="fail", second="hang")
         with subprocess.Popen(
             [COMMAND, "run", *self.chosen, "-o", self.out],
             stdout=subprocess.DEVNULL,
@@ -108,7 +108,7 @@ class Resume(MoodTest):
         ) as run:
             self.wait_until("the second case", lambda: not (self.tmp / "second").exists())
             run.send_signal(number)
-            run.wait(PATIENCE)
+            run.wait(TIMEOUT)
 
     def test_after_a_kill_the_running_case_is_marked(self):
         self.stop_in_second(signal.SIGKILL)
@@ -134,7 +134,7 @@ class Resume(MoodTest):
         self.assertEqual(self.statuses(), ["pass"] * 3)
 
 
-class Compare(MoodTest):
+class Compare(ScriptedTest):
     def test_verdicts_capabilities_and_manifest(self):
         def change(results):
             results["manifest"]["kernel"] = "0.99"

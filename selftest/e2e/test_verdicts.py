@@ -4,11 +4,11 @@ import re
 import shlex
 import unittest
 
-from harness import SPECIMENS, CommandTest
+from harness import FAILING, CommandTest
 
-PREFIX = "posix/memory/specimen/"
+PREFIX = "posix/memory/failing/"
 
-# The status of each specimen that ends by itself, and words of its reason.
+# The status of each case of failing.c that ends by itself, and words of its reason.
 EXPECTED = {
     "passes": ("pass", None),
     "survives_peer": ("pass", None),
@@ -43,7 +43,7 @@ EXPECTED = {
 
 def select(*names):
     filters = [f"--filter={PREFIX}{name}" for name in names]
-    return ["--plugin", SPECIMENS, "--tl", "posix", *filters]
+    return ["--plugin", FAILING, "--tl", "posix", *filters]
 
 
 class Verdicts(CommandTest):
@@ -70,16 +70,31 @@ class Verdicts(CommandTest):
             cases[PREFIX + "hangs"]["reason"],
             "rank 1, phase execute: still running after 3 s; rank 0 waits for a peer",
         )
+        self.assertEqual(cases[PREFIX + "hangs"]["finding"], "case-timeout")
         self.assertIn("waiting for a miracle", cases[PREFIX + "hangs_in_wait"]["reason"])
 
     def test_a_known_hang_does_not_take_the_timeout(self):
         # Were it waited out, the harness would give up first.
         self.cts("run", *select("known_hang"), "--timeout=100000")
 
+    def test_strict_waits_out_a_listed_hang(self):
+        for options, status in (((), "known"), (("--strict",), "pass")):
+            cases = self.run_cases(*select("slow_wait"), *options)
+            self.assertEqual(cases[PREFIX + "slow_wait"]["status"], status)
+
+    def test_a_death_has_an_id_and_facts(self):
+        chosen = select("is_killed", "exits", "passes")
+        out = self.cts("run", *chosen, "-o", self.tmp / "out", status=1).stdout
+        found = {c["name"]: (c.get("finding"), c.get("facts")) for c in self.results()["cases"]}
+        self.assertEqual(found[PREFIX + "is_killed"], ("signal", {"signal": "SIGKILL"}))
+        self.assertEqual(found[PREFIX + "exits"], ("exit", {"status": "0"}))
+        self.assertEqual(found[PREFIX + "passes"], (None, None))
+        self.assertIn("  finding: signal signal=SIGKILL\n", out)
+
     def test_only_strict_makes_a_known_defect_red(self):
         chosen = select("passes", "warns", "known", "skips")
         out = self.cts("run", *chosen).stdout
-        self.assertIn("listed, 1 case: A specimen.", out)
+        self.assertIn("listed, 1 case: Fails on purpose.", out)
         self.assertIn(f"mended applies, but {PREFIX}passes passed", out)
         self.assertEqual(out.splitlines()[-1], "2 passed, 0 failed, 2 skipped")
         out = self.cts("run", *chosen, "--strict", status=1).stdout
@@ -98,7 +113,7 @@ class Verdicts(CommandTest):
         first = self.cts("run", *select("fails_with_seed", "passes"), "--seed=77", status=1)
         block = re.search(
             r"^FAIL \S+   SPEC-01: Behave\.\n(  rank 1: \d+)\n"
-            r"  selftest/e2e/specimens\.c:\d+    again: uct-cts (.*)$",
+            r"  selftest/e2e/failing\.c:\d+    again: uct-cts (.*)$",
             first.stdout.replace("../", ""),
             re.MULTILINE,
         )

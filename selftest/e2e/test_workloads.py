@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from harness import BUILD, SPECIMENS, CommandTest
+from harness import BUILD, FAILING, CommandTest
 
 BRIEF = ["--warmup", 1, "--loops", 4]
 
@@ -33,9 +33,9 @@ class TestBed(CommandTest):
 
     def test_a_hang_or_death_names_rank_and_phase(self):
         cases = self.run_cases(
-            "--plugin", SPECIMENS, "--filter", "posix/*/specimen/team_*", "--timeout", 12, status=1
+            "--plugin", FAILING, "--filter", "posix/*/failing/team_*", "--timeout", 12, status=1
         )
-        hang, death = (cases[f"posix/memory/specimen/team_{way}"] for way in ("hangs", "dies"))
+        hang, death = (cases[f"posix/memory/failing/team_{way}"] for way in ("hangs", "dies"))
         self.assertEqual((hang["status"], death["status"]), ("timeout", "crash"))
         self.assertRegex(hang["reason"], r"rank 2( is still in|,) phase prepare")
         self.assertIn("rank 2, phase prepare", death["reason"])

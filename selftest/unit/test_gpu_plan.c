@@ -12,14 +12,14 @@
 #define RMA_ZCOPY (UCT_IFACE_FLAG_PUT_ZCOPY | UCT_IFACE_FLAG_GET_ZCOPY)
 #define MAX_KINDS 16
 
-static cts_target_t target;
+static cts_dut_t dut;
 static cts_plan_t plan;
 
 static void make_plan(uct_device_type_t type, uint64_t flags, uint64_t reg,
                       uint64_t access, const char *present)
 {
     static cts_options_t options = {.max_ranks = CTS_DEFAULT_MAX_RANKS};
-    cts_resource_t *resource     = &target.resource;
+    cts_resource_t *resource     = &dut.resource;
     uct_iface_attr_t *attr       = &resource->attr;
     char *absent[MAX_KINDS];
 
@@ -43,8 +43,8 @@ static void make_plan(uct_device_type_t type, uint64_t flags, uint64_t reg,
                             "no device";
     }
     plan = cts_plan_make(&(cts_inventory_t){.options       = &options,
-                                            .targets       = &target,
-                                            .target_count  = 1,
+                                            .duts          = &dut,
+                                            .dut_count     = 1,
                                             .memory_absent = absent});
 }
 

@@ -1,6 +1,7 @@
 #include "cli.h"
 
-#include "report/manifest.h"
+#include "report/tree.h"
+#include "runner/manifest.h"
 
 #include <string.h>
 

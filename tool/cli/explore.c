@@ -50,14 +50,14 @@ static void select_replay_resource(cts_sequence_t *sequence)
     }
 }
 
-static bool on_verdict(void *arg, json_t *result)
+static bool on_verdict(void *arg, cts_result_t *result)
 {
     cts_session_t *session = arg;
 
     ++session->terminal.planned;
     cts_session_add(session, result);
     return !cts_options.fail_fast ||
-           !cts_status_is_red(cts_result_status(result), cts_options.strict);
+           !cts_status_is_red(result->status, cts_options.strict);
 }
 
 static int explore(char **operands)

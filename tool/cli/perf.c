@@ -83,10 +83,13 @@ static int judge(const json_t *document)
     size_t i;
 
     json_array_foreach (json_object_get(document, "verdicts"), i, item) {
-        if (cts_status_is_red(cts_result_status(item), false)) {
-            printf("FAILED %s\n", cts_json_get_text(item, "name"));
+        cts_result_t *result = cts_result_from_json(item, NULL);
+
+        if (cts_status_is_red(result->status, false)) {
+            printf("FAILED %s\n", result->name);
             status = CTS_EXIT_RED;
         }
+        cts_result_free(result);
     }
     json_array_foreach (json_object_get(document, "misses"), i, item) {
         printf("MISSED %s\n", json_string_value(item));

@@ -18,23 +18,23 @@ static const char *waivers_path;
 static double min_bandwidth = -1, max_latency = -1;
 
 /* The one transport and device that the options select. */
-static const cts_target_t *find_subject(const cts_inventory_t *inventory)
+static const cts_dut_t *find_dut(const cts_inventory_t *inventory)
 {
-    const cts_target_t *subject = NULL;
-    char *names                 = NULL;
-    size_t count                = 0;
+    const cts_dut_t *found = NULL;
+    char *names            = NULL;
+    size_t count           = 0;
 
-    for (size_t i = 0; i < inventory->target_count; ++i) {
-        const cts_target_t *target = &inventory->targets[i];
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        const cts_dut_t *dut = &inventory->duts[i];
 
-        if ((target->variant == NULL) &&
-            (target->resource.resource_type == CTS_RESOURCE_IFACE)) {
-            char *name = cts_format("%s/%s", target->resource.tl,
-                                    target->resource.device);
+        if ((dut->variant == NULL) &&
+            (dut->resource.resource_type == CTS_RESOURCE_IFACE)) {
+            char *name =
+                    cts_format("%s/%s", dut->resource.tl, dut->resource.device);
 
             cts_add_word(&names, ", ", name);
             free(name);
-            subject = target;
+            found = dut;
             ++count;
         }
     }
@@ -44,7 +44,7 @@ static const cts_target_t *find_subject(const cts_inventory_t *inventory)
                 (names != NULL) ? names : "none");
     }
     free(names);
-    return subject;
+    return found;
 }
 
 static uint64_t fresh_seed(void)
@@ -61,7 +61,7 @@ static void run_all(cts_session_t *session, const cts_case_list_t *list)
 {
     cts_session_open(session);
     cts_folder_remove(cts_options.output, CTS_PERF_FILE);
-    if (cts_session_run(session) && (soak.target->problem == NULL)) {
+    if (cts_session_run(session) && (soak.dut->problem == NULL)) {
         soak.session = session;
         cts_soak_run(&soak, list);
     }
@@ -117,8 +117,9 @@ static int qualify(char **operands)
                                          json_array();
     soak.seed = (soak.seed != UINT64_MAX) ? soak.seed : fresh_seed();
 
+    cts_options.full_waits = true;
     session.inventory = inventory = cts_inventory_take(&cts_options);
-    soak.target                   = find_subject(inventory);
+    soak.dut                      = find_dut(inventory);
     plan                          = cts_plan_make(inventory);
     cts_plan_restrict(&plan, &list);
     session.plan = &plan;

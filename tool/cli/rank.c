@@ -13,5 +13,5 @@ static int rank(char **operands)
                       strtoul(operands[1], NULL, 10), &cts_task_program);
 }
 
-CTS_COMMAND(rank, .operands = "BOARD PROCESS", .min_operands = 2,
+CTS_COMMAND(rank, .operands = "JOB_SHM PROCESS", .min_operands = 2,
             .max_operands = 2, .options = {cts_plugin_options}, .run = rank);

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "hosts/pairs.h"
+#include "runner/host_pairs.h"
 #include "runner/session.h"
 
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static int run(char **operands)
     session.inventory = inventory;
     session.plan      = &plan;
 
-    cts_pairs_spread(inventory, &plan);
+    cts_host_pairs_spread(inventory, &plan);
     cts_session_open(&session);
     cts_session_run(&session);
     cts_session_finish(&session);

@@ -21,7 +21,7 @@
 
 /* A search space: one resource in one configuration. */
 typedef struct space {
-    const cts_target_t *target;
+    const cts_dut_t *dut;
     unsigned played;
     double seconds;
     double repeat_seconds;
@@ -48,39 +48,40 @@ typedef struct search {
          _item < (_search)->exclusions + (_search)->exclusion_count; \
          ++(_item))
 
-static void deliver(search_t *search, json_t *verdict)
+static void deliver(search_t *search, cts_result_t *verdict)
 {
     search->stopped |=
             !search->exploration->on_verdict(search->exploration->arg, verdict);
-    json_decref(verdict);
+    cts_result_free(verdict);
 }
 
 static void investigate(search_t *search, cts_triage_t *triage)
 {
     const cts_exploration_t *exploration = search->exploration;
     char *shape, *cause;
-    json_t *verdict;
+    cts_result_t *verdict;
     bool is_new;
 
     cts_triage_shrink(triage);
     shape   = cts_sequence_shape(&triage->sequence);
-    verdict = cts_finding_verdict(exploration, triage->target, shape,
+    verdict = cts_finding_verdict(exploration, triage->dut, shape,
                                   triage->failure, NULL);
     cause   = cts_finding_cause(verdict, &triage->sequence, triage->failure);
     is_new  = json_object_get(search->causes, cause) == NULL;
 
-    if (!is_new || (cts_result_status(verdict) != CTS_TIMEOUT) ||
+    if (!is_new || (verdict->status != CTS_TIMEOUT) ||
         cts_triage_confirm(triage)) {
         *CTS_APPEND(search->exclusions, search->exclusion_count) =
                 (exclusion_t){triage->sequence, cts_symptom(triage->failure)};
         if (is_new) {
             json_object_set_new_nocheck(search->causes, cause, json_true());
-            cts_finding_save(exploration, triage->target, &triage->sequence,
+            cts_finding_save(exploration, triage->dut, &triage->sequence,
                              triage->failure, verdict);
-            deliver(search, json_incref(verdict));
+            search->stopped |=
+                    !exploration->on_verdict(exploration->arg, verdict);
         }
     }
-    json_decref(verdict);
+    cts_result_free(verdict);
     free(cause);
     free(shape);
 }
@@ -121,21 +122,21 @@ static void handle_failure(search_t *search, space_t *space,
 static void next_sequence(const search_t *search, space_t *space,
                           cts_sequence_t *sequence)
 {
-    const cts_target_t *target = space->target;
-    uint64_t seed              = search->exploration->inventory->options->seed;
+    const cts_dut_t *dut = space->dut;
+    uint64_t seed        = search->exploration->inventory->options->seed;
 
-    CTS_COPY(sequence->transport, target->resource.tl);
-    CTS_COPY(sequence->device, target->resource.device);
+    CTS_COPY(sequence->transport, dut->resource.tl);
+    CTS_COPY(sequence->device, dut->resource.device);
     CTS_COPY(sequence->variant,
-             (target->variant != NULL) ? target->variant->name : "");
+             (dut->variant != NULL) ? dut->variant->name : "");
     seed = cts_mix(seed,
                    cts_hash(sequence->variant, strlen(sequence->variant)));
-    cts_generate(&target->resource, cts_mix(seed, space->played++), sequence);
+    cts_generate(&dut->resource, cts_mix(seed, space->played++), sequence);
     FOR_EXCLUSIONS(exclusion, search)
     {
         if ((space->played % UNFILTERED_ONE_IN != 0) &&
             applies_to(exclusion, sequence)) {
-            cts_exclude_shape(&target->resource, sequence, &exclusion->shape);
+            cts_exclude_shape(&dut->resource, sequence, &exclusion->shape);
         }
     }
 }
@@ -152,14 +153,14 @@ static void play_next(search_t *search, space_t *space)
     for (unsigned i = 0; i < count; ++i) {
         next_sequence(search, space, &runs[i].sequence);
     }
-    if (!cts_explore_run(inventory, space->target, runs, count,
+    if (!cts_explore_run(inventory, space->dut, runs, count,
                          CTS_SHORT_TIMEOUT)) {
         space->played -= count;
         search->stopped = true;
         return;
     }
     for (unsigned i = 0; i < count; ++i) {
-        cts_triage_t triage = {inventory, space->target, runs[i].sequence,
+        cts_triage_t triage = {inventory, space->dut, runs[i].sequence,
                                runs[i].job};
 
         if ((triage.failure->finding_count > 0) && !search->stopped) {
@@ -172,8 +173,8 @@ static void play_next(search_t *search, space_t *space)
 
 static double weight(const space_t *space)
 {
-    return ((space->target->variant != NULL) ||
-            (space->target->resource.resource_type == CTS_RESOURCE_CM)) ?
+    return ((space->dut->variant != NULL) ||
+            (space->dut->resource.resource_type == CTS_RESOURCE_CM)) ?
                    4 :
                    1;
 }
@@ -199,45 +200,44 @@ static space_t *choose_space(search_t *search)
     return chosen;
 }
 
-static const char *search_word(const cts_target_t *target)
+static const char *search_word(const cts_dut_t *dut)
 {
-    return (target->resource.resource_type == CTS_RESOURCE_CM) ?
+    return (dut->resource.resource_type == CTS_RESOURCE_CM) ?
                    "search_sockaddr" :
                    "search";
 }
 
-static void add_space(search_t *search, const cts_target_t *target)
+static void add_space(search_t *search, const cts_dut_t *dut)
 {
     const cts_exploration_t *exploration = search->exploration;
 
-    if ((target->variant != NULL) && (!(target->variant->axes & VARIANT_AXES) ||
-                                      (target->problem != NULL))) {
+    if ((dut->variant != NULL) &&
+        (!(dut->variant->axes & VARIANT_AXES) || (dut->problem != NULL))) {
         return;
     }
-    if ((target->problem != NULL) ||
-        (cts_explore_memory(exploration->inventory, &target->resource) ==
-         NULL)) {
+    if ((dut->problem != NULL) ||
+        (cts_explore_memory(exploration->inventory, &dut->resource) == NULL)) {
         deliver(search,
                 cts_finding_verdict(
-                        exploration, target, search_word(target),
-                        target->problem,
+                        exploration, dut, search_word(dut), dut->problem,
                         "this host has none of the memory that it moves"));
     } else {
-        CTS_APPEND(search->spaces, search->space_count)->target = target;
+        CTS_APPEND(search->spaces, search->space_count)->dut = dut;
     }
 }
 
 static void report_space(search_t *search, const space_t *space)
 {
-    cts_job_t whole = {.seconds = space->seconds};
-    json_t *verdict = cts_finding_verdict(search->exploration, space->target,
-                                          search_word(space->target),
-                                          (space->played > 0) ? &whole : NULL,
-                                          "the time ran out before its turn");
+    cts_job_t whole       = {.seconds = space->seconds};
+    cts_result_t *verdict = cts_finding_verdict(
+            search->exploration, space->dut, search_word(space->dut),
+            (space->played > 0) ? &whole : NULL,
+            "the time ran out before its turn");
 
-    json_object_set_new(verdict, "sequences", json_integer(space->played));
+    json_object_set_new(verdict->extra, "sequences",
+                        json_integer(space->played));
     search->exploration->on_verdict(search->exploration->arg, verdict);
-    json_decref(verdict);
+    cts_result_free(verdict);
 }
 
 bool cts_explore(const cts_exploration_t *exploration)
@@ -246,8 +246,8 @@ bool cts_explore(const cts_exploration_t *exploration)
     double end      = cts_now() + exploration->duration;
     space_t *space;
 
-    for (size_t i = 0; i < exploration->inventory->target_count; ++i) {
-        add_space(&search, &exploration->inventory->targets[i]);
+    for (size_t i = 0; i < exploration->inventory->dut_count; ++i) {
+        add_space(&search, &exploration->inventory->duts[i]);
     }
     while (!search.stopped && (cts_now() < end) &&
            ((space = choose_space(&search)) != NULL)) {

@@ -17,7 +17,7 @@ typedef struct cts_exploration {
     const char *folder; /* Receives findings/, or NULL */
 
     /* Borrows a verdict. False ends the search. */
-    bool (*on_verdict)(void *arg, json_t *result);
+    bool (*on_verdict)(void *arg, cts_result_t *result);
     void *arg;
 } cts_exploration_t;
 

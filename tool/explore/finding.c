@@ -34,40 +34,41 @@ bool cts_fail_alike(const cts_job_t *a, const cts_job_t *b)
            (strcmp(facts_without_call(first), facts_without_call(second)) == 0);
 }
 
-json_t *cts_finding_verdict(const cts_exploration_t *exploration,
-                            const cts_target_t *target, const char *word,
-                            const cts_job_t *job, const char *skip)
+cts_result_t *cts_finding_verdict(const cts_exploration_t *exploration,
+                                  const cts_dut_t *dut, const char *word,
+                                  const cts_job_t *job, const char *skip)
 {
     cts_entry_t entry = {.test_case = cts_case_find("explore", "play_sequence"),
-                         .target    = target,
+                         .dut       = dut,
                          .skip      = (char *)skip};
-    json_t *verdict;
+    cts_result_t *verdict;
 
-    entry.name = cts_format(
-            "%s/%s/explore/%s%s%s", target->resource.tl,
-            target->resource.device, word, (target->variant != NULL) ? "/" : "",
-            (target->variant != NULL) ? target->variant->name : "");
-    verdict = cts_verdict(exploration->inventory, &entry, job);
+    entry.name = cts_format("%s/%s/explore/%s%s%s", dut->resource.tl,
+                            dut->resource.device, word,
+                            (dut->variant != NULL) ? "/" : "",
+                            (dut->variant != NULL) ? dut->variant->name : "");
+    verdict    = cts_verdict(exploration->inventory, &entry, job);
     free(entry.name);
 
     /* The controller's own rank and source line would only mislead. */
-    json_object_del(verdict, "where");
-    json_object_del(verdict, "again");
+    verdict->where = "";
+    verdict->again = "";
     if ((job != NULL) && (job->finding_count > 0)) {
-        cts_json_set_text(verdict, "reason", "%s", job->findings[0].message);
+        verdict->reason =
+                cts_result_text(verdict, "%s", job->findings[0].message);
     }
-    if (json_object_get(verdict, "rule") != NULL) {
-        json_object_set_new(verdict, "rules",
-                            json_pack("[O]", json_object_get(verdict, "rule")));
+    if (verdict->rule[0] != '\0') {
+        verdict->rules.count = 0;
+        cts_result_add(verdict, &verdict->rules, verdict->rule);
     }
     return verdict;
 }
 
-char *cts_finding_cause(const json_t *verdict, const cts_sequence_t *sequence,
-                        const cts_job_t *job)
+char *cts_finding_cause(const cts_result_t *verdict,
+                        const cts_sequence_t *sequence, const cts_job_t *job)
 {
-    const char *defect = json_string_value(
-            json_array_get(json_object_get(verdict, "defects"), 0));
+    const char *defect =
+            (verdict->defects.count > 0) ? verdict->defects.items[0] : NULL;
     uint64_t kinds = 0;
     char *symptom, *cause;
 
@@ -90,30 +91,29 @@ char *cts_finding_cause(const json_t *verdict, const cts_sequence_t *sequence,
     return cause;
 }
 
-static void add_steps(json_t *verdict, const cts_sequence_t *sequence,
+static void add_steps(cts_result_t *verdict, const cts_sequence_t *sequence,
                       const char *text)
 {
     char *reason;
     size_t size;
     FILE *out = open_memstream(&reason, &size);
 
-    fputs(cts_json_get_text(verdict, "reason"), out);
+    fputs(verdict->reason, out);
     for (unsigned i = 0; i < sequence->count; ++i) {
         fprintf(out, "\n%2u. ", i + 1);
         cts_step_print(out, &sequence->steps[i]);
     }
     fclose(out);
-    cts_json_set_text(verdict, "reason", "%s", reason);
-    cts_json_set_text(verdict, "sequence", "%s", text);
+    verdict->reason = cts_result_text(verdict, "%s", reason);
+    cts_json_set_text(verdict->extra, "sequence", "%s", text);
     free(reason);
 }
 
 static void write_files(const cts_exploration_t *exploration,
-                        const cts_target_t *target,
-                        const cts_sequence_t *sequence, const cts_job_t *job,
-                        json_t *verdict)
+                        const cts_dut_t *dut, const cts_sequence_t *sequence,
+                        const cts_job_t *job, cts_result_t *verdict)
 {
-    const char *text = cts_json_get_text(verdict, "sequence");
+    const char *text = cts_json_get_text(verdict->extra, "sequence");
     char *folder     = cts_format("%s/findings", exploration->folder);
     unsigned number  = (unsigned)cts_hash(text, strlen(text));
     char *replay     = cts_format("%08x.seq", number),
@@ -127,14 +127,15 @@ static void write_files(const cts_exploration_t *exploration,
     fputs(text, file);
     cts_folder_commit(folder, replay, file);
     file = cts_folder_begin(folder, program);
-    cts_explore_write_program(file, exploration->inventory, target, sequence,
+    cts_explore_write_program(file, exploration->inventory, dut, sequence,
                               &job->findings[0]);
     cts_folder_commit(folder, program, file);
 
-    cts_json_set_text(verdict, "replay", "findings/%s", replay);
-    cts_json_set_text(verdict, "program", "findings/%s", program);
-    cts_json_set_text(verdict, "where", "%s/%s", folder, program);
-    cts_json_set_text(verdict, "again", "uct-cts explore --replay %s", quoted);
+    cts_json_set_text(verdict->extra, "replay", "findings/%s", replay);
+    cts_json_set_text(verdict->extra, "program", "findings/%s", program);
+    verdict->where = cts_result_text(verdict, "%s/%s", folder, program);
+    verdict->again =
+            cts_result_text(verdict, "uct-cts explore --replay %s", quoted);
     free(quoted);
     free(path);
     free(program);
@@ -143,15 +144,14 @@ static void write_files(const cts_exploration_t *exploration,
 }
 
 void cts_finding_save(const cts_exploration_t *exploration,
-                      const cts_target_t *target,
-                      const cts_sequence_t *sequence, const cts_job_t *job,
-                      json_t *verdict)
+                      const cts_dut_t *dut, const cts_sequence_t *sequence,
+                      const cts_job_t *job, cts_result_t *verdict)
 {
     char *text = cts_sequence_format(sequence);
 
     add_steps(verdict, sequence, text);
     free(text);
     if (exploration->folder != NULL) {
-        write_files(exploration, target, sequence, job, verdict);
+        write_files(exploration, dut, sequence, job, verdict);
     }
 }

@@ -63,15 +63,14 @@ static void print_gpu_setup(FILE *out, const cts_gpu_t *gpu)
 }
 
 static void print_main(FILE *out, const cts_inventory_t *inventory,
-                       const cts_target_t *target,
-                       const cts_sequence_t *sequence)
+                       const cts_dut_t *dut, const cts_sequence_t *sequence)
 {
-    const cts_resource_t *resource = &target->resource;
+    const cts_resource_t *resource = &dut->resource;
     const cts_memory_t *memory     = cts_explore_memory(inventory, resource);
     const char *suffix = (resource->resource_type == CTS_RESOURCE_CM) ?
                                  "managers" :
                                  "ifaces";
-    char *settings     = cts_explore_settings(inventory->options, target),
+    char *settings     = cts_explore_settings(inventory->options, dut),
          address[CTS_NAME_MAX];
     const char *names[] = {resource->component, resource->md, resource->tl,
                            resource->device, address};
@@ -149,12 +148,12 @@ static void print_introduction(FILE *out, const cts_inventory_t *inventory,
 }
 
 void cts_explore_write_program(FILE *out, const cts_inventory_t *inventory,
-                               const cts_target_t *target,
+                               const cts_dut_t *dut,
                                const cts_sequence_t *sequence,
                                const cts_finding_t *finding)
 {
     const cts_embedded_t *file =
-            (target->resource.resource_type == CTS_RESOURCE_CM) ?
+            (dut->resource.resource_type == CTS_RESOURCE_CM) ?
                     cts_player_cm_files :
                     cts_player_iface_files;
 
@@ -162,5 +161,5 @@ void cts_explore_write_program(FILE *out, const cts_inventory_t *inventory,
     for (; file->name != NULL; ++file) {
         fprintf(out, "%s\n", file->text);
     }
-    print_main(out, inventory, target, sequence);
+    print_main(out, inventory, dut, sequence);
 }

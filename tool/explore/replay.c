@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cts_target_t *find_target(const cts_inventory_t *inventory,
-                                       const cts_sequence_t *sequence,
-                                       const char *path)
+static const cts_dut_t *find_dut(const cts_inventory_t *inventory,
+                                 const cts_sequence_t *sequence,
+                                 const char *path)
 {
-    for (const cts_target_t *t = inventory->targets;
-         t < inventory->targets + inventory->target_count; ++t) {
+    for (const cts_dut_t *t = inventory->duts;
+         t < inventory->duts + inventory->dut_count; ++t) {
         if ((t->resource.resource_type ==
              cts_sequence_resource_type(sequence)) &&
             (strcmp(t->resource.tl, sequence->transport) == 0) &&
@@ -47,14 +47,14 @@ bool cts_explore_replay(const cts_exploration_t *exploration,
                         const cts_sequence_t *sequence, const char *path)
 {
     const cts_inventory_t *inventory = exploration->inventory;
-    const cts_target_t *target       = find_target(inventory, sequence, path);
+    const cts_dut_t *dut             = find_dut(inventory, sequence, path);
     cts_explore_run_t run            = {*sequence};
-    json_t *verdict;
+    cts_result_t *verdict;
     char *shape;
 
-    check_steps(&target->resource, sequence, path);
+    check_steps(&dut->resource, sequence, path);
     for (unsigned attempt = 1;; ++attempt) {
-        if (!cts_explore_run(inventory, target, &run, 1, CTS_FULL_TIMEOUT)) {
+        if (!cts_explore_run(inventory, dut, &run, 1, CTS_FULL_TIMEOUT)) {
             return false;
         }
         if ((run.job->finding_count > 0) || (attempt == CTS_ATTEMPTS)) {
@@ -64,12 +64,12 @@ bool cts_explore_replay(const cts_exploration_t *exploration,
     }
 
     shape   = cts_sequence_shape(sequence);
-    verdict = cts_finding_verdict(exploration, target, shape, run.job, NULL);
+    verdict = cts_finding_verdict(exploration, dut, shape, run.job, NULL);
     if (run.job->finding_count > 0) {
-        cts_finding_save(exploration, target, sequence, run.job, verdict);
+        cts_finding_save(exploration, dut, sequence, run.job, verdict);
     }
     exploration->on_verdict(exploration->arg, verdict);
-    json_decref(verdict);
+    cts_result_free(verdict);
     cts_job_free(run.job);
     free(shape);
     return true;

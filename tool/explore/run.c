@@ -51,19 +51,18 @@ static void print_config(FILE *out, const cts_resource_t *resource,
     }
 }
 
-char *cts_explore_settings(const cts_options_t *options,
-                           const cts_target_t *target)
+char *cts_explore_settings(const cts_options_t *options, const cts_dut_t *dut)
 {
     char *lines;
     size_t size;
     FILE *out = open_memstream(&lines, &size);
 
-    print_config(out, &target->resource, cts_failure_config(&target->resource));
+    print_config(out, &dut->resource, cts_failure_config(&dut->resource));
     for (size_t i = 0; i < options->settings.count; ++i) {
-        print_setting(out, &target->resource, options->settings.items[i]);
+        print_setting(out, &dut->resource, options->settings.items[i]);
     }
-    if (target->variant != NULL) {
-        print_config(out, &target->resource, target->variant->config);
+    if (dut->variant != NULL) {
+        print_config(out, &dut->resource, dut->variant->config);
     }
     fclose(out);
     return lines;
@@ -86,24 +85,23 @@ unsigned cts_explore_jobs(const cts_inventory_t *inventory)
     return CTS_MIN(cts_inventory_jobs(inventory), CTS_EXPLORE_JOBS_MAX);
 }
 
-static cts_job_t *start(const cts_inventory_t *inventory,
-                        const cts_target_t *target,
+static cts_job_t *start(const cts_inventory_t *inventory, const cts_dut_t *dut,
                         const cts_sequence_t *sequence, double wait_timeout)
 {
     const cts_case_t *player = cts_case_find("explore", "play_sequence");
-    cts_instance_t instance  = cts_instance_default(inventory, player, target);
-    char *settings           = cts_explore_settings(inventory->options, target);
+    cts_instance_t instance  = cts_instance_default(inventory, player, dut);
+    char *settings           = cts_explore_settings(inventory->options, dut);
     char *steps              = cts_sequence_format(sequence);
     char address[CTS_NAME_MAX], *arguments;
     cts_job_t *job;
 
-    cts_explore_address(&target->resource, address, sizeof(address));
+    cts_explore_address(&dut->resource, address, sizeof(address));
     arguments      = cts_format("%g\n%s\n%s\n%s",
                                 wait_timeout * inventory->options->time_scale,
                                 address, settings, steps);
     instance.local = instance.remote =
-            cts_explore_memory(inventory, &target->resource);
-    job = cts_launch_prepare(inventory, player, target, &instance, arguments);
+            cts_explore_memory(inventory, &dut->resource);
+    job = cts_launch_prepare(inventory, player, dut, &instance, arguments);
     CTS_COPY(((cts_task_t *)job->task)->rules, player->rules);
     free(arguments);
     free(steps);
@@ -113,15 +111,15 @@ static cts_job_t *start(const cts_inventory_t *inventory,
     return job;
 }
 
-bool cts_explore_run(const cts_inventory_t *inventory,
-                     const cts_target_t *target, cts_explore_run_t *runs,
-                     unsigned count, double wait_timeout)
+bool cts_explore_run(const cts_inventory_t *inventory, const cts_dut_t *dut,
+                     cts_explore_run_t *runs, unsigned count,
+                     double wait_timeout)
 {
     cts_job_t *finished[CTS_EXPLORE_JOBS_MAX];
     unsigned done = 0;
 
     for (unsigned i = 0; (i < count) && (cts_pool_interrupted() == 0); ++i) {
-        runs[i].job = start(inventory, target, &runs[i].sequence, wait_timeout);
+        runs[i].job = start(inventory, dut, &runs[i].sequence, wait_timeout);
     }
     while ((done < count) &&
            ((finished[done] = cts_pool_wait(inventory->pool)) != NULL)) {

@@ -29,8 +29,7 @@ const cts_memory_t *cts_explore_memory(const cts_inventory_t *inventory,
 
 /* For free(): the run's and the variant's settings as environment variables, a
  * line of NAME=VALUE each. */
-char *cts_explore_settings(const cts_options_t *options,
-                           const cts_target_t *target);
+char *cts_explore_settings(const cts_options_t *options, const cts_dut_t *dut);
 
 /* The numeric address that a connection manager listens on. */
 void cts_explore_address(const cts_resource_t *resource, char *text,
@@ -42,12 +41,12 @@ unsigned cts_explore_jobs(const cts_inventory_t *inventory);
 /* Plays the sequences side by side, and sets the job of each run. Returns
  * false, with no jobs, if a signal came. A wait fails after `wait_timeout`
  * seconds without any event. */
-bool cts_explore_run(const cts_inventory_t *inventory,
-                     const cts_target_t *target, cts_explore_run_t *runs,
-                     unsigned count, double wait_timeout);
+bool cts_explore_run(const cts_inventory_t *inventory, const cts_dut_t *dut,
+                     cts_explore_run_t *runs, unsigned count,
+                     double wait_timeout);
 
 void cts_explore_write_program(FILE *out, const cts_inventory_t *inventory,
-                               const cts_target_t *target,
+                               const cts_dut_t *dut,
                                const cts_sequence_t *sequence,
                                const cts_finding_t *finding);
 

@@ -30,7 +30,7 @@ static unsigned count_failures(cts_triage_t *triage,
         for (unsigned i = 0; i < count; ++i) {
             runs[i].sequence = *sequence;
         }
-        if (!cts_explore_run(triage->inventory, triage->target, runs, count,
+        if (!cts_explore_run(triage->inventory, triage->dut, runs, count,
                              wait_timeout)) {
             break;
         }
@@ -57,21 +57,21 @@ static bool still_fails(void *arg, const cts_sequence_t *candidate)
 
 static void drop_variant(shrinking_t *shrinking)
 {
-    cts_triage_t *triage        = shrinking->triage;
-    const cts_target_t *variant = triage->target;
-    cts_sequence_t plain        = triage->sequence;
+    cts_triage_t *triage     = shrinking->triage;
+    const cts_dut_t *variant = triage->dut;
+    cts_sequence_t plain     = triage->sequence;
 
-    while (triage->target->variant != NULL) {
-        --triage->target;
+    while (triage->dut->variant != NULL) {
+        --triage->dut;
     }
     plain.variant[0] = '\0';
-    cts_model_remove_illegal(&triage->target->resource, &plain);
-    if ((triage->target != variant) && (triage->target->problem == NULL) &&
+    cts_model_remove_illegal(&triage->dut->resource, &plain);
+    if ((triage->dut != variant) && (triage->dut->problem == NULL) &&
         (count_failures(triage, &plain, 2 * SAMPLES, 1, CTS_SHORT_TIMEOUT) >
          0)) {
         triage->sequence = plain;
     } else {
-        triage->target = variant;
+        triage->dut = variant;
     }
 }
 
@@ -86,7 +86,7 @@ void cts_triage_shrink(cts_triage_t *triage)
     for (unsigned round = 0; round < SHRINK_ROUNDS; ++round) {
         unsigned before = triage->sequence.count, failures;
 
-        cts_shrink(&triage->target->resource, &triage->sequence, still_fails,
+        cts_shrink(&triage->dut->resource, &triage->sequence, still_fails,
                    &shrinking);
         if ((round > 0) && (triage->sequence.count == before)) {
             break;

@@ -6,11 +6,11 @@
 
 #include "explore/run.h"
 
-/* `failure` is always a job in which `sequence` failed on `target`. The
+/* `failure` is always a job in which `sequence` failed on `dut`. The
  * functions below return early once a signal has come. */
 typedef struct cts_triage {
     const cts_inventory_t *inventory;
-    const cts_target_t *target;
+    const cts_dut_t *dut;
     cts_sequence_t sequence;
     cts_job_t *failure; /* The caller frees the last one */
 } cts_triage_t;

@@ -7,25 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SILENCE_SECONDS 10.0
-#define SILENCE_MIN     3.0
-#define PULSE_MS        500
+#define HEARTBEAT_MS 500
 
-/* A launcher signals all agents at once. Leaving at once would make that look
- * like the loss of a host. */
-#define LINGER_SECONDS 1.0
+/* A launcher signals all agents at once. An agent waits this long before it
+ * exits, or the first would take the signal for the loss of a host. */
+#define EXIT_DELAY_SECONDS 1.0
 
 static cts_link_t runner;
-
-double cts_agent_silence(const cts_options_t *options)
-{
-    double seconds = SILENCE_SECONDS * options->time_scale;
-
-    if (options->timeout > 0) {
-        seconds = CTS_MIN(seconds, options->timeout);
-    }
-    return CTS_MAX(seconds, SILENCE_MIN);
-}
 
 void cts_agent_watch(int fd, double seconds)
 {
@@ -38,8 +26,9 @@ void cts_agent_watch(int fd, double seconds)
     setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &limit, sizeof(limit));
 }
 
-/* The first agent's status is the job's, and it prints the one message. */
-static void say_farewell(const char *message)
+/* The first agent prints the message, and its exit status is that of the
+ * run. */
+static void send_fatal_error(const char *message)
 {
     cts_link_send(&runner, &(cts_frame_t){CTS_FRAME_FATAL, strlen(message)},
                   message);
@@ -48,16 +37,17 @@ static void say_farewell(const char *message)
     }
 }
 
-void cts_agent_begin(int fd, const cts_options_t *options)
+void cts_agent_begin(int fd, double silence_limit)
 {
     runner.fd = fd;
-    /* The longer wait, so that the first agent has written its report before a
-     * launcher that sees this one go may end the job. */
-    cts_agent_watch(fd, 2 * cts_agent_silence(options));
-    cts_die_through(say_farewell);
+    /* Wait twice as long as the first agent does. It must have written its
+     * report before this one exits, because the launcher may then end them
+     * all. */
+    cts_agent_watch(fd, 2 * silence_limit);
+    cts_die_through(send_fatal_error);
 }
 
-static void pass_on(cts_link_t *from, cts_link_t *to)
+static void relay(cts_link_t *from, cts_link_t *to)
 {
     cts_frame_t *frame;
 
@@ -68,27 +58,28 @@ static void pass_on(cts_link_t *from, cts_link_t *to)
     }
 }
 
-void cts_agent_serve(cts_pool_t *pool, const void *census, size_t size)
+void cts_agent_serve(cts_pool_t *pool, const void *resources, size_t size)
 {
     cts_link_t *spawner = cts_pool_spawner(pool);
-    double pulse = cts_now(), undisturbed = pulse;
+    double heartbeat = cts_now(), signalled = heartbeat;
 
     cts_die_through(NULL);
-    cts_link_send(&runner, &(cts_frame_t){CTS_FRAME_RESOURCES, size}, census);
+    cts_link_send(&runner, &(cts_frame_t){CTS_FRAME_RESOURCES, size},
+                  resources);
     while (!runner.closed && !spawner->closed &&
-           (cts_now() < undisturbed + LINGER_SECONDS ||
+           (cts_now() < signalled + EXIT_DELAY_SECONDS ||
             (cts_pool_interrupted() == 0))) {
         struct pollfd fds[] = {{runner.fd, cts_link_events(&runner), 0},
                                {spawner->fd, cts_link_events(spawner), 0}};
 
         if (cts_pool_interrupted() == 0) {
-            undisturbed = cts_now();
+            signalled = cts_now();
         }
-        poll(fds, CTS_COUNT(fds), PULSE_MS);
-        pass_on(&runner, spawner);
-        pass_on(spawner, &runner);
-        if (cts_now() >= pulse + (PULSE_MS / 1000.0)) {
-            pulse = cts_now();
+        poll(fds, CTS_COUNT(fds), HEARTBEAT_MS);
+        relay(&runner, spawner);
+        relay(spawner, &runner);
+        if (cts_now() >= heartbeat + (HEARTBEAT_MS / 1000.0)) {
+            heartbeat = cts_now();
             cts_link_send(&runner, &(cts_frame_t){CTS_FRAME_HEARTBEAT}, NULL);
         }
     }

@@ -41,16 +41,18 @@ void cts_job_free(cts_job_t *job)
 }
 
 /* A faulty transport may have overwritten any of the rank's memory. */
-static void terminate_place(cts_rank_state_t *place)
+static void terminate_state(cts_rank_state_t *state)
 {
-    TERMINATE(place->phase);
-    TERMINATE(place->rule);
-    TERMINATE(place->file);
-    TERMINATE(place->context);
+    TERMINATE(state->phase);
+    TERMINATE(state->rule);
+    TERMINATE(state->file);
+    TERMINATE(state->context);
+    TERMINATE(state->facts);
 }
 
-void cts_job_blame(cts_job_t *job, cts_status_t status, unsigned rank,
-                   const char *format, ...)
+cts_finding_t *cts_job_add_finding(cts_job_t *job, cts_status_t status,
+                                   const char *id, unsigned rank,
+                                   const char *format, ...)
 {
     cts_finding_t *finding = CTS_APPEND(job->findings, job->finding_count);
     va_list args;
@@ -58,9 +60,11 @@ void cts_job_blame(cts_job_t *job, cts_status_t status, unsigned rank,
     finding->status    = status;
     finding->ends_case = true;
     finding->state     = job->states[rank];
+    CTS_COPY(finding->id, id);
     va_start(args, format);
     vsnprintf(finding->message, sizeof(finding->message), format, args);
     va_end(args);
+    return finding;
 }
 
 static void take_log(cts_job_t *job, const char *text, size_t length)
@@ -86,13 +90,15 @@ static bool take_finding(cts_job_t *job, const cts_frame_t *frame)
 {
     cts_finding_t *finding;
 
-    /* What follows the first fatal finding is its echo at the peers. */
+    /* Once a finding has ended the job, what the peers report is only a
+     * consequence of it. */
     if ((job->ended != 0) || (frame->length != sizeof(*finding))) {
         return false;
     }
     finding = CTS_APPEND(job->findings, job->finding_count);
     memcpy(finding, frame->data, sizeof(*finding));
-    terminate_place(&finding->state);
+    terminate_state(&finding->state);
+    TERMINATE(finding->id);
     TERMINATE(finding->message);
     if ((unsigned)finding->status >= CTS_STATUS_LAST) {
         finding->status = CTS_CRASH;
@@ -100,37 +106,51 @@ static bool take_finding(cts_job_t *job, const cts_frame_t *frame)
     return finding->ends_case;
 }
 
+static void add_death(cts_job_t *job, unsigned rank, int wait_status)
+{
+    cts_finding_t *finding;
+
+    if (WIFSIGNALED(wait_status)) {
+        int number = WTERMSIG(wait_status);
+
+        finding = cts_job_add_finding(job, CTS_CRASH, "signal", rank,
+                                      "died of signal %d (%s)", number,
+                                      strsignal(number));
+        snprintf(finding->state.facts, CTS_FACTS_MAX, "signal=SIG%s",
+                 sigabbrev_np(number) ?: "RT");
+    } else {
+        finding = cts_job_add_finding(job, CTS_CRASH, "exit", rank,
+                                      "exited with status %d",
+                                      WEXITSTATUS(wait_status));
+        snprintf(finding->state.facts, CTS_FACTS_MAX, "status=%d",
+                 WEXITSTATUS(wait_status));
+    }
+}
+
 static bool take_exit(cts_job_t *job, cts_job_process_t *process,
                       const cts_frame_t *frame)
 {
-    const cts_death_t *news = (const cts_death_t *)frame->data;
-    unsigned first          = frame->from;
+    const cts_death_t *death = (const cts_death_t *)frame->data;
+    unsigned first           = frame->from;
     size_t count;
 
-    if (frame->length < sizeof(*news)) {
+    if (frame->length < sizeof(*death)) {
         return false;
     }
-    count = (frame->length - sizeof(*news)) / sizeof(cts_rank_state_t);
+    count = (frame->length - sizeof(*death)) / sizeof(cts_rank_state_t);
     for (unsigned i = 0; (i < count) && (first + i < job->ranks); ++i) {
-        job->states[first + i]      = news->states[i];
+        job->states[first + i]      = death->states[i];
         job->states[first + i].rank = first + i;
-        terminate_place(&job->states[first + i]);
+        terminate_state(&job->states[first + i]);
     }
 
     process->exited = true;
-    if (news->killed || process->leaving ||
-        (process->done && (news->wait_status == 0))) {
+    if (death->killed || process->leaving ||
+        (process->done && (death->wait_status == 0))) {
         return false;
     }
 
-    if (WIFSIGNALED(news->wait_status)) {
-        cts_job_blame(job, CTS_CRASH, first, "died of signal %d (%s)",
-                      WTERMSIG(news->wait_status),
-                      strsignal(WTERMSIG(news->wait_status)));
-    } else {
-        cts_job_blame(job, CTS_CRASH, first, "exited with status %d",
-                      WEXITSTATUS(news->wait_status));
-    }
+    add_death(job, first, death->wait_status);
     return true;
 }
 
@@ -186,9 +206,9 @@ static unsigned hanging_rank(const cts_job_t *job)
     return 0;
 }
 
-static void blame_timeout(cts_job_t *job)
+static void add_timeout(cts_job_t *job)
 {
-    unsigned culprit = hanging_rank(job);
+    unsigned hanging = hanging_rank(job);
     unsigned shown   = 0;
     char *others;
     size_t size;
@@ -196,25 +216,25 @@ static void blame_timeout(cts_job_t *job)
 
     for (unsigned rank = 0; (rank < job->ranks) && (shown < RANKS_SHOWN);
          ++rank) {
-        const cts_rank_state_t *place = &job->states[rank];
+        const cts_rank_state_t *state = &job->states[rank];
 
-        if ((rank != culprit) && was_running(job, rank)) {
+        if ((rank != hanging) && was_running(job, rank)) {
             fprintf(text, "; rank %u %s in phase %s at %s:%d", rank,
-                    place->waits_for_peer ? "waits for a peer" : "is",
-                    place->phase, place->file, place->line);
+                    state->waits_for_peer ? "waits for a peer" : "is",
+                    state->phase, state->file, state->line);
             ++shown;
         }
     }
     fclose(text);
-    cts_job_blame(job, CTS_TIMEOUT, culprit, "still running after %g s%s",
-                  job->timeout, others);
+    cts_job_add_finding(job, CTS_TIMEOUT, "case-timeout", hanging,
+                        "still running after %g s%s", job->timeout, others);
     free(others);
 }
 
 void cts_job_conclude(cts_job_t *job)
 {
     if (job->timed_out) {
-        blame_timeout(job);
+        add_timeout(job);
     }
     job->seconds = cts_now() - job->started;
 }

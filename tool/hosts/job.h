@@ -5,6 +5,7 @@
 #ifndef CTS_JOB_H
 #define CTS_JOB_H
 
+#include "model/resource.h"
 #include "testbed/frame.h"
 
 /* The end of the ranks' output is kept. */
@@ -12,7 +13,8 @@
 
 typedef struct cts_job_process {
     unsigned host;
-    bool done; /* It ran its task to the end */
+    const cts_library_t *library; /* Of that host; NULL in a run on one host */
+    bool done;                    /* It ran its task to the end */
     bool leaving;
     bool exited;
 } cts_job_process_t;
@@ -63,11 +65,13 @@ bool cts_job_take(cts_job_t *job, const cts_frame_t *frame);
 
 bool cts_job_is_over(const cts_job_t *job);
 
-/* Adds a finding that no rank could report. */
-void cts_job_blame(cts_job_t *job, cts_status_t status, unsigned rank,
-                   const char *format, ...) CTS_PRINTF(4, 5);
+/* Adds a finding that only the runner can make, such as the death of a rank. */
+cts_finding_t *cts_job_add_finding(cts_job_t *job, cts_status_t status,
+                                   const char *id, unsigned rank,
+                                   const char *format, ...) CTS_PRINTF(5, 6);
 
-/* Completes the outcome. */
+/* Sets the duration of a job that is over, and adds the finding for a
+ * time-out. */
 void cts_job_conclude(cts_job_t *job);
 
 #endif

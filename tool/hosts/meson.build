@@ -1,14 +1,9 @@
 tool_sources += files(
     'agent.c',
-    'blame.c',
-    'census.c',
-    'door.c',
+    'bootstrap.c',
+    'cluster.c',
     'job.c',
-    'notices.c',
-    'pairs.c',
     'pool.c',
-    'roster.c',
-    'seats.c',
 )
 
 if pmix_dep.found()

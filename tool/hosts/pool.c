@@ -17,8 +17,8 @@
 typedef struct host {
     cts_link_t link;
     const char *name; /* NULL for this host */
-    double silence;
-    double heard;
+    double silence_limit;
+    double last_frame;
     size_t running;
 } host_t;
 
@@ -88,10 +88,10 @@ cts_link_t *cts_pool_spawner(cts_pool_t *pool)
 }
 
 void cts_pool_add_host(cts_pool_t *pool, const cts_link_t *link,
-                       const char *name, double silence)
+                       const char *name, double silence_limit)
 {
     *CTS_APPEND(pool->hosts, pool->host_count) =
-            (host_t){*link, name, silence, cts_now()};
+            (host_t){*link, name, silence_limit, cts_now()};
 }
 
 const char *cts_pool_loss(const cts_pool_t *pool)
@@ -100,7 +100,7 @@ const char *cts_pool_loss(const cts_pool_t *pool)
 }
 
 /* Whether no earlier process of the job is on the same host. */
-static bool leads_host(const cts_job_t *job, unsigned process)
+static bool is_first_on_host(const cts_job_t *job, unsigned process)
 {
     unsigned first = 0;
 
@@ -126,10 +126,10 @@ void cts_pool_start(cts_pool_t *pool, cts_job_t *job)
     }
     memcpy(start + 1, job->task, job->task_size);
 
-    for (unsigned lead = 0; lead < job->process_count; ++lead) {
-        unsigned host = job->processes[lead].host;
+    for (unsigned first = 0; first < job->process_count; ++first) {
+        unsigned host = job->processes[first].host;
 
-        if (!leads_host(job, lead)) {
+        if (!is_first_on_host(job, first)) {
             continue;
         }
         for (unsigned p = 0; p < job->process_count; ++p) {
@@ -137,7 +137,7 @@ void cts_pool_start(cts_pool_t *pool, cts_job_t *job)
         }
         if (job->parts != NULL) {
             memcpy((char *)(start + 1) + job->part_offset,
-                   (char *)job->parts + (lead * job->part_size),
+                   (char *)job->parts + (first * job->part_size),
                    job->part_size);
         }
         cts_link_send(&pool->hosts[host].link, &header, start);
@@ -166,7 +166,7 @@ static void broadcast(cts_pool_t *pool, const cts_job_t *job,
     cts_frame_t header = {.type = type, .job = job->id, .from = from};
 
     for (unsigned p = 0; p < job->process_count; ++p) {
-        if (leads_host(job, p)) {
+        if (is_first_on_host(job, p)) {
             cts_link_send(&pool->hosts[job->processes[p].host].link, &header,
                           NULL);
         }
@@ -200,7 +200,7 @@ static void read_host(cts_pool_t *pool, host_t *host)
     cts_link_t *link = &host->link;
     cts_frame_t *frame;
 
-    host->heard = cts_now();
+    host->last_frame = cts_now();
     cts_link_pump(link);
     while ((frame = cts_link_receive(link)) != NULL) {
         for (size_t i = 0; i < pool->job_count; ++i) {
@@ -225,11 +225,13 @@ static void abandon(cts_pool_t *pool, cts_job_t *job, unsigned host)
     if ((p == job->process_count) || cts_job_is_over(job)) {
         return;
     }
-    /* What its peers have said meanwhile is an echo of the loss. */
+    /* What the other ranks have reported meanwhile is a consequence of the
+     * loss. */
     job->finding_count = 0;
     job->timed_out     = false;
     CTS_COPY(job->states[(size_t)p * job->per_process].phase, "execute");
-    cts_job_blame(job, CTS_BROKEN, p * job->per_process, "%s", pool->loss);
+    cts_job_add_finding(job, CTS_BROKEN, "host-lost", p * job->per_process,
+                        "%s", pool->loss);
     end_job(pool, job);
     for (p = 0; p < job->process_count; ++p) {
         job->processes[p].exited = true;
@@ -240,7 +242,8 @@ static void abandon(cts_pool_t *pool, cts_job_t *job, unsigned host)
 static bool are_all_silent(const cts_pool_t *pool)
 {
     for (size_t i = 1; i < pool->host_count; ++i) {
-        if (cts_now() < pool->hosts[i].heard + (pool->hosts[i].silence / 2)) {
+        if (cts_now() <
+            pool->hosts[i].last_frame + (pool->hosts[i].silence_limit / 2)) {
             return false;
         }
     }
@@ -260,9 +263,9 @@ static void check_host(cts_pool_t *pool, unsigned index)
     if (host->link.closed) {
         pool->loss =
                 cts_format("lost the host %s: its agent has gone", host->name);
-    } else if (cts_now() > host->heard + host->silence) {
+    } else if (cts_now() > host->last_frame + host->silence_limit) {
         pool->loss = cts_format("lost the host %s: no word from it for %g s%s",
-                                host->name, host->silence,
+                                host->name, host->silence_limit,
                                 are_all_silent(pool) ?
                                         ", nor from any other, so the first "
                                         "host may be the one that is cut off" :
@@ -319,7 +322,7 @@ static cts_job_t *take_finished(cts_pool_t *pool, const cts_job_t *wanted)
         if (has_finished(pool, job) && ((wanted == NULL) || (job == wanted))) {
             for (unsigned p = 0; p < job->process_count; ++p) {
                 pool->hosts[job->processes[p].host].running -=
-                        leads_host(job, p);
+                        is_first_on_host(job, p);
             }
             pool->jobs[i] = pool->jobs[--pool->job_count];
             cts_job_conclude(job);
@@ -340,7 +343,8 @@ cts_job_t *cts_pool_wait_for(cts_pool_t *pool, const cts_job_t *wanted)
             serve(pool);
         }
     }
-    /* A launcher answers the death of an agent with a signal to the rest. */
+    /* When an agent dies, the launcher signals the others. Look once more, so
+     * that the lost host is reported and not just the signal. */
     if ((job == NULL) && (interrupted != 0) && (pool->loss == NULL)) {
         serve(pool);
     }

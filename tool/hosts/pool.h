@@ -1,6 +1,6 @@
 /*
- * The runner's side of the test bed: it starts jobs on the spawners, routes
- * frames between hosts, and enforces deadlines.
+ * Starts jobs on the spawners, routes frames between hosts, and enforces the
+ * jobs' time-outs.
  */
 #ifndef CTS_POOL_H
 #define CTS_POOL_H
@@ -17,13 +17,13 @@ cts_pool_t *cts_pool_create(const cts_program_t *program);
 /* Ends all ranks and frees the jobs that are still running. */
 void cts_pool_destroy(cts_pool_t *pool);
 
-/* The link to this host's spawner, for an agent that lends it out. */
+/* The link to this host's spawner, for an agent that relays frames to it. */
 cts_link_t *cts_pool_spawner(cts_pool_t *pool);
 
 /* Takes over the link to the agent of the next host, which is lost if it stays
  * silent for so many seconds. The name is borrowed. */
 void cts_pool_add_host(cts_pool_t *pool, const cts_link_t *link,
-                       const char *name, double silence);
+                       const char *name, double silence_limit);
 
 /* Says which host has been lost, and how; NULL if none has. */
 const char *cts_pool_loss(const cts_pool_t *pool);
@@ -37,7 +37,7 @@ size_t cts_pool_running_on(const cts_pool_t *pool, unsigned host);
  * lost. The jobs on a lost host finish first, as broken. */
 cts_job_t *cts_pool_wait(cts_pool_t *pool);
 
-/* The same for one job; the others go on meanwhile. */
+/* As cts_pool_wait(), for one job. The others go on meanwhile. */
 cts_job_t *cts_pool_wait_for(cts_pool_t *pool, const cts_job_t *wanted);
 
 /* The signal that interrupted the pool, or 0. */

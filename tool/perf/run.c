@@ -2,13 +2,12 @@
  * Runs each selected benchmark, one at a time.
  */
 #include "entity/memory/memory.h"
-#include "hosts/cluster.h"
 #include "model/registry.h"
 #include "perf/benchmark.h"
-#include "report/manifest.h"
 #include "report/terminal.h"
 #include "results/results.h"
 #include "runner/launch.h"
+#include "runner/manifest.h"
 #include "runner/verdict.h"
 
 #include <stdlib.h>
@@ -94,7 +93,7 @@ static cts_job_t *run_job(const run_t *run,
     for (size_t i = 0; i < CTS_COUNT(numbers); ++i) {
         end += snprintf(end, 24, "%ju ", (uintmax_t)numbers[i]);
     }
-    job  = cts_launch_prepare(run->inventory, entry->test_case, entry->target,
+    job  = cts_launch_prepare(run->inventory, entry->test_case, entry->dut,
                               &entry->instance, arguments);
     task = job->task;
     job->timeout *=
@@ -102,45 +101,26 @@ static cts_job_t *run_job(const run_t *run,
             (1 + ((double)(plan->warmup + plan->loops + plan->large_loops) /
                   LOOPS_IN_TIMEOUT));
     CTS_COPY(task->rules, entry->test_case->rules);
-    cts_cluster_brief(run->inventory->cluster, job, entry->name);
+    cts_launch_brief(run->inventory, job, entry->name);
     cts_pool_start(run->inventory->pool, job);
     return cts_pool_wait(run->inventory->pool);
 }
 
-static json_t *command_line(const cts_options_t *options)
-{
-    json_t *command;
-    char *line;
-    size_t size;
-    FILE *text = open_memstream(&line, &size);
-
-    fputs("uct-cts", text);
-    for (char **word = options->command_line + 1; *word != NULL; ++word) {
-        char *quoted = cts_shell_quote(*word);
-
-        fprintf(text, " %s", quoted);
-        free(quoted);
-    }
-    fclose(text);
-    command = cts_json_text(line);
-    free(line);
-    return command;
-}
-
 static void show(const cts_perf_benchmark_t *benchmark, const json_t *rows,
-                 const json_t *verdict)
+                 const cts_result_t *verdict)
 {
     json_t *axes = cts_perf_axes(benchmark);
     char *name   = cts_perf_benchmark_name(axes);
 
     printf("\n%s\n", name);
     cts_perf_print(rows);
-    if (cts_result_status(verdict) == CTS_SKIP) {
-        printf("  not measured: %s\n", cts_json_get_text(verdict, "reason"));
-    } else if (json_object_get(verdict, "left_out") != NULL) {
-        printf("  not measured: %s\n", cts_json_get_text(verdict, "left_out"));
+    if (verdict->status == CTS_SKIP) {
+        printf("  not measured: %s\n", verdict->reason);
+    } else if (json_object_get(verdict->extra, "left_out") != NULL) {
+        printf("  not measured: %s\n",
+               cts_json_get_text(verdict->extra, "left_out"));
     }
-    if (cts_result_status(verdict) > CTS_SKIP) {
+    if (verdict->status > CTS_SKIP) {
         cts_print_failure(verdict, "", true);
     }
     fflush(stdout);
@@ -151,22 +131,22 @@ static void show(const cts_perf_benchmark_t *benchmark, const json_t *rows,
 static void record(const run_t *run, const cts_perf_benchmark_t *benchmark,
                    const cts_job_t *job)
 {
-    json_t *verdict = cts_verdict(run->inventory, &benchmark->entry, job);
-    bool has_run = (job != NULL) && (job != benchmark->entry.target->problem);
+    cts_result_t *verdict = cts_verdict(run->inventory, &benchmark->entry, job);
+    bool has_run = (job != NULL) && (job != benchmark->entry.dut->problem);
     json_t *rows = has_run ? cts_perf_rows(benchmark, job) : json_array();
 
     if (has_run && (benchmark->entry.skip != NULL)) {
-        cts_json_set_text(verdict, "left_out", "%s", benchmark->entry.skip);
+        cts_json_set_text(verdict->extra, "left_out", "%s",
+                          benchmark->entry.skip);
     }
-    if (json_object_get(verdict, "again") != NULL) {
-        json_object_set_new(verdict, "again",
-                            command_line(run->inventory->options));
-    }
+    cts_verdict_rerun_all(run->inventory->options, verdict);
     if (!run->perf->quiet) {
         show(benchmark, rows, verdict);
     }
     json_array_extend(json_object_get(run->document, "rows"), rows);
-    json_array_append_new(json_object_get(run->document, "verdicts"), verdict);
+    json_array_append_new(json_object_get(run->document, "verdicts"),
+                          cts_result_to_json(verdict));
+    cts_result_free(verdict);
     json_decref(rows);
 }
 
@@ -180,10 +160,10 @@ static char *name_of(const cts_perf_benchmark_t *benchmark)
         snprintf(rails, sizeof(rails), "/rails_%ju",
                  (uintmax_t)benchmark->plan.rails);
     }
-    name = cts_format(
-            "%s/%s/perf/%s%s%s%s", benchmark->entry.target->resource.tl,
-            benchmark->entry.target->resource.device, benchmark->test.name,
-            rails, (memory[0] != '\0') ? "/" : "", memory);
+    name = cts_format("%s/%s/perf/%s%s%s%s", benchmark->entry.dut->resource.tl,
+                      benchmark->entry.dut->resource.device,
+                      benchmark->test.name, rails,
+                      (memory[0] != '\0') ? "/" : "", memory);
     json_decref(axes);
     return name;
 }
@@ -194,11 +174,10 @@ static void run_benchmark(const run_t *run, cts_perf_benchmark_t benchmark)
     cts_job_t *job;
 
     entry->name = name_of(&benchmark);
-    if (entry->target->problem != NULL) {
-        record(run, &benchmark, entry->target->problem);
+    if (entry->dut->problem != NULL) {
+        record(run, &benchmark, entry->dut->problem);
     } else {
-        entry->skip = cts_seats_unmet(run->inventory, entry->target,
-                                      entry->test_case, &entry->instance);
+        entry->skip = cts_entry_unmet(run->inventory, entry);
         if (entry->skip == NULL) {
             entry->skip = cts_perf_plan(&benchmark, run->perf);
         }
@@ -225,13 +204,12 @@ static void lay_out(const cts_inventory_t *inventory,
     entry->test_case =
             cts_case_find("perf", spreads ? "all_devices" : "one_device");
     entry->instance =
-            cts_instance_default(inventory, entry->test_case, entry->target);
+            cts_instance_default(inventory, entry->test_case, entry->dut);
     if (is_pair) {
         /* A pair is two ranks, or one rank that is connected to itself. */
         wanted->ranks =
-                (entry->target->resource.in_process || (wanted->ranks == 1)) ?
-                        1 :
-                        2;
+                (entry->dut->resource.in_process || (wanted->ranks == 1)) ? 1 :
+                                                                            2;
         wanted->threads |= wanted->per_process > 1;
     }
     cts_instance_lay_out(entry->test_case, &entry->instance);
@@ -268,9 +246,9 @@ static void run_memories(const run_t *run, cts_perf_benchmark_t *benchmark)
     }
 }
 
-static void run_target(const run_t *run, const cts_target_t *target)
+static void run_dut(const run_t *run, const cts_dut_t *dut)
 {
-    cts_perf_benchmark_t benchmark = {.entry.target = target};
+    cts_perf_benchmark_t benchmark = {.entry.dut = dut};
 
     for (; cts_perf_test_at(benchmark.plan.test, &benchmark.test);
          ++benchmark.plan.test) {
@@ -309,19 +287,21 @@ json_t *cts_perf_run(const cts_inventory_t *inventory,
         cts_terminal_begin(&terminal, manifest, inventory->options->seed);
         json_decref(terminal.defect_passes);
     }
-    for (size_t i = 0; i < inventory->target_count; ++i) {
-        const cts_target_t *target = &inventory->targets[i];
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        const cts_dut_t *dut = &inventory->duts[i];
 
-        if ((target->variant == NULL) &&
-            (target->resource.resource_type == CTS_RESOURCE_IFACE)) {
-            run_target(&run, target);
+        if ((dut->variant == NULL) &&
+            (dut->resource.resource_type == CTS_RESOURCE_IFACE)) {
+            run_dut(&run, dut);
         }
     }
     if (cts_pool_loss(inventory->pool) != NULL) {
-        json_t *loss = cts_verdict_host_lost(inventory);
+        cts_result_t *loss = cts_verdict_host_lost(inventory);
 
         cts_print_failure(loss, "", false);
-        json_array_append_new(json_object_get(run.document, "verdicts"), loss);
+        json_array_append_new(json_object_get(run.document, "verdicts"),
+                              cts_result_to_json(loss));
+        cts_result_free(loss);
     }
     json_object_set_new(run.document, "complete",
                         json_boolean(goes_on(inventory)));

@@ -1,5 +1,7 @@
 #include "qualify/judge.h"
 
+#include "entity/memory/memory.h"
+#include "model/name.h"
 #include "qualify/waivers.h"
 #include "report/render.h"
 #include "results/folder.h"
@@ -83,50 +85,46 @@ static void object_to(judge_t *judge, const char *what, const char *why)
     cts_json_count(json_object_get(judge->objections, what), "cases");
 }
 
-static void waive_or_object(judge_t *judge, const json_t *result,
+static void waive_or_object(judge_t *judge, const cts_result_t *result,
                             const char *defect, const char *why)
 {
     if (cts_waivers_apply(judge->waivers, result, defect)) {
         judge->waived = true;
     } else {
-        object_to(judge,
-                  (defect != NULL) ? defect : cts_json_get_text(result, "name"),
-                  why);
+        object_to(judge, (defect != NULL) ? defect : result->name, why);
     }
 }
 
-static void judge_defects(judge_t *judge, const json_t *result)
+static void judge_defects(judge_t *judge, const cts_result_t *result)
 {
     const json_t *catalogue = json_object_get(judge->head, "defects");
-    json_t *id;
-    size_t i;
 
-    json_array_foreach (json_object_get(result, "defects"), i, id) {
-        const json_t *defect =
-                json_object_get(catalogue, json_string_value(id));
+    for (size_t i = 0; i < result->defects.count; ++i) {
+        const char *id       = result->defects.items[i];
+        const json_t *defect = json_object_get(catalogue, id);
 
         if (strcmp(cts_json_get_text(defect, "scope"), "common") == 0) {
-            cts_json_count(judge->common, json_string_value(id));
+            cts_json_count(judge->common, id);
         } else {
-            waive_or_object(judge, result, json_string_value(id),
+            waive_or_object(judge, result, id,
                             cts_json_get_text(defect, "summary"));
         }
     }
 }
 
 /* The needs tell a transport from a connection manager of the same name. */
-static const json_t *resource_of(const judge_t *judge, const json_t *result,
-                                 const char *needs)
+static const json_t *resource_of(const judge_t *judge,
+                                 const cts_result_t *result, const char *needs)
 {
     json_t *resource;
     size_t i;
 
     json_array_foreach (json_object_get(judge->manifest, "resources"), i,
                         resource) {
-        if (json_equal(json_object_get(resource, "transport"),
-                       json_object_get(result, "transport")) &&
-            json_equal(json_object_get(resource, "device"),
-                       json_object_get(result, "device")) &&
+        if ((strcmp(cts_json_get_text(resource, "transport"),
+                    result->transport) == 0) &&
+            (strcmp(cts_json_get_text(resource, "device"), result->device) ==
+             0) &&
             cts_needs_apply(needs, judge->manifest, resource)) {
             return resource;
         }
@@ -134,10 +132,10 @@ static const json_t *resource_of(const judge_t *judge, const json_t *result,
     return NULL;
 }
 
-static void judge_skip(judge_t *judge, const json_t *result)
+static void judge_skip(judge_t *judge, const cts_result_t *result)
 {
-    const char *name   = cts_json_get_text(result, "name");
-    const char *reason = cts_json_get_text(result, "reason");
+    const char *name   = result->name;
+    const char *reason = result->reason;
     const char *needs  = cts_case_list_find(judge->list, cts_name_rest(name));
     const json_t *resource = resource_of(judge, result, needs);
 
@@ -154,41 +152,42 @@ static void judge_skip(judge_t *judge, const json_t *result)
     }
 }
 
-static void judge_warning(judge_t *judge, const json_t *result)
+static void judge_warning(judge_t *judge, const cts_result_t *result)
 {
     const json_t *rule = json_object_get(json_object_get(judge->head, "rules"),
-                                         cts_json_get_text(result, "rule"));
+                                         result->rule);
 
     if (strcmp(cts_json_get_text(rule, "level"), "should") != 0) {
         add_gap(judge, cts_format("%s only warns, but not of a should rule",
-                                  cts_json_get_text(result, "name")));
+                                  result->name));
     }
 }
 
 /* Where host memory does not apply, a row has no result of its own name. */
 static void note_gpu_memory(judge_t *judge, const char *name)
 {
-    const char *last = strrchr(name, '/');
+    cts_name_t parts;
 
-    if ((last != NULL) &&
-        cts_matches("rocm*,cuda*,host_to_rocm*,host_to_cuda*", last + 1)) {
-        char *row = cts_format("%.*s", (int)(last - name), name);
+    cts_name_parse(name, cts_memory_find, &parts);
+    if ((parts.memory != NULL) && (strchr(parts.memory + 1, '/') == NULL)) {
+        char *row = cts_format("%.*s", (int)(parts.memory - name), name);
 
         json_object_set_new(judge->on_gpu, row, json_true());
         free(row);
     }
 }
 
-static void judge_result(void *arg, json_t *result)
+static void judge_result(void *arg, cts_result_t *result)
 {
     judge_t *judge      = arg;
-    const char *name    = cts_json_get_text(result, "name");
-    const char *reason  = cts_json_get_text(result, "reason");
-    cts_status_t status = cts_result_status(result);
+    const char *name    = result->name;
+    const char *reason  = result->reason;
+    cts_status_t status = result->status;
+    json_t *json        = cts_result_to_json(result);
 
-    judge->digest += cts_mix(0, digest_of(result));
-    judge->planned +=
-            !cts_has_word(LATER_AREAS, cts_json_get_text(result, "area"));
+    judge->digest += cts_mix(0, digest_of(json));
+    json_decref(json);
+    judge->planned += !cts_has_word(LATER_AREAS, result->area);
     if (json_object_get(judge->names, name) != NULL) {
         add_gap(judge, cts_format("%s has two results", name));
     }
@@ -203,8 +202,7 @@ static void judge_result(void *arg, json_t *result)
     } else if (status == CTS_BROKEN) {
         object_to(judge, name, reason); /* What did not run cannot be waived */
     } else if ((status >= CTS_FAIL) ||
-               ((status == CTS_KNOWN) &&
-                (json_array_size(json_object_get(result, "defects")) == 0))) {
+               ((status == CTS_KNOWN) && (result->defects.count == 0))) {
         waive_or_object(judge, result, NULL, reason);
     }
 }

@@ -1,7 +1,6 @@
 #include "qualify/soak.h"
 
 #include "explore/explore.h"
-#include "model/defects.h"
 #include "model/registry.h"
 #include "perf/perf.h"
 #include "results/folder.h"
@@ -36,20 +35,20 @@ typedef struct searching {
 
 static char *name_of(const cts_soak_t *soak, const char *part)
 {
-    return cts_format("%s/%s/%s", soak->target->resource.tl,
-                      soak->target->resource.device, part);
+    return cts_format("%s/%s/%s", soak->dut->resource.tl,
+                      soak->dut->resource.device, part);
 }
 
 /* A finding keeps its own name, behind that of the soak. */
-static void add_finding(const cts_soak_t *soak, json_t *result,
+static void add_finding(const cts_soak_t *soak, cts_result_t *result,
                         const char *part)
 {
-    const char *name = cts_json_get_text(result, "name");
+    const char *name = result->name;
     const char *rest = cts_name_rest(name);
 
-    cts_json_set_text(result, "name", "%.*ssoak/%s%s", (int)(rest - name), name,
-                      part, rest);
-    cts_json_set_text(result, "area", "soak");
+    result->name = cts_result_text(result, "%.*ssoak/%s%s", (int)(rest - name),
+                                   name, part, rest);
+    result->area = "soak";
     cts_session_add(soak->session, result);
 }
 
@@ -58,41 +57,20 @@ static void add_finding(const cts_soak_t *soak, json_t *result,
 static void add_total(const cts_soak_t *soak, const char *part, double start,
                       size_t runs, size_t findings)
 {
-    char *name     = name_of(soak, part);
-    json_t *result = (runs > 0) ? cts_result_make(name, CTS_PASS, NULL) :
-                                  cts_result_make(name, CTS_SKIP,
-                                                  "there was nothing to run");
+    char *name = name_of(soak, part);
+    cts_result_t *result =
+            cts_result_create(name, (runs > 0) ? CTS_PASS : CTS_SKIP);
 
-    json_object_set_new(result, "runs", json_integer((json_int_t)runs));
-    json_object_set_new(result, "findings", json_integer((json_int_t)findings));
-    json_object_set_new(result, "seconds", json_real(cts_now() - start));
+    result->reason  = (runs > 0) ? "" : "there was nothing to run";
+    result->seconds = cts_now() - start;
+    json_object_set_new(result->extra, "runs", json_integer((json_int_t)runs));
+    json_object_set_new(result->extra, "findings",
+                        json_integer((json_int_t)findings));
     if (cts_pool_interrupted() == 0) {
         cts_session_add(soak->session, result);
     }
-    json_decref(result);
+    cts_result_free(result);
     free(name);
-}
-
-static json_t *traffic_command(const cts_soak_t *soak)
-{
-    json_t *command;
-    char *line;
-    size_t size;
-    FILE *text = open_memstream(&line, &size);
-
-    fputs("uct-cts", text);
-    for (char **word = soak->session->inventory->options->command_line + 1;
-         *word != NULL; ++word) {
-        char *quoted = cts_shell_quote(*word);
-
-        fprintf(text, " %s", quoted);
-        free(quoted);
-    }
-    fprintf(text, " --soak-seed %ju", (uintmax_t)soak->seed);
-    fclose(text);
-    command = cts_json_text(line);
-    free(line);
-    return command;
 }
 
 static cts_job_t *run_traffic_job(const cts_soak_t *soak,
@@ -100,15 +78,14 @@ static cts_job_t *run_traffic_job(const cts_soak_t *soak,
 {
     const cts_inventory_t *inventory = soak->session->inventory;
     char *seconds                    = cts_format("%g", soak->seconds);
-    cts_job_t *job =
-            cts_launch_prepare(inventory, entry->test_case, entry->target,
-                               &entry->instance, seconds);
+    cts_job_t *job = cts_launch_prepare(inventory, entry->test_case, entry->dut,
+                                        &entry->instance, seconds);
     cts_task_t *task = job->task;
 
     job->timeout += (job->timeout > 0) ? soak->seconds : 0;
     task->seed = soak->seed;
     CTS_COPY(task->rules, entry->test_case->rules);
-    cts_defects_brief(&inventory->library, entry->name, task);
+    cts_launch_brief(inventory, job, entry->name);
     cts_pool_start(inventory->pool, job);
     free(seconds);
     return cts_pool_wait(inventory->pool);
@@ -119,23 +96,26 @@ static void run_traffic(const cts_soak_t *soak)
     const cts_inventory_t *inventory = soak->session->inventory;
     cts_entry_t entry                = {.name      = name_of(soak, "soak/traffic"),
                                         .test_case = cts_case_find("soak", "traffic"),
-                                        .target    = soak->target};
+                                        .dut       = soak->dut};
     cts_job_t *job;
-    json_t *result;
+    cts_result_t *result;
 
     entry.instance =
-            cts_instance_default(inventory, entry.test_case, entry.target);
-    entry.instance.local = entry.instance.remote = cts_kinds_usual(
-            inventory, entry.test_case, &entry.target->resource);
+            cts_instance_default(inventory, entry.test_case, entry.dut);
+    entry.instance.local = entry.instance.remote =
+            cts_kinds_usual(inventory, entry.test_case, &entry.dut->resource);
     cts_instance_lay_out(entry.test_case, &entry.instance);
     job = run_traffic_job(soak, &entry);
     if (job != NULL) {
         result = cts_verdict(inventory, &entry, job);
-        if (json_object_get(result, "again") != NULL) {
-            json_object_set_new(result, "again", traffic_command(soak));
+        cts_verdict_rerun_all(inventory->options, result);
+        if (result->again[0] != '\0') {
+            result->again =
+                    cts_result_text(result, "%s --soak-seed %ju", result->again,
+                                    (uintmax_t)soak->seed);
         }
         cts_session_add(soak->session, result);
-        json_decref(result);
+        cts_result_free(result);
         cts_job_free(job);
     }
     free(entry.name);
@@ -150,12 +130,12 @@ static bool is_spent(void *arg, size_t index)
 }
 
 /* A case is reported once, and then left out of the later rounds. */
-static bool on_reseeded(void *arg, size_t index, json_t *result)
+static bool on_reseeded(void *arg, size_t index, cts_result_t *result)
 {
     reseeding_t *reseeding = arg;
 
     ++reseeding->runs;
-    if (cts_result_status(result) >= CTS_KNOWN) {
+    if (result->status >= CTS_KNOWN) {
         add_finding(reseeding->soak, result, "seeds/");
         reseeding->reported[index] = true;
         ++reseeding->findings;
@@ -205,22 +185,22 @@ static void run_seeds(const cts_soak_t *soak)
     free(reseeding.plan.entries);
 }
 
-static bool on_explored(void *arg, json_t *result)
+static bool on_explored(void *arg, cts_result_t *result)
 {
     searching_t *searching = arg;
-    const char *name       = cts_json_get_text(result, "name");
+    const char *name       = result->name;
     json_int_t count;
 
     searching->sequences +=
-            json_integer_value(json_object_get(result, "sequences"));
-    if (cts_result_status(result) <= CTS_SKIP) {
+            json_integer_value(json_object_get(result->extra, "sequences"));
+    if (result->status <= CTS_SKIP) {
         return true;
     }
     /* Two causes may shrink to the same steps. */
     cts_json_count(searching->names, name);
     count = json_integer_value(json_object_get(searching->names, name));
     if (count > 1) {
-        cts_json_set_text(result, "name", "%s/%lld", name, count);
+        result->name = cts_result_text(result, "%s/%lld", name, count);
     }
     add_finding(searching->soak, result, "");
     ++searching->findings;
@@ -257,18 +237,21 @@ static void run_sweep(const cts_soak_t *soak)
                                         .quiet = true};
     double start                     = cts_now();
     size_t i, findings = 0;
-    json_t *perf, *result;
+    json_t *perf, *verdict;
 
     if (soak->seconds < BRIEF_SECONDS) {
         sweep.warmup = CTS_EXACTLY(1);
         sweep.loops  = BRIEF_LOOPS;
     }
     perf = cts_perf_run(inventory, &sweep);
-    json_array_foreach (json_object_get(perf, "verdicts"), i, result) {
-        if (cts_result_status(result) > CTS_SKIP) {
+    json_array_foreach (json_object_get(perf, "verdicts"), i, verdict) {
+        cts_result_t *result = cts_result_from_json(verdict, NULL);
+
+        if (result->status > CTS_SKIP) {
             cts_session_add(soak->session, result);
             ++findings;
         }
+        cts_result_free(result);
     }
     cts_folder_write_json(inventory->options->output, CTS_PERF_FILE, perf);
     add_total(soak, "perf/sweep", start,

@@ -10,7 +10,7 @@
 
 typedef struct cts_soak {
     cts_session_t *session; /* Its plan has run */
-    const cts_target_t *target;
+    const cts_dut_t *dut;
     uint64_t seed;
     double seconds;
 } cts_soak_t;

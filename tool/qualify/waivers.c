@@ -42,19 +42,20 @@ json_t *cts_waivers_load(const char *path)
     return waivers;
 }
 
-static bool covers(const char *what, const json_t *result, const char *defect)
+static bool covers(const char *what, const cts_result_t *result,
+                   const char *defect)
 {
-    const char *name = cts_json_get_text(result, "name");
+    const char *name = result->name;
 
     if (strchr(what, '/') != NULL) {
         return (strcmp(what, name) == 0) ||
                (fnmatch(what, name, FNM_CASEFOLD) == 0);
     }
     return ((defect != NULL) && (strcasecmp(what, defect) == 0)) ||
-           (strcasecmp(what, cts_json_get_text(result, "rule")) == 0);
+           (strcasecmp(what, result->rule) == 0);
 }
 
-bool cts_waivers_apply(json_t *waivers, const json_t *result,
+bool cts_waivers_apply(json_t *waivers, const cts_result_t *result,
                        const char *defect)
 {
     bool waived = false;

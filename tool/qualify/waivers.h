@@ -16,7 +16,7 @@ json_t *cts_waivers_load(const char *path);
 
 /* Counts the result in the "cases" of each waiver that covers it, and tells
  * whether there was one. `defect` is the id in question, or NULL. */
-bool cts_waivers_apply(json_t *waivers, const json_t *result,
+bool cts_waivers_apply(json_t *waivers, const cts_result_t *result,
                        const char *defect);
 
 #endif

@@ -24,18 +24,16 @@ typedef struct side {
     json_t *cases; /* By name: status, rule and reason */
 } side_t;
 
-static void keep_case(void *arg, json_t *result)
+static void keep_case(void *arg, cts_result_t *result)
 {
-    const char *name = cts_json_get_text(result, "name");
+    /* A failure counts as one even if that run's baseline expected it. */
+    cts_status_t status = (result->failed_as != CTS_STATUS_LAST) ?
+                                  result->failed_as :
+                                  result->status;
 
-    /* That a baseline excused a failure does not change what the case did. */
-    if (json_is_string(json_object_get(result, "failed_as"))) {
-        json_object_set(result, "status", json_object_get(result, "failed_as"));
-    }
-    json_object_set_new(arg, name,
-                        json_pack("[iss]", cts_result_status(result),
-                                  cts_json_get_text(result, "rule"),
-                                  cts_json_get_text(result, "reason")));
+    json_object_set_new(
+            arg, result->name,
+            json_pack("[iss]", status, result->rule, result->reason));
 }
 
 static side_t read_side(const char *path)

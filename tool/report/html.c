@@ -81,21 +81,23 @@ void cts_html_begin(FILE *file, const cts_summary_t *summary)
     free(verdict);
 }
 
-void cts_html_add(FILE *file, json_t *result, const char *log_file)
+void cts_html_add(FILE *file, const cts_result_t *result, const char *log_file)
 {
-    const char *log = cts_json_get_text(result, "log");
+    json_t *json    = cts_result_to_json(result);
+    const char *log = result->log;
 
     if (strlen(log) > LOG_KEPT) {
         log += strlen(log) - LOG_KEPT;
         while ((*log & 0xc0) == 0x80) {
             ++log; /* To the start of a character */
         }
-        cts_json_set_text(result, "log", "[the start is in %s]\n%s",
+        cts_json_set_text(json, "log", "[the start is in %s]\n%s",
                           (log_file != NULL) ? log_file : CTS_RESULTS_FILE,
                           log);
     }
     fputs(",\n", file);
-    write_json(file, result);
+    write_json(file, json);
+    json_decref(json);
 }
 
 void cts_html_end(FILE *file)

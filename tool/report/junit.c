@@ -21,7 +21,8 @@ static void write_property(FILE *file, const char *name, const char *value)
     }
 }
 
-/* Without this, the part of a run that was done would read as a pass. */
+/* A run that stopped early gets an extra error, or its results would read as a
+ * pass. */
 static bool is_cut_short(const cts_summary_t *summary)
 {
     return json_is_false(json_object_get(summary->head, "complete"));
@@ -78,18 +79,18 @@ static const char *element_for(cts_status_t status, bool strict)
 }
 
 static void write_outcome(FILE *file, const cts_summary_t *summary,
-                          const json_t *result)
+                          const cts_result_t *result)
 {
-    cts_status_t status = cts_result_status(result);
+    cts_status_t status = result->status;
     const char *element = element_for(status, summary->strict);
-    const char *log     = cts_json_get_text(result, "log");
+    const char *log     = result->log;
     char *explanation   = cts_result_explain(summary, result);
 
     if (element != NULL) {
         fprintf(file, "<%s", element);
-        write_attribute(file, "message", cts_json_get_text(result, "reason"));
+        write_attribute(file, "message", result->reason);
         if (cts_status_is_red(status, summary->strict)) {
-            write_attribute(file, "type", cts_json_get_text(result, "status"));
+            write_attribute(file, "type", cts_status_name(result->status));
         }
         fputc('>', file);
         cts_write_markup(file, (status == CTS_SKIP) ? "" : explanation);
@@ -105,19 +106,16 @@ static void write_outcome(FILE *file, const cts_summary_t *summary,
 }
 
 void cts_junit_add(FILE *file, const cts_summary_t *summary,
-                   const json_t *result)
+                   const cts_result_t *result)
 {
-    char *class_name =
-            cts_format("%s/%s/%s", cts_json_get_text(result, "transport"),
-                       cts_json_get_text(result, "device"),
-                       cts_json_get_text(result, "area"));
+    char *class_name = cts_format("%s/%s/%s", result->transport, result->device,
+                                  result->area);
 
     fputs("<testcase", file);
     write_attribute(file, "classname", class_name);
-    write_attribute(file, "name", cts_json_get_text(result, "name"));
-    fprintf(file, " time=\"%.3f\">",
-            json_number_value(json_object_get(result, "seconds")));
-    if (cts_result_status(result) != CTS_PASS) {
+    write_attribute(file, "name", result->name);
+    fprintf(file, " time=\"%.3f\">", result->seconds);
+    if (result->status != CTS_PASS) {
         write_outcome(file, summary, result);
     }
     fputs("</testcase>\n", file);

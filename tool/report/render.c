@@ -12,7 +12,7 @@
 
 typedef struct failure {
     char *name;
-    char *status;
+    cts_status_t status;
 } failure_t;
 
 typedef struct renderer {
@@ -24,13 +24,13 @@ typedef struct renderer {
     size_t failure_count;
 } renderer_t;
 
-static void count(void *arg, json_t *result)
+static void count(void *arg, cts_result_t *result)
 {
     cts_summary_t *summary = arg;
 
     ++summary->total;
-    ++summary->counts.of[cts_result_status(result)];
-    summary->seconds += json_number_value(json_object_get(result, "seconds"));
+    ++summary->counts.of[result->status];
+    summary->seconds += result->seconds;
 }
 
 cts_summary_t cts_summary_read(const char *folder)
@@ -110,31 +110,33 @@ static void explain_line(FILE *text, const char *label, const char *value)
     }
 }
 
-char *cts_result_explain(const cts_summary_t *summary, const json_t *result)
+char *cts_result_explain(const cts_summary_t *summary,
+                         const cts_result_t *result)
 {
-    const char *id      = cts_json_get_text(result, "rule");
+    const char *id      = result->rule;
     const json_t *rules = json_object_get(summary->head, "rules");
     char *explanation;
-    size_t size, i;
-    json_t *defect;
+    size_t size;
     FILE *text = open_memstream(&explanation, &size);
 
     if (id[0] != '\0') {
         fprintf(text, "%s: %s\n", id,
                 cts_json_get_text(json_object_get(rules, id), "text"));
     }
-    explain_line(text, "", cts_json_get_text(result, "reason"));
-    json_array_foreach (json_object_get(result, "defects"), i, defect) {
-        explain_line(text, "known defect: ", json_string_value(defect));
+    explain_line(text, "", result->reason);
+    explain_line(text, "finding: ", result->finding);
+    explain_line(text, "facts: ", result->facts);
+    for (size_t i = 0; i < result->defects.count; ++i) {
+        explain_line(text, "known defect: ", result->defects.items[i]);
     }
-    explain_line(text, "at: ", cts_json_get_text(result, "where"));
-    explain_line(text, "again: ", cts_json_get_text(result, "again"));
+    explain_line(text, "at: ", result->where);
+    explain_line(text, "again: ", result->again);
     fclose(text);
     return explanation;
 }
 
-/* A '+' stands for each '/'. Where more had to change, a hash keeps the names
- * of two cases apart. */
+/* Each '/' becomes a '+'. If other characters had to be replaced, a hash is
+ * added so that two cases never share a file. */
 static char *log_file_name(const char *name)
 {
     char safe[LOG_NAME_MAX];
@@ -154,41 +156,38 @@ static char *log_file_name(const char *name)
                      cts_format(CTS_LOGS_FOLDER "/%s.log", safe);
 }
 
-static char *write_log(const renderer_t *renderer, const json_t *result)
+static char *write_log(const renderer_t *renderer, const cts_result_t *result)
 {
-    const char *name  = cts_json_get_text(result, "name");
+    const char *name  = result->name;
     char *log_file    = log_file_name(name);
     char *path        = cts_format("%s/%s", renderer->folder, log_file);
     char *explanation = cts_result_explain(&renderer->summary, result);
     FILE *file        = fopen(path, "we");
 
-    cts_require_written(
-            (file != NULL) &&
-                    (fprintf(file, "%s: %s\n%s\n%s", name,
-                             cts_json_get_text(result, "status"), explanation,
-                             cts_json_get_text(result, "log")) > 0) &&
-                    (fclose(file) == 0),
-            path);
+    cts_require_written((file != NULL) &&
+                                (fprintf(file, "%s: %s\n%s\n%s", name,
+                                         cts_status_name(result->status),
+                                         explanation, result->log) > 0) &&
+                                (fclose(file) == 0),
+                        path);
     free(explanation);
     free(path);
     return log_file;
 }
 
-static void render_case(void *arg, json_t *result)
+static void render_case(void *arg, cts_result_t *result)
 {
-    renderer_t *renderer  = arg;
-    cts_status_t status   = cts_result_status(result);
-    const char *failed_as = cts_json_get_text(result, "failed_as");
+    renderer_t *renderer = arg;
+    cts_status_t status  = result->status;
+    bool in_baseline     = result->failed_as != CTS_STATUS_LAST;
     char *log_file = (status > CTS_SKIP) ? write_log(renderer, result) : NULL;
 
-    /* What the baseline excused stays in, so that the file can replace it. */
-    if ((failed_as[0] != '\0') ||
-        cts_status_is_red(status, renderer->summary.strict)) {
-        *CTS_APPEND(renderer->failures, renderer->failure_count) = (failure_t){
-                cts_format("%s", cts_json_get_text(result, "name")),
-                cts_format("%s", (failed_as[0] != '\0') ?
-                                         failed_as :
-                                         cts_json_get_text(result, "status"))};
+    /* A failure that the baseline expects is listed too, so that this file can
+     * serve as the next baseline. */
+    if (in_baseline || cts_status_is_red(status, renderer->summary.strict)) {
+        *CTS_APPEND(renderer->failures, renderer->failure_count) =
+                (failure_t){cts_format("%s", result->name),
+                            in_baseline ? result->failed_as : status};
     }
     cts_junit_add(renderer->junit, &renderer->summary, result);
     cts_html_add(renderer->html, result, log_file);
@@ -219,9 +218,8 @@ static void write_failures(renderer_t *renderer)
     for (size_t i = 0; i < renderer->failure_count; ++i) {
         failure_t *failure = &renderer->failures[i];
 
-        cts_csv_write(file, failure->name, failure->status);
+        cts_csv_write(file, failure->name, cts_status_name(failure->status));
         free(failure->name);
-        free(failure->status);
     }
     free(renderer->failures);
     cts_folder_commit(renderer->folder, CTS_FAILURES_FILE, file);

@@ -5,7 +5,7 @@
 #ifndef CTS_RENDER_H
 #define CTS_RENDER_H
 
-#include "results/result.h"
+#include "results/tally.h"
 
 /* Dies if the JSON cannot be read, or a file cannot be written. */
 void cts_render(const char *folder);
@@ -32,16 +32,17 @@ char *cts_summary_verdict(const cts_summary_t *summary);
 void cts_write_markup(FILE *file, const char *text);
 
 /* For free(): the reason, rule, place and rerun command of a result. */
-char *cts_result_explain(const cts_summary_t *summary, const json_t *result);
+char *cts_result_explain(const cts_summary_t *summary,
+                         const cts_result_t *result);
 
 void cts_junit_begin(FILE *file, const cts_summary_t *summary);
 void cts_junit_add(FILE *file, const cts_summary_t *summary,
-                   const json_t *result);
+                   const cts_result_t *result);
 void cts_junit_end(FILE *file);
 
 /* The page keeps only the end of a long log, and points at `log_file`. */
 void cts_html_begin(FILE *file, const cts_summary_t *summary);
-void cts_html_add(FILE *file, json_t *result, const char *log_file);
+void cts_html_add(FILE *file, const cts_result_t *result, const char *log_file);
 void cts_html_end(FILE *file);
 
 #endif

@@ -33,20 +33,19 @@ static void print_one_line(const char *text)
     }
 }
 
-static void print_title(const json_t *result)
+static void print_title(const cts_result_t *result)
 {
-    for (const char *c = cts_json_get_text(result, "status"); *c != '\0'; ++c) {
+    for (const char *c = cts_status_name(result->status); *c != '\0'; ++c) {
         putchar(toupper((unsigned char)*c));
     }
     putchar(' ');
-    print_one_line(cts_json_get_text(result, "name"));
+    print_one_line(result->name);
 }
 
-void cts_print_failure(const json_t *result, const char *prefix, bool with_log)
+void cts_print_failure(const cts_result_t *result, const char *prefix,
+                       bool with_log)
 {
-    const cts_rule_t *rule = cts_rule_find(cts_json_get_text(result, "rule"));
-    const char *where      = cts_json_get_text(result, "where");
-    const char *again      = cts_json_get_text(result, "again");
+    const cts_rule_t *rule = cts_rule_find(result->rule);
 
     fputs(prefix, stdout);
     print_title(result);
@@ -54,13 +53,17 @@ void cts_print_failure(const json_t *result, const char *prefix, bool with_log)
         printf("   %s: %s", rule->id, rule->text);
     }
     putchar('\n');
-    print_lines(prefix, "  ", cts_json_get_text(result, "reason"));
-    if (again[0] != '\0') {
-        printf("%s  %s%sagain: %s\n", prefix, where,
-               (where[0] != '\0') ? "    " : "", again);
+    print_lines(prefix, "  ", result->reason);
+    if (result->again[0] != '\0') {
+        printf("%s  %s%sagain: %s\n", prefix, result->where,
+               (result->where[0] != '\0') ? "    " : "", result->again);
+    }
+    if ((result->finding[0] != '\0') || (result->facts[0] != '\0')) {
+        printf("%s  finding: %s%s%s\n", prefix, result->finding,
+               (result->facts[0] != '\0') ? " " : "", result->facts);
     }
     if (with_log) {
-        print_lines(prefix, "  | ", cts_json_get_text(result, "log"));
+        print_lines(prefix, "  | ", result->log);
     }
 }
 
@@ -120,26 +123,23 @@ static void draw_bar(cts_terminal_t *terminal, const cts_tally_t *tally)
 }
 
 /* What follows the name of a case that is not red. */
-static void print_remark(const json_t *result)
+static void print_remark(const cts_result_t *result)
 {
-    const json_t *defect =
-            json_array_get(json_object_get(result, "defects"), 0);
-
-    if (defect != NULL) {
-        printf("known defect %s: ", json_string_value(defect));
-    } else if (cts_result_status(result) == CTS_WARN) {
-        printf("%s: ", cts_json_get_text(result, "rule"));
+    if (result->defects.count > 0) {
+        printf("known defect %s: ", result->defects.items[0]);
+    } else if (result->status == CTS_WARN) {
+        printf("%s: ", result->rule);
     }
-    print_one_line(cts_json_get_text(result, "reason"));
+    print_one_line(result->reason);
 }
 
-static void show_tap(const cts_terminal_t *terminal, const json_t *result,
+static void show_tap(const cts_terminal_t *terminal, const cts_result_t *result,
                      bool red)
 {
-    cts_status_t status = cts_result_status(result);
+    cts_status_t status = result->status;
 
     printf("%sok %zu - ", red ? "not " : "", terminal->shown);
-    print_one_line(cts_json_get_text(result, "name"));
+    print_one_line(result->name);
     if (!red && ((status == CTS_SKIP) || (status == CTS_KNOWN))) {
         fputs(" # SKIP ", stdout);
         print_remark(result);
@@ -150,7 +150,8 @@ static void show_tap(const cts_terminal_t *terminal, const json_t *result,
     }
 }
 
-static void note_passed_defects(cts_terminal_t *terminal, const json_t *result)
+static void note_passed_defects(cts_terminal_t *terminal,
+                                const cts_result_t *result)
 {
     const cts_registry_t *registry = cts_registry();
 
@@ -159,17 +160,17 @@ static void note_passed_defects(cts_terminal_t *terminal, const json_t *result)
 
         if (!defect->intermittent &&
             cts_defect_is_in(defect, terminal->library) &&
-            cts_matches(defect->cases, cts_json_get_text(result, "name"))) {
-            json_object_set(terminal->defect_passes, defect->id,
-                            json_object_get(result, "name"));
+            cts_matches(defect->cases, result->name)) {
+            json_object_set_new(terminal->defect_passes, defect->id,
+                                json_string(result->name));
         }
     }
 }
 
 void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
-                       const json_t *result)
+                       const cts_result_t *result)
 {
-    cts_status_t status = cts_result_status(result);
+    cts_status_t status = result->status;
     bool red            = cts_status_is_red(status, tally->strict);
 
     ++terminal->shown;

@@ -6,7 +6,7 @@
 #define CTS_TERMINAL_H
 
 #include "model/resource.h"
-#include "results/result.h"
+#include "results/tally.h"
 
 typedef enum cts_style {
     CTS_STYLE_BAR,
@@ -30,14 +30,15 @@ void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
 
 /* The tally already holds the result. */
 void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
-                       const json_t *result);
+                       const cts_result_t *result);
 
 /* `stop` says why the run ended early, or is NULL. */
 void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
                       const char *stop);
 
 /* The block that explains a result, each line behind the prefix. */
-void cts_print_failure(const json_t *result, const char *prefix, bool with_log);
+void cts_print_failure(const cts_result_t *result, const char *prefix,
+                       bool with_log);
 
 /* The table of transport by area. */
 void cts_print_table(const cts_tally_t *tally, const char *prefix);

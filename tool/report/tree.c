@@ -1,4 +1,4 @@
-#include "report/manifest.h"
+#include "report/tree.h"
 
 #include <string.h>
 

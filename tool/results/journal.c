@@ -1,6 +1,5 @@
 #include "results/journal.h"
 
-#include "report/render.h"
 #include "results/folder.h"
 
 #include <errno.h>
@@ -98,16 +97,6 @@ cts_journal_t *cts_journal_create(const char *folder, json_t *head)
     return journal;
 }
 
-cts_journal_t *cts_journal_open(const char *folder, json_t *manifest,
-                                uint64_t seed)
-{
-    json_t *head           = cts_results_head(manifest, seed);
-    cts_journal_t *journal = cts_journal_create(folder, head);
-
-    json_decref(head);
-    return journal;
-}
-
 cts_journal_t *cts_journal_reopen(const char *folder)
 {
     cts_journal_t *journal;
@@ -140,7 +129,7 @@ static void place(cts_journal_t *journal, size_t index, long offset)
     journal->offsets[index] = offset;
 }
 
-bool cts_journal_has(const cts_journal_t *journal, size_t index)
+static bool has_result(const cts_journal_t *journal, size_t index)
 {
     return (index < journal->offset_count) && (journal->offsets[index] != 0);
 }
@@ -155,16 +144,19 @@ static void replay_results(cts_journal_t *journal, const cts_replay_t *replay)
 
     for (ssize_t length; (length = getline(&line, &room, journal->file)) > 0;
          offset += length) {
-        json_t *result = json_loadb(line, length, 0, NULL);
-        size_t index   = (cts_result_flaw(result) == NULL) ?
-                                 replay->on_result(replay->arg, result) :
-                                 SIZE_MAX;
+        json_t *json         = json_loadb(line, length, 0, NULL);
+        cts_result_t *result = cts_result_from_json(json, NULL);
 
-        if (index != SIZE_MAX) {
-            place(journal, index, offset);
+        if (result != NULL) {
+            size_t index = replay->on_result(replay->arg, result);
+
+            if (index != SIZE_MAX) {
+                place(journal, index, offset);
+            }
+            cts_result_free(result);
         }
         whole = line[length - 1] == '\n';
-        json_decref(result);
+        json_decref(json);
     }
     free(line);
     cts_require_written((fseek(journal->file, 0, SEEK_END) == 0) &&
@@ -183,8 +175,7 @@ void cts_journal_replay(cts_journal_t *journal, const cts_replay_t *replay)
         char *end;
         size_t index = strtoul(line, &end, 10);
 
-        if ((end > line) && (*end == '\n') &&
-            !cts_journal_has(journal, index)) {
+        if ((end > line) && (*end == '\n') && !has_result(journal, index)) {
             replay->on_unfinished(replay->arg, index, cut_off);
         }
     }
@@ -205,10 +196,14 @@ void cts_journal_begin(cts_journal_t *journal, size_t index, bool risky)
     }
 }
 
-void cts_journal_add(cts_journal_t *journal, size_t index, const json_t *result)
+void cts_journal_add(cts_journal_t *journal, size_t index,
+                     const cts_result_t *result)
 {
+    json_t *json = cts_result_to_json(result);
+
     place(journal, index, ftell(journal->file));
-    add_line(journal, result);
+    add_line(journal, json);
+    json_decref(json);
 }
 
 static void copy_cases(const cts_journal_t *journal, FILE *results)
@@ -253,12 +248,4 @@ void cts_journal_finish(cts_journal_t *journal, bool complete)
     free(journal->offsets);
     free(journal->path);
     free(journal);
-}
-
-void cts_journal_close(cts_journal_t *journal, bool complete)
-{
-    const char *folder = journal->folder;
-
-    cts_journal_finish(journal, complete);
-    cts_render(folder);
 }

@@ -9,12 +9,9 @@
 
 typedef struct cts_journal cts_journal_t;
 
-/* Creates the folder and clears it of an earlier run. All of these die if they
+/* Creates the folder and clears it of an earlier run. `head` has the members of
+ * results.json that precede the cases. All of these functions die if they
  * cannot write. */
-cts_journal_t *cts_journal_open(const char *folder, json_t *manifest,
-                                uint64_t seed);
-
-/* The same, with the members of results.json that precede the cases. */
 cts_journal_t *cts_journal_create(const char *folder, json_t *head);
 
 /* Opens the journal of an earlier run, and changes nothing yet. */
@@ -25,7 +22,7 @@ json_t *cts_journal_head(const cts_journal_t *journal);
 
 typedef struct cts_replay {
     /* Gives the index to keep the result at, or SIZE_MAX to drop it. */
-    size_t (*on_result)(void *arg, json_t *result);
+    size_t (*on_result)(void *arg, cts_result_t *result);
 
     /* A case that had begun and has no result. `cut_off` tells a kill or a
      * reboot from an orderly stop. It may add a result. */
@@ -36,19 +33,15 @@ typedef struct cts_replay {
 /* Goes through a reopened journal, and makes it ready for more. */
 void cts_journal_replay(cts_journal_t *journal, const cts_replay_t *replay);
 
-/* Notes that a case begins. If it may take the host down, the note and all
- * results so far are on the disk when this returns. */
+/* Records that a case begins. If it is `risky`, meaning that it may take the
+ * host down, the journal is on the disk when this returns. */
 void cts_journal_begin(cts_journal_t *journal, size_t index, bool risky);
 
 /* results.json lists the cases by this index. */
 void cts_journal_add(cts_journal_t *journal, size_t index,
-                     const json_t *result);
-bool cts_journal_has(const cts_journal_t *journal, size_t index);
+                     const cts_result_t *result);
 
 /* Writes results.json, and frees the journal. */
 void cts_journal_finish(cts_journal_t *journal, bool complete);
-
-/* The same, and renders the other files of the folder. */
-void cts_journal_close(cts_journal_t *journal, bool complete);
 
 #endif

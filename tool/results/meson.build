@@ -4,6 +4,8 @@ tool_sources += files(
     'folder.c',
     'input.c',
     'journal.c',
+    'json.c',
     'result.c',
     'results.c',
+    'tally.c',
 )

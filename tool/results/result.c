@@ -1,24 +1,59 @@
 #include "results/result.h"
 
-#include "model/registry.h"
+#include "model/name.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-json_t *cts_json_text(const char *text)
-{
-    char *printable = cts_printable(text, strlen(text));
-    json_t *string  = json_string(printable);
+typedef enum type {
+    TEXT,
+    STATUS,
+    LIST,
+    FACTS,
+    FLAG,
+    COUNT,
+    REAL
+} type_t;
 
-    free(printable);
-    return string;
+typedef struct member {
+    const char *key;
+    size_t offset;
+    type_t type;
+} member_t;
+
+#define MEMBER(_field, _type) \
+    { \
+        (#_field), offsetof(cts_result_t, _field), _type \
+    }
+
+static const member_t members[] = {
+        MEMBER(name, TEXT),       MEMBER(status, STATUS),
+        MEMBER(rules, LIST),      MEMBER(seconds, REAL),
+        MEMBER(transport, TEXT),  MEMBER(device, TEXT),
+        MEMBER(area, TEXT),       MEMBER(reason, TEXT),
+        MEMBER(rule, TEXT),       MEMBER(finding, TEXT),
+        MEMBER(facts, FACTS),     MEMBER(where, TEXT),
+        MEMBER(defects, LIST),    MEMBER(again, TEXT),
+        MEMBER(log, TEXT),        MEMBER(hosts, LIST),
+        MEMBER(probe, FLAG),      MEMBER(retries, COUNT),
+        MEMBER(flaky, FLAG),      MEMBER(interrupted, FLAG),
+        MEMBER(baseline, STATUS), MEMBER(failed_as, STATUS)};
+
+bool cts_list_has(const cts_list_t *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; ++i) {
+        if (strcmp(list->items[i], text) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
-void cts_json_set_text(json_t *object, const char *key, const char *format, ...)
+const char *cts_result_text(cts_result_t *result, const char *format, ...)
 {
+    char *text, *printable;
     va_list args;
-    char *text;
     int length;
 
     va_start(args, format);
@@ -27,41 +62,131 @@ void cts_json_set_text(json_t *object, const char *key, const char *format, ...)
     if (length < 0) {
         cts_die("out of memory");
     }
-    json_object_set_new(object, key, cts_json_text(text));
+    printable = cts_printable(text, length);
     free(text);
+    *CTS_APPEND(result->owned.items, result->owned.count) = printable;
+    return printable;
 }
 
-bool cts_json_has_string(const json_t *array, const char *text)
+void cts_result_add(cts_result_t *result, cts_list_t *list, const char *text)
 {
-    json_t *element;
-    size_t i;
+    if (!cts_list_has(list, text)) {
+        *CTS_APPEND(list->items, list->count) =
+                cts_result_text(result, "%s", text);
+    }
+}
 
-    json_array_foreach (array, i, element) {
-        if (json_is_string(element) &&
-            (strcmp(json_string_value(element), text) == 0)) {
-            return true;
+cts_result_t *cts_result_create(const char *name, cts_status_t status)
+{
+    cts_result_t *result = cts_alloc(sizeof(*result));
+    cts_name_t parts;
+
+    cts_name_parse(name, NULL, &parts);
+    result->name      = cts_result_text(result, "%s", name);
+    result->transport = cts_result_text(result, "%s", parts.tl);
+    result->device    = cts_result_text(result, "%s", parts.device);
+    result->area      = cts_result_text(result, "%s", parts.area);
+    result->status    = status;
+    result->extra     = json_object();
+
+    result->reason = result->rule = result->finding = result->facts = "";
+    result->where = result->again = result->log = "";
+    result->baseline = result->failed_as = CTS_STATUS_LAST;
+    return result;
+}
+
+void cts_result_free(cts_result_t *result)
+{
+    for (size_t i = 0; i < result->owned.count; ++i) {
+        free((char *)result->owned.items[i]);
+    }
+    free(result->owned.items);
+    free(result->rules.items);
+    free(result->defects.items);
+    free(result->hosts.items);
+    json_decref(result->extra);
+    free(result);
+}
+
+static json_t *list_to_json(const cts_list_t *list)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < list->count; ++i) {
+        json_array_append_new(array, json_string(list->items[i]));
+    }
+    return array;
+}
+
+static json_t *facts_to_json(const char *facts)
+{
+    json_t *object = json_object();
+    char *copy = cts_format("%s", facts), *rest = copy;
+
+    for (char *value; (value = strsep(&rest, " ")) != NULL;) {
+        const char *key = strsep(&value, "=");
+
+        if (key[0] != '\0') {
+            json_object_set_new(object, key,
+                                json_string((value != NULL) ? value : ""));
         }
     }
-    return false;
+    free(copy);
+    return object;
 }
 
-void cts_json_count(json_t *object, const char *key)
+/* NULL if the member is left out of the file. */
+static json_t *write_member(const cts_result_t *result, const member_t *member)
 {
-    json_int_t count = json_integer_value(json_object_get(object, key));
+    const void *field          = (const char *)result + member->offset;
+    const char *const *text    = field;
+    const cts_status_t *status = field;
+    const cts_list_t *list     = field;
+    const unsigned *count      = field;
+    const bool *flag           = field;
 
-    json_object_set_new(object, key, json_integer(count + 1));
+    switch (member->type) {
+    case TEXT:
+        return (**text != '\0') ? json_string(*text) : NULL;
+    case FACTS:
+        return (**text != '\0') ? facts_to_json(*text) : NULL;
+    case STATUS:
+        return (*status != CTS_STATUS_LAST) ?
+                       json_string(cts_status_name(*status)) :
+                       NULL;
+    case LIST:
+        return ((list->count > 0) || (list == &result->rules)) ?
+                       list_to_json(list) :
+                       NULL;
+    case FLAG:
+        return (*flag || ((flag == &result->flaky) && (result->retries > 0))) ?
+                       json_boolean(*flag) :
+                       NULL;
+    case COUNT:
+        return (*count > 0) ? json_integer(*count) : NULL;
+    default:
+        return json_real(*(const double *)field);
+    }
 }
 
-const char *cts_json_get_text(const json_t *object, const char *key)
+json_t *cts_result_to_json(const cts_result_t *result)
 {
-    const char *text = json_string_value(json_object_get(object, key));
+    json_t *json = json_object();
 
-    return (text != NULL) ? text : "";
+    for (size_t i = 0; i < CTS_COUNT(members); ++i) {
+        json_t *value = write_member(result, &members[i]);
+
+        if (value != NULL) {
+            json_object_set_new(json, members[i].key, value);
+        }
+    }
+    json_object_update_missing(json, result->extra);
+    return json;
 }
 
-cts_status_t cts_result_status(const json_t *result)
+static cts_status_t status_from_json(const json_t *value)
 {
-    const char *name    = cts_json_get_text(result, "status");
+    const char *name    = json_is_string(value) ? json_string_value(value) : "";
     cts_status_t status = CTS_PASS;
 
     while ((status < CTS_STATUS_LAST) &&
@@ -71,75 +196,110 @@ cts_status_t cts_result_status(const json_t *result)
     return status;
 }
 
+static bool is_list_of_texts(const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); ++i) {
+        if (!json_is_string(json_array_get(list, i))) {
+            return false;
+        }
+    }
+    return (list == NULL) || json_is_array(list);
+}
+
+static bool read_facts(cts_result_t *result, json_t *facts)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (facts, key, value) {
+        result->facts = cts_result_text(result, "%s%s%s=%s", result->facts,
+                                        (result->facts[0] != '\0') ? " " : "",
+                                        key, cts_json_get_text(facts, key));
+    }
+    return result->facts[0] != '\0';
+}
+
+/* False if the value is empty or of another type. It then stays in `extra`, so
+ * that the result is written as it was read. */
+static bool read_member(cts_result_t *result, const member_t *member,
+                        json_t *value)
+{
+    void *field = (char *)result + member->offset;
+
+    switch (member->type) {
+    case TEXT:
+        if (json_is_string(value)) {
+            *(const char **)field =
+                    cts_result_text(result, "%s", json_string_value(value));
+        }
+        return json_string_length(value) > 0;
+    case FACTS:
+        return read_facts(result, value);
+    case STATUS:
+        *(cts_status_t *)field = status_from_json(value);
+        return *(cts_status_t *)field != CTS_STATUS_LAST;
+    case LIST:
+        if (!is_list_of_texts(value)) {
+            return false;
+        }
+        for (size_t i = 0; i < json_array_size(value); ++i) {
+            cts_list_t *list = field;
+
+            *CTS_APPEND(list->items, list->count) = cts_result_text(
+                    result, "%s", json_string_value(json_array_get(value, i)));
+        }
+        return json_array_size(value) > 0;
+    case FLAG:
+        *(bool *)field = json_is_true(value);
+        return json_is_true(value);
+    case COUNT:
+        *(unsigned *)field = (unsigned)json_integer_value(value);
+        return *(unsigned *)field > 0;
+    default:
+        *(double *)field = json_number_value(value);
+        return true;
+    }
+}
+
+static const char *find_flaw(const json_t *json)
+{
+    if (cts_json_get_text(json, "name")[0] == '\0') {
+        return "a case has no \"name\"";
+    }
+    if (status_from_json(json_object_get(json, "status")) == CTS_STATUS_LAST) {
+        return "a case's \"status\" is none of pass, skip, warn, known, fail, "
+               "crash, timeout and broken";
+    }
+    if (!is_list_of_texts(json_object_get(json, "rules")) ||
+        !is_list_of_texts(json_object_get(json, "defects"))) {
+        return "a case's \"rules\" or \"defects\" is not a list of ids";
+    }
+    return NULL;
+}
+
+cts_result_t *cts_result_from_json(const json_t *json, const char **flaw)
+{
+    const char *cause = find_flaw(json);
+    cts_result_t *result;
+
+    if (cause != NULL) {
+        if (flaw != NULL) {
+            *flaw = cause;
+        }
+        return NULL;
+    }
+    result = cts_result_create(cts_json_get_text(json, "name"), CTS_PASS);
+    json_object_update(result->extra, (json_t *)json);
+    for (size_t i = 0; i < CTS_COUNT(members); ++i) {
+        if (read_member(result, &members[i],
+                        json_object_get(json, members[i].key))) {
+            json_object_del(result->extra, members[i].key);
+        }
+    }
+    return result;
+}
+
 bool cts_status_is_red(cts_status_t status, bool strict)
 {
     return (status >= CTS_FAIL) || (strict && (status == CTS_KNOWN));
-}
-
-static cts_cell_t *find_cell(cts_tally_t *tally, const json_t *result)
-{
-    const char *area = cts_json_get_text(result, "area");
-    char *resource = cts_format("%s/%s", cts_json_get_text(result, "transport"),
-                                cts_json_get_text(result, "device"));
-    cts_cell_t *cell;
-
-    for (size_t i = tally->cell_count; i-- > 0;) {
-        cell = &tally->cells[i];
-        if ((strcmp(cell->resource, resource) == 0) &&
-            (strcmp(cell->area, area) == 0)) {
-            free(resource);
-            return cell;
-        }
-    }
-    cell           = CTS_APPEND(tally->cells, tally->cell_count);
-    cell->resource = resource;
-    cell->area     = cts_format("%s", area);
-    return cell;
-}
-
-void cts_tally_add(cts_tally_t *tally, const json_t *result)
-{
-    cts_status_t status = cts_result_status(result);
-    json_t *id;
-    size_t i;
-
-    ++tally->total.of[status];
-    ++find_cell(tally, result)->counts.of[status];
-
-    if (tally->defect_hits == NULL) {
-        tally->defect_hits = json_object();
-    }
-    json_array_foreach (json_object_get(result, "defects"), i, id) {
-        cts_json_count(tally->defect_hits, json_string_value(id));
-    }
-}
-
-void cts_tally_free(cts_tally_t *tally)
-{
-    for (size_t i = 0; i < tally->cell_count; ++i) {
-        free(tally->cells[i].resource);
-        free(tally->cells[i].area);
-    }
-    free(tally->cells);
-    json_decref(tally->defect_hits);
-}
-
-size_t cts_counts_passed(const cts_counts_t *counts)
-{
-    return counts->of[CTS_PASS] + counts->of[CTS_WARN];
-}
-
-size_t cts_counts_failed(const cts_counts_t *counts, bool strict)
-{
-    size_t failed = 0;
-
-    for (cts_status_t status = CTS_PASS; status < CTS_STATUS_LAST; ++status) {
-        failed += cts_status_is_red(status, strict) ? counts->of[status] : 0;
-    }
-    return failed;
-}
-
-size_t cts_counts_skipped(const cts_counts_t *counts, bool strict)
-{
-    return counts->of[CTS_SKIP] + (strict ? 0 : counts->of[CTS_KNOWN]);
 }

@@ -1,55 +1,69 @@
 /*
- * Reads and writes the JSON object of one case's result, and keeps the tally of
- * a run.
+ * The result of one case, as the runner makes it and the reports read it. It is
+ * JSON only in files, and this module holds the conversion in each direction.
  */
 #ifndef CTS_RESULT_H
 #define CTS_RESULT_H
 
-#include "util/util.h"
+#include "model/registry.h"
+#include "results/json.h"
 
-#include <jansson.h>
+typedef struct cts_list {
+    const char **items;
+    size_t count;
+} cts_list_t;
 
-/* A string in which whatever is not printable UTF-8 is escaped. */
-json_t *cts_json_text(const char *text);
-void cts_json_set_text(json_t *object, const char *key, const char *format, ...)
-        CTS_PRINTF(3, 4);
-bool cts_json_has_string(const json_t *array, const char *text);
+/* A text is never NULL: it is "" if the result has none. Assign to it a literal
+ * or what cts_result_text() gives. docs/results.md describes the members. */
+typedef struct cts_result {
+    const char *name;
+    const char *transport;
+    const char *device;
+    const char *area;
+    cts_status_t status;
+    double seconds;
+    cts_list_t rules; /* Those that the case checks */
 
-/* Adds one to a member, which starts at zero. */
-void cts_json_count(json_t *object, const char *key);
+    const char *reason;
+    const char *rule; /* The one that is broken */
+    const char *finding;
+    const char *facts; /* KEY=VALUE, separated by spaces */
+    const char *where;
+    const char *again; /* The command that reruns the case */
+    const char *log;
+    cts_list_t defects;
+    cts_list_t hosts;
 
-/* The member's text, or "" if there is none. */
-const char *cts_json_get_text(const json_t *object, const char *key);
+    cts_status_t baseline;  /* CTS_STATUS_LAST if there is none */
+    cts_status_t failed_as; /* Likewise */
+    unsigned retries;
+    bool flaky;
+    bool interrupted;
+    bool probe; /* The resource did not open, so the case itself never ran */
 
-/* CTS_STATUS_LAST if it is not one of the eight. */
-cts_status_t cts_result_status(const json_t *result);
+    json_t *extra;    /* An object with all other members of the JSON */
+    cts_list_t owned; /* The texts that are freed with the result */
+} cts_result_t;
+
+bool cts_list_has(const cts_list_t *list, const char *text);
+
+/* Takes the transport, device and area from the name. */
+cts_result_t *cts_result_create(const char *name, cts_status_t status);
+void cts_result_free(cts_result_t *result);
+
+/* A printable text that lives as long as the result. */
+const char *cts_result_text(cts_result_t *result, const char *format, ...)
+        CTS_PRINTF(2, 3);
+
+/* Adds a copy of the text to one of the result's lists, unless it is there. */
+void cts_result_add(cts_result_t *result, cts_list_t *list, const char *text);
+
+json_t *cts_result_to_json(const cts_result_t *result);
+
+/* Gives NULL if the value is not a result, and then sets `flaw` to the cause
+ * unless that is NULL. */
+cts_result_t *cts_result_from_json(const json_t *json, const char **flaw);
 
 bool cts_status_is_red(cts_status_t status, bool strict);
-
-typedef struct cts_counts {
-    size_t of[CTS_STATUS_LAST];
-} cts_counts_t;
-
-typedef struct cts_cell {
-    char *resource; /* "tl/device" */
-    char *area;
-    cts_counts_t counts;
-} cts_cell_t;
-
-typedef struct cts_tally {
-    bool strict;
-    cts_counts_t total;
-    cts_cell_t *cells;
-    size_t cell_count;
-    json_t *defect_hits; /* Cases by the id of a known defect */
-} cts_tally_t;
-
-void cts_tally_add(cts_tally_t *tally, const json_t *result);
-void cts_tally_free(cts_tally_t *tally);
-
-/* `warn` counts as passed, and `known` as skipped or, if strict, as failed. */
-size_t cts_counts_passed(const cts_counts_t *counts);
-size_t cts_counts_failed(const cts_counts_t *counts, bool strict);
-size_t cts_counts_skipped(const cts_counts_t *counts, bool strict);
 
 #endif

@@ -74,67 +74,6 @@ json_t *cts_results_head(json_t *manifest, uint64_t seed)
                      describe_defects(cts_registry()));
 }
 
-const char *cts_name_rest(const char *name)
-{
-    const char *slash = strchr(name, '/');
-
-    slash = (slash != NULL) ? strchr(slash + 1, '/') : NULL;
-    return (slash != NULL) ? slash + 1 : "";
-}
-
-static void complete_from_name(json_t *result)
-{
-    static const char *const parts[] = {"transport", "device", "area"};
-    const char *name                 = cts_json_get_text(result, "name");
-
-    for (size_t i = 0; i < CTS_COUNT(parts); ++i) {
-        size_t length = strcspn(name, "/");
-
-        if (!json_is_string(json_object_get(result, parts[i]))) {
-            json_object_set_new(result, parts[i], json_stringn(name, length));
-        }
-        name += length + (name[length] == '/');
-    }
-}
-
-json_t *cts_result_make(const char *name, cts_status_t status,
-                        const char *reason)
-{
-    json_t *result =
-            json_pack("{so ss s[] sf so*}", "name", cts_json_text(name),
-                      "status", cts_status_name(status), "rules", "seconds",
-                      0.0, "reason", optional_text(reason));
-
-    complete_from_name(result);
-    return result;
-}
-
-static bool is_list_of_texts(const json_t *list)
-{
-    for (size_t i = 0; i < json_array_size(list); ++i) {
-        if (!json_is_string(json_array_get(list, i))) {
-            return false;
-        }
-    }
-    return (list == NULL) || json_is_array(list);
-}
-
-const char *cts_result_flaw(const json_t *result)
-{
-    if (cts_json_get_text(result, "name")[0] == '\0') {
-        return "a case has no \"name\"";
-    }
-    if (cts_result_status(result) == CTS_STATUS_LAST) {
-        return "a case's \"status\" is none of pass, skip, warn, known, fail, "
-               "crash, timeout and broken";
-    }
-    if (!is_list_of_texts(json_object_get(result, "rules")) ||
-        !is_list_of_texts(json_object_get(result, "defects"))) {
-        return "a case's \"rules\" or \"defects\" is not a list of ids";
-    }
-    return NULL;
-}
-
 void cts_results_check_format(const json_t *head, const char *path)
 {
     json_int_t format = json_integer_value(json_object_get(head, "format"));
@@ -254,17 +193,18 @@ static void read_cases(parser_t *parser, cts_on_result_t on_result, void *arg)
         return;
     }
     do {
-        json_t *result = read_value(parser);
+        json_t *json         = read_value(parser);
+        cts_result_t *result = NULL;
 
         if (parser->flaw == NULL) {
-            parser->flaw      = cts_result_flaw(result);
+            result            = cts_result_from_json(json, &parser->flaw);
             parser->flaw_line = parser->input->line;
         }
-        if (parser->flaw == NULL) {
-            complete_from_name(result);
+        json_decref(json);
+        if (result != NULL) {
             on_result(arg, result);
+            cts_result_free(result);
         }
-        json_decref(result);
     } while (takes(parser, ','));
     expect(parser, ']');
 }

@@ -16,18 +16,18 @@
 json_t *cts_results_head(json_t *manifest, uint64_t seed);
 
 /* Borrows the result. */
-typedef void (*cts_on_result_t)(void *arg, json_t *result);
+typedef void (*cts_on_result_t)(void *arg, cts_result_t *result);
 
 /* Gives all members but the cases. Dies, with the cause, if the file is cut
  * short, malformed or of a newer format. All texts come out printable. */
 json_t *cts_results_read(cts_input_t *input, cts_on_result_t on_result,
                          void *arg);
 
-/* The same, but a perf.json will do too. */
+/* As cts_results_read(), but also accepts a perf.json. */
 json_t *cts_results_read_any(cts_input_t *input, cts_on_result_t on_result,
                              void *arg);
 
-/* The same for the results.json of a folder. */
+/* As cts_results_read(), for the results.json of a folder. */
 json_t *cts_results_read_folder(const char *folder, cts_on_result_t on_result,
                                 void *arg);
 
@@ -38,16 +38,5 @@ json_t *cts_results_read_other(const char *folder, const char *name);
 char *cts_results_locate(const char *path);
 
 void cts_results_check_format(const json_t *head, const char *path);
-
-/* NULL, or what keeps the value from being a case's result. */
-const char *cts_result_flaw(const json_t *result);
-
-/* A result that no rank gave. Its transport, device and area are those of the
- * name. */
-json_t *cts_result_make(const char *name, cts_status_t status,
-                        const char *reason);
-
-/* What follows "tl/device/" in a case's name, or "". */
-const char *cts_name_rest(const char *name);
 
 #endif

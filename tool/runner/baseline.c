@@ -1,9 +1,9 @@
 #include "runner/baseline.h"
 
+#include "model/name.h"
 #include "model/registry.h"
 #include "results/csv.h"
 #include "results/devices.h"
-#include "runner/scope.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -146,19 +146,18 @@ static void add_row(void *arg, const cts_row_t *row)
     add(baseline, row->key, status)->line = row->line;
 }
 
-static void add_result(void *arg, json_t *result)
+static void add_result(void *arg, cts_result_t *result)
 {
     cts_baseline_t *baseline = arg;
     const cts_list_t *rules  = &baseline->options->rules;
-    cts_status_t status  = parse_status(cts_json_get_text(result, "failed_as"));
-    expectation_t *entry = add(
-            baseline, cts_json_get_text(result, "name"),
-            (status != CTS_STATUS_LAST) ? status : cts_result_status(result));
+    expectation_t *entry =
+            add(baseline, result->name,
+                (result->failed_as != CTS_STATUS_LAST) ? result->failed_as :
+                                                         result->status);
 
     entry->other_rules = rules->count > 0;
     for (size_t i = 0; i < rules->count; ++i) {
-        entry->other_rules &= !cts_json_has_string(
-                json_object_get(result, "rules"), rules->items[i]);
+        entry->other_rules &= !cts_list_has(&result->rules, rules->items[i]);
     }
 }
 
@@ -205,7 +204,7 @@ void cts_baseline_free(cts_baseline_t *baseline)
 }
 
 /* Frees the sentence. */
-static void note(cts_baseline_t *baseline, char *sentence)
+static void add_remark(cts_baseline_t *baseline, char *sentence)
 {
     json_array_append_new(baseline->notes, cts_json_text(sentence));
     free(sentence);
@@ -225,16 +224,17 @@ void cts_baseline_pair_devices(cts_baseline_t *baseline, const json_t *manifest)
     baseline->old_devices = cts_devices_pair(manifest, old);
     baseline->new_devices = cts_devices_pair(old, manifest);
     json_object_foreach (baseline->new_devices, from, to) {
-        note(baseline, cts_format("The baseline's %s stands for %s.", from,
-                                  json_string_value(to)));
+        add_remark(baseline, cts_format("The baseline's %s stands for %s.",
+                                        from, json_string_value(to)));
     }
     if (json_is_false(json_object_get(baseline->head, "complete"))) {
-        note(baseline, cts_format("The baseline's run had stopped early."));
+        add_remark(baseline,
+                   cts_format("The baseline's run had stopped early."));
     }
 }
 
-/* The most exact line speaks for the case, but all that match have been seen.
- */
+/* Gives the most specific line that matches the name, and marks all matching
+ * lines as seen. */
 static expectation_t *find(const cts_baseline_t *baseline, const char *name)
 {
     expectation_t *exact = find_exact(
@@ -266,46 +266,45 @@ static bool has_passed(cts_status_t status)
     return (status == CTS_PASS) || (status == CTS_WARN);
 }
 
-/* A defect that comes and goes may just have spared the baseline's run. */
-static bool is_intermittent(const json_t *result)
+/* An intermittent defect may simply not have shown in the baseline's run. */
+static bool is_intermittent(const cts_result_t *result)
 {
     const cts_registry_t *registry = cts_registry();
 
     for (size_t i = 0; i < registry->defect_count; ++i) {
         if (registry->defects[i]->intermittent &&
-            cts_json_has_string(json_object_get(result, "defects"),
-                                registry->defects[i]->id)) {
+            cts_list_has(&result->defects, registry->defects[i]->id)) {
             return true;
         }
     }
     return false;
 }
 
-/* A plain failure is no worse than a crash or a hang. */
-static bool excuses(cts_status_t before, const json_t *result)
+/* Whether the baseline expects this failure. A plain failure is expected where
+ * there was a crash or a time-out. */
+static bool is_expected(cts_status_t before, const cts_result_t *result)
 {
-    cts_status_t now = cts_result_status(result);
+    cts_status_t now = result->status;
 
-    return !json_is_true(json_object_get(result, "flaky")) &&
-           ((now == before) ||
-            ((now == CTS_FAIL) &&
-             ((before == CTS_CRASH) || (before == CTS_TIMEOUT))));
+    return !result->flaky && ((now == before) ||
+                              ((now == CTS_FAIL) && ((before == CTS_CRASH) ||
+                                                     (before == CTS_TIMEOUT))));
 }
 
-static void rewrite(json_t *result, cts_status_t status, const char *preface)
+static void rewrite(cts_result_t *result, cts_status_t status,
+                    const char *preface)
 {
-    cts_json_set_text(result, "status", "%s", cts_status_name(status));
-    cts_json_set_text(result, "reason", "%s: %s", preface,
-                      cts_json_get_text(result, "reason"));
+    result->status = status;
+    result->reason = cts_result_text(result, "%s: %s", preface, result->reason);
 }
 
-static void judge(cts_status_t before, json_t *result)
+static void judge(cts_status_t before, cts_result_t *result)
 {
-    cts_status_t now = cts_result_status(result);
+    cts_status_t now = result->status;
 
-    cts_json_set_text(result, "baseline", "%s", cts_status_name(before));
-    if ((now >= CTS_FAIL) && excuses(before, result)) {
-        cts_json_set_text(result, "failed_as", "%s", cts_status_name(now));
+    result->baseline = before;
+    if ((now >= CTS_FAIL) && is_expected(before, result)) {
+        result->failed_as = now;
         rewrite(result, CTS_KNOWN, "as in the baseline");
     } else if (has_passed(before) && (now == CTS_SKIP)) {
         rewrite(result, CTS_FAIL, "passed in the baseline, and now skips");
@@ -316,21 +315,22 @@ static void judge(cts_status_t before, json_t *result)
     }
 }
 
-void cts_baseline_apply(cts_baseline_t *baseline, json_t *result)
+void cts_baseline_apply(cts_baseline_t *baseline, cts_result_t *result)
 {
-    const char *name           = cts_json_get_text(result, "name");
+    const char *name           = result->name;
     const expectation_t *entry = find(baseline, name);
 
     if (entry == NULL) {
         return;
     }
-    if (json_object_get(result, "baseline") == NULL) {
+    if (result->baseline == CTS_STATUS_LAST) {
         judge(entry->status, result);
     }
-    if ((entry->status >= CTS_KNOWN) && has_passed(cts_result_status(result))) {
-        note(baseline,
-             cts_format("Fixed: %s now passes; the baseline expects `%s`.",
-                        name, cts_status_name(entry->status)));
+    if ((entry->status >= CTS_KNOWN) && has_passed(result->status)) {
+        add_remark(
+                baseline,
+                cts_format("Fixed: %s now passes; the baseline expects `%s`.",
+                           name, cts_status_name(entry->status)));
     }
 }
 
@@ -348,30 +348,33 @@ void cts_baseline_find_missing(cts_baseline_t *baseline,
             continue;
         }
         name = cts_devices_rename(baseline->new_devices, entry->name);
-        if (entry->other_rules || !cts_scope_covers(inventory, name)) {
+        if (entry->other_rules || !cts_select_covers(inventory, name)) {
             ++unselected;
         } else if (has_passed(entry->status)) {
-            json_t *result = cts_result_make(
-                    name, CTS_FAIL,
-                    "passed in the baseline, and is missing from this run");
+            cts_result_t *result = cts_result_create(name, CTS_FAIL);
 
-            cts_json_set_text(result, "baseline", "%s",
-                              cts_status_name(entry->status));
+            result->finding = "baseline-missing";
+            result->reason =
+                    "passed in the baseline, and is missing from this run";
+            result->baseline = entry->status;
             on_result(arg, result);
-            json_decref(result);
+            cts_result_free(result);
         } else if (++unmatched <= UNMATCHED_NAMED) {
-            note(baseline,
-                 cts_format("The baseline's %s matches no case.", entry->name));
+            add_remark(baseline,
+                       cts_format("The baseline's %s matches no case.",
+                                  entry->name));
         }
         free(name);
     }
     if (unmatched > UNMATCHED_NAMED) {
-        note(baseline, cts_format("Nor do %zu more of its expected failures.",
-                                  unmatched - UNMATCHED_NAMED));
+        add_remark(baseline,
+                   cts_format("Nor do %zu more of its expected failures.",
+                              unmatched - UNMATCHED_NAMED));
     }
     if (unselected > 0) {
-        note(baseline, cts_format("Cases of the baseline that the options "
-                                  "leave out: %zu.",
-                                  unselected));
+        add_remark(baseline,
+                   cts_format("Cases of the baseline that the options "
+                              "leave out: %zu.",
+                              unselected));
     }
 }

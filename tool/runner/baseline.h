@@ -24,12 +24,12 @@ void cts_baseline_free(cts_baseline_t *baseline);
 void cts_baseline_pair_devices(cts_baseline_t *baseline,
                                const json_t *manifest);
 
-/* Rewrites a verdict in the light of the baseline. One that it has rewritten
- * before is only counted. */
-void cts_baseline_apply(cts_baseline_t *baseline, json_t *result);
+/* Changes the status and reason of a result according to the baseline. A
+ * replayed result that was changed before stays as it is. */
+void cts_baseline_apply(cts_baseline_t *baseline, cts_result_t *result);
 
-/* After the last verdict: a failure for each case that passed, that the options
- * select, and that has not been seen. */
+/* Call it after the last result. Reports a failure for each case that passed in
+ * the baseline, that the options select, and that this run lacks. */
 void cts_baseline_find_missing(cts_baseline_t *baseline,
                                const cts_inventory_t *inventory,
                                cts_on_result_t on_result, void *arg);

@@ -1,26 +1,27 @@
 #include "runner/inventory.h"
 
 #include "entity/memory/memory.h"
-#include "hosts/cluster.h"
 #include "model/registry.h"
 #include "runner/launch.h"
+#include "runner/placement.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A short --timeout is meant for the cases. */
+/* A probe gets at least this long, because a short --timeout is meant for the
+ * cases. */
 #define PROBE_TIMEOUT 60.0
 
-static const cts_target_t no_target;
+static const cts_dut_t no_dut;
 
 static cts_job_t *prepare_probe(const cts_inventory_t *inventory,
-                                const char *name, const cts_target_t *target,
+                                const char *name, const cts_dut_t *dut,
                                 const char *arguments)
 {
     const cts_case_t *probe = cts_case_find("probe", name);
-    cts_instance_t instance = cts_instance_default(inventory, probe, target);
+    cts_instance_t instance = cts_instance_default(inventory, probe, dut);
     cts_job_t *job =
-            cts_launch_prepare(inventory, probe, target, &instance, arguments);
+            cts_launch_prepare(inventory, probe, dut, &instance, arguments);
     cts_task_t *task = job->task;
 
     job->timeout       = CTS_MAX(job->timeout, PROBE_TIMEOUT);
@@ -39,7 +40,7 @@ static cts_job_t *probe_or_die(const cts_inventory_t *inventory,
                                const char *name)
 {
     cts_job_t *job =
-            run_job(inventory, prepare_probe(inventory, name, &no_target, ""));
+            run_job(inventory, prepare_probe(inventory, name, &no_dut, ""));
 
     if (job->finding_count > 0) {
         cts_die("cannot use this UCX: %s\n%s", job->findings[0].message,
@@ -94,13 +95,13 @@ static void probe_parameter_checks(cts_inventory_t *inventory)
     bool answered = false;
 
     for (size_t i = 0; (i < inventory->resource_count) && !answered; ++i) {
-        cts_target_t target = {.resource = inventory->resources[i]};
+        cts_dut_t dut = {.resource = inventory->resources[i]};
         cts_job_t *job;
 
-        if ((target.resource.device_type == UCT_DEVICE_TYPE_SHM) &&
-            cts_resource_is_software(&target.resource)) {
+        if ((dut.resource.device_type == UCT_DEVICE_TYPE_SHM) &&
+            cts_resource_is_software(&dut.resource)) {
             job = run_job(inventory,
-                          prepare_probe(inventory, "checks", &target, ""));
+                          prepare_probe(inventory, "checks", &dut, ""));
             answered =
                     read_record(job, 0, &inventory->library.checks_parameters,
                                 sizeof(bool));
@@ -109,45 +110,43 @@ static void probe_parameter_checks(cts_inventory_t *inventory)
     }
 }
 
-static void add_targets(cts_inventory_t *inventory,
-                        const cts_resource_t *resource)
+static void add_duts(cts_inventory_t *inventory, const cts_resource_t *resource)
 {
     const cts_resource_t *peer   = cts_select_peer(inventory, resource);
     const cts_variant_t *variant = NULL;
     size_t next                  = 0;
 
     do {
-        cts_target_t *target =
-                CTS_APPEND(inventory->targets, inventory->target_count);
+        cts_dut_t *dut = CTS_APPEND(inventory->duts, inventory->dut_count);
 
-        target->resource = *resource;
-        target->variant  = variant;
+        dut->resource = *resource;
+        dut->variant  = variant;
         if (peer != NULL) {
-            target->peer  = cts_alloc(sizeof(*peer));
-            *target->peer = *peer;
+            dut->peer  = cts_alloc(sizeof(*peer));
+            *dut->peer = *peer;
         }
     } while (!resource->unlisted &&
              ((variant = cts_variant_at(resource, next++)) != NULL));
 }
 
 static void probe_settings(const cts_inventory_t *inventory,
-                           const cts_target_t *target, const char *lines,
-                           bool *found, char **keys)
+                           const cts_dut_t *dut, const char *lines, bool *found,
+                           char **keys)
 {
     const cts_list_t *settings = &inventory->options->settings;
-    cts_job_t *job = prepare_probe(inventory, "settings", target, lines);
+    cts_job_t *job = prepare_probe(inventory, "settings", dut, lines);
     cts_settings_probe_t probe;
     bool answered;
 
-    /* The probe tries them one by one instead. */
+    /* The probe applies the settings one at a time, so its task has none. */
     ((cts_task_t *)job->task)->settings[0][0] = '\0';
     answered = read_record(run_job(inventory, job), 0, &probe, sizeof(probe));
     for (size_t i = 0; answered && (i < settings->count); ++i) {
         found[i] |= probe.statuses[i] == UCS_OK;
         if ((probe.statuses[i] != UCS_OK) &&
             (probe.statuses[i] != UCS_ERR_NO_ELEM)) {
-            cts_die("%s refuses the value in --config %s\n%s",
-                    target->resource.tl, settings->items[i],
+            cts_die("%s refuses the value in --config %s\n%s", dut->resource.tl,
+                    settings->items[i],
                     cts_printable(job->log, job->log_length));
         }
     }
@@ -167,11 +166,10 @@ static void check_settings(const cts_inventory_t *inventory)
     for (size_t i = 0; i < settings->count; ++i) {
         end = stpcpy(stpcpy(end, settings->items[i]), "\n");
     }
-    for (size_t i = 0; (settings->count > 0) && (i < inventory->target_count);
+    for (size_t i = 0; (settings->count > 0) && (i < inventory->dut_count);
          ++i) {
-        if (inventory->targets[i].variant == NULL) {
-            probe_settings(inventory, &inventory->targets[i], lines, found,
-                           &keys);
+        if (inventory->duts[i].variant == NULL) {
+            probe_settings(inventory, &inventory->duts[i], lines, found, &keys);
         }
     }
     for (size_t i = 0; i < settings->count; ++i) {
@@ -186,31 +184,31 @@ static void check_settings(const cts_inventory_t *inventory)
 
 static void take_answer(cts_job_t *job)
 {
-    cts_target_t *target = job->arg;
+    cts_dut_t *dut = job->arg;
 
     if ((job->finding_count > 0) &&
         job->findings[job->finding_count - 1].ends_case &&
         ((job->record_count == 0) || (job->findings[0].status == CTS_BROKEN))) {
-        target->problem = job;
+        dut->problem = job;
         return;
     }
-    read_record(job, 0, &target->resource, sizeof(target->resource));
-    if (target->peer != NULL) {
-        target->peer->attr       = target->resource.attr;
-        target->peer->in_process = target->resource.in_process;
+    read_record(job, 0, &dut->resource, sizeof(dut->resource));
+    if (dut->peer != NULL) {
+        dut->peer->attr       = dut->resource.attr;
+        dut->peer->in_process = dut->resource.in_process;
     }
     cts_job_free(job);
 }
 
-static void open_targets(cts_inventory_t *inventory)
+static void open_duts(cts_inventory_t *inventory)
 {
     unsigned jobs = cts_inventory_jobs(inventory);
 
-    for (size_t i = 0; i < inventory->target_count; ++i) {
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
         cts_job_t *job =
-                prepare_probe(inventory, "query", &inventory->targets[i], "");
+                prepare_probe(inventory, "query", &inventory->duts[i], "");
 
-        job->arg = &inventory->targets[i];
+        job->arg = &inventory->duts[i];
         cts_pool_start(inventory->pool, job);
         if (cts_pool_running(inventory->pool) == jobs) {
             take_answer(cts_launch_wait(inventory));
@@ -221,6 +219,27 @@ static void open_targets(cts_inventory_t *inventory)
     }
 }
 
+static void find_hosts(cts_inventory_t *inventory)
+{
+    const cts_options_t *options = inventory->options;
+    cts_options_t *own           = &inventory->agent_options;
+
+    inventory->cluster = cts_cluster_form(
+            options->control_device, options->time_scale, options->timeout);
+    if (inventory->cluster == NULL) {
+        if (options->pairs != CTS_PAIRS_FIRST) {
+            cts_die("--pairs needs two hosts or more; start uct-cts with "
+                    "mpirun or srun");
+        }
+    } else if ((inventory->cluster->self != 0) &&
+               (options->peer_device != NULL)) {
+        /* On the other hosts, --peer-device takes the place of --device. */
+        *own               = *options;
+        own->devices       = (cts_list_t){&own->peer_device, 1};
+        inventory->options = own;
+    }
+}
+
 cts_inventory_t *cts_inventory_take(const cts_options_t *options)
 {
     cts_inventory_t *inventory = cts_alloc(sizeof(*inventory));
@@ -228,38 +247,43 @@ cts_inventory_t *cts_inventory_take(const cts_options_t *options)
 
     inventory->options = options;
     inventory->pool    = cts_pool_create(&cts_task_program);
-    cts_cluster_form(inventory);
+    find_hosts(inventory);
     probe_host(inventory);
     cts_select_check_memory(inventory);
 
     selected = cts_select_resources(inventory, &count);
     for (size_t i = 0; i < count; ++i) {
-        add_targets(inventory, &inventory->resources[selected[i]]);
+        add_duts(inventory, &inventory->resources[selected[i]]);
     }
     free(selected);
 
     check_settings(inventory);
     probe_parameter_checks(inventory);
-    open_targets(inventory);
-    cts_cluster_gather(inventory);
+    open_duts(inventory);
+    if (inventory->cluster != NULL) {
+        cts_exchange_resources(inventory);
+    }
     return inventory;
 }
 
 void cts_inventory_free(cts_inventory_t *inventory)
 {
     cts_pool_destroy(inventory->pool);
-    cts_cluster_free(inventory);
-    for (size_t i = 0; i < inventory->target_count; ++i) {
-        if (inventory->targets[i].problem != NULL) {
-            cts_job_free(inventory->targets[i].problem);
+    if (inventory->cluster != NULL) {
+        cts_placements_free(inventory);
+        cts_cluster_free(inventory->cluster);
+    }
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        if (inventory->duts[i].problem != NULL) {
+            cts_job_free(inventory->duts[i].problem);
         }
-        free(inventory->targets[i].peer);
+        free(inventory->duts[i].peer);
     }
     for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
         free(inventory->memory_absent[i]);
     }
     free(inventory->memory_absent);
-    free(inventory->targets);
+    free(inventory->duts);
     free(inventory->resources);
     free(inventory);
 }
@@ -272,8 +296,8 @@ unsigned cts_inventory_jobs(const cts_inventory_t *inventory)
     if (options->jobs != 0) {
         return options->jobs;
     }
-    for (size_t i = 0; i < inventory->target_count; ++i) {
-        if (!cts_resource_is_software(&inventory->targets[i].resource)) {
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        if (!cts_resource_is_software(&inventory->duts[i].resource)) {
             return 1;
         }
     }

@@ -5,40 +5,41 @@
 #ifndef CTS_INVENTORY_H
 #define CTS_INVENTORY_H
 
-#include "hosts/pool.h"
+#include "hosts/cluster.h"
 #include "runner/options.h"
 
-typedef struct cts_cluster cts_cluster_t;
-
-/* A target as one host has it. */
-typedef struct cts_seat {
+/* A DUT as one of several hosts has it. */
+typedef struct cts_placement {
     unsigned host;
     cts_resource_t resource;
     cts_job_t *problem;
-} cts_seat_t;
+} cts_placement_t;
 
-/* A selected resource in one configuration. */
-typedef struct cts_target {
+/* A device under test: a selected resource in one of its variants. */
+typedef struct cts_dut {
     cts_resource_t resource;
     cts_resource_t *peer; /* For the odd ranks, or NULL */
     const cts_variant_t *variant;
-    cts_job_t *problem; /* The probe, if it had a finding */
+    cts_job_t *problem; /* The failed probe, or NULL */
 
-    /* Only under a launcher. The problem is then one of the seats'. */
-    cts_seat_t *seats;
-    unsigned seat_count;
-    const struct cts_target *whole; /* If this has only a pair of its seats */
-} cts_target_t;
+    /* Only in a run across hosts. `problem` is then borrowed from the first
+     * placement that has one. */
+    cts_placement_t *placements;
+    unsigned placement_count;
+    const struct cts_dut *whole; /* Set in a copy for one host pair */
+} cts_dut_t;
 
 typedef struct cts_inventory {
     const cts_options_t *options;
     cts_pool_t *pool;
-    cts_cluster_t *cluster;
+    cts_cluster_t *cluster; /* NULL in a run on one host */
+    cts_options_t
+            agent_options; /* `options` at an agent other than the first */
     cts_library_t library;
     cts_resource_t *resources; /* All, not opened */
     size_t resource_count;
-    cts_target_t *targets; /* The variants of a resource follow it */
-    size_t target_count;
+    cts_dut_t *duts; /* The variants of a resource follow it */
+    size_t dut_count;
     char **memory_absent; /* By kind: NULL, or why not */
 } cts_inventory_t;
 
@@ -59,6 +60,10 @@ const cts_resource_t *cts_select_peer(const cts_inventory_t *inventory,
 bool cts_select_memory(const cts_inventory_t *inventory,
                        const cts_memory_t *local, const cts_memory_t *remote);
 void cts_select_check_memory(const cts_inventory_t *inventory);
+
+/* Whether the options would select a case of this name, if this host and this
+ * build had it. The device may be `*`. --rule is not considered. */
+bool cts_select_covers(const cts_inventory_t *inventory, const char *name);
 
 /* How many cases to run side by side. */
 unsigned cts_inventory_jobs(const cts_inventory_t *inventory);

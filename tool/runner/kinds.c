@@ -56,7 +56,8 @@ bool cts_kinds_apply(const cts_case_t *test_case,
         (local->gpu != remote->gpu)) {
         return false;
     }
-    /* Every pair under every variant is for the full tier. */
+    /* Only the full tier combines a variant with managed, pinned and similar
+     * memory. */
     if ((instance->variant[0] != '\0') && !instance->full_tier &&
         !cts_kinds_are_plain(instance)) {
         return false;

@@ -1,6 +1,6 @@
 #include "runner/launch.h"
-
-#include "hosts/cluster.h"
+#include "model/defects.h"
+#include "runner/placement.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,34 +10,32 @@
 
 /* One wait may take this share of the case's time, so that a rank can say what
  * it waited for before the runner ends it. */
-#define PATIENCE_SHARE (1.0 / 6)
+#define WAIT_TIMEOUT_SHARE (1.0 / 6)
 
-static const cts_resource_t *resource_on(const cts_target_t *target,
-                                         unsigned host)
+static const cts_resource_t *resource_on(const cts_dut_t *dut, unsigned host)
 {
-    return (target->seat_count == 0) ? &target->resource :
-                                       &target->seats[host].resource;
+    return (dut->placement_count == 0) ? &dut->resource :
+                                         &dut->placements[host].resource;
 }
 
-/* Counts the devices that the case's ranks take in turn, the target's first,
- * and lists those of the host unless `devices` is NULL. */
+/* Counts the devices that the case's ranks are spread over, starting with the
+ * DUT's own. Unless `devices` is NULL, also lists them as the host has them. */
 static unsigned list_devices(const cts_inventory_t *inventory,
-                             const cts_case_t *test_case,
-                             const cts_target_t *target, unsigned host,
-                             cts_resource_t *devices)
+                             const cts_case_t *test_case, const cts_dut_t *dut,
+                             unsigned host, cts_resource_t *devices)
 {
-    bool spread = (test_case->flags & CTS_ALL_DEVICES) &&
-                  (target->peer == NULL) && !target->resource.in_process;
+    bool spread = (test_case->flags & CTS_ALL_DEVICES) && (dut->peer == NULL) &&
+                  !dut->resource.in_process;
     unsigned count = 1;
 
-    target = (target->whole != NULL) ? target->whole : target;
-    for (size_t i = 0; spread && (i < inventory->target_count); ++i) {
-        const cts_target_t *other = &inventory->targets[i];
+    dut = (dut->whole != NULL) ? dut->whole : dut;
+    for (size_t i = 0; spread && (i < inventory->dut_count); ++i) {
+        const cts_dut_t *other = &inventory->duts[i];
 
-        if ((other != target) && (other->problem == NULL) &&
-            (other->variant == target->variant) &&
-            (other->resource.resource_type == target->resource.resource_type) &&
-            (strcmp(other->resource.tl, target->resource.tl) == 0)) {
+        if ((other != dut) && (other->problem == NULL) &&
+            (other->variant == dut->variant) &&
+            (other->resource.resource_type == dut->resource.resource_type) &&
+            (strcmp(other->resource.tl, dut->resource.tl) == 0)) {
             if (devices != NULL) {
                 devices[count] = *resource_on(other, host);
             }
@@ -45,19 +43,19 @@ static unsigned list_devices(const cts_inventory_t *inventory,
         }
     }
     if (devices != NULL) {
-        devices[0] = *resource_on(target, host);
+        devices[0] = *resource_on(dut, host);
     }
     return count;
 }
 
 cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
                                     const cts_case_t *test_case,
-                                    const cts_target_t *target)
+                                    const cts_dut_t *dut)
 {
-    uint64_t flags  = target->resource.attr.cap.flags;
+    uint64_t flags  = dut->resource.attr.cap.flags;
     bool only_to_ep = (flags & UCT_IFACE_FLAG_CONNECT_TO_EP) &&
                       !(flags & UCT_IFACE_FLAG_CONNECT_TO_IFACE);
-    cts_instance_t instance = {.resource = &target->resource,
+    cts_instance_t instance = {.resource = &dut->resource,
                                .mode   = only_to_ep ? CTS_TO_EP : CTS_TO_IFACE,
                                .local  = &cts_host_memory,
                                .remote = &cts_host_memory,
@@ -68,17 +66,17 @@ cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
     instance.wanted       = inventory->options->layout;
     instance.max_ranks    = inventory->options->max_ranks;
     instance.print_values = inventory->options->print_values;
-    instance.devices      = list_devices(inventory, test_case, target, 0, NULL);
-    instance.hosts        = CTS_MAX(target->seat_count, 1);
-    if (target->variant != NULL) {
-        CTS_COPY(instance.variant, target->variant->name);
+    instance.devices      = list_devices(inventory, test_case, dut, 0, NULL);
+    instance.hosts        = CTS_MAX(dut->placement_count, 1);
+    if (dut->variant != NULL) {
+        CTS_COPY(instance.variant, dut->variant->name);
     }
     instance.layout = (cts_layout_t){
             (test_case->ranks != 0) ? test_case->ranks : 2, 1, false};
     return instance;
 }
 
-static void grant_wishes(cts_instance_t *instance)
+static void apply_layout_options(cts_instance_t *instance)
 {
     const cts_layout_t *wanted = &instance->wanted;
     cts_layout_t *layout       = &instance->layout;
@@ -112,7 +110,7 @@ void cts_instance_lay_out(const cts_case_t *test_case, cts_instance_t *instance)
         *layout = test_case->layout(instance);
     }
     if (test_case->flags & CTS_ANY_LAYOUT) {
-        grant_wishes(instance);
+        apply_layout_options(instance);
     }
     if (instance->resource->in_process &&
         !(test_case->flags & CTS_KEEP_PROCESSES)) {
@@ -141,8 +139,8 @@ static double case_timeout(const cts_options_t *options,
 
 /* Gives each process its host, and each host its own devices. */
 static void spread_over_hosts(const cts_inventory_t *inventory,
-                              const cts_case_t *test_case,
-                              const cts_target_t *target, cts_job_t *job)
+                              const cts_case_t *test_case, const cts_dut_t *dut,
+                              cts_job_t *job)
 {
     size_t count = ((cts_task_t *)job->task)->resource_count;
     cts_resource_t *parts =
@@ -150,10 +148,11 @@ static void spread_over_hosts(const cts_inventory_t *inventory,
 
     for (unsigned p = 0; p < job->process_count; ++p) {
         unsigned host =
-                cts_seat_of(target, test_case, p, job->process_count)->host;
+                cts_placement_of(dut, test_case, p, job->process_count)->host;
 
-        job->processes[p].host = host;
-        list_devices(inventory, test_case, target, host, &parts[p * count]);
+        job->processes[p].host    = host;
+        job->processes[p].library = &inventory->cluster->hosts[host].library;
+        list_devices(inventory, test_case, dut, host, &parts[p * count]);
     }
     job->parts       = parts;
     job->part_offset = offsetof(cts_task_t, resources);
@@ -161,15 +160,14 @@ static void spread_over_hosts(const cts_inventory_t *inventory,
 }
 
 cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
-                              const cts_case_t *test_case,
-                              const cts_target_t *target,
+                              const cts_case_t *test_case, const cts_dut_t *dut,
                               const cts_instance_t *instance,
                               const char *arguments)
 {
     const cts_options_t *options = inventory->options;
-    size_t resources = (target->peer != NULL) ? 2 : instance->devices;
-    cts_job_t *job   = cts_job_create(instance->layout.ranks,
-                                      instance->layout.per_process);
+    size_t resources             = (dut->peer != NULL) ? 2 : instance->devices;
+    cts_job_t *job               = cts_job_create(instance->layout.ranks,
+                                                  instance->layout.per_process);
     cts_task_t *task;
 
     job->task_size = sizeof(*task) + (resources * sizeof(cts_resource_t)) +
@@ -185,7 +183,7 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
     task->instance     = *instance;
     task->seed         = options->seed;
     task->time_scale   = options->time_scale;
-    task->wait_timeout = job->timeout * PATIENCE_SHARE;
+    task->wait_timeout = job->timeout * WAIT_TIMEOUT_SHARE;
     task->verbose      = options->verbose;
     task->has_cpus     = options->has_cpus;
     task->cpus         = options->cpus;
@@ -194,15 +192,42 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
     }
 
     task->resource_count = resources;
-    list_devices(inventory, test_case, target, 0, task->resources);
-    if (target->seat_count > 0) {
-        spread_over_hosts(inventory, test_case, target, job);
+    list_devices(inventory, test_case, dut, 0, task->resources);
+    if (dut->placement_count > 0) {
+        spread_over_hosts(inventory, test_case, dut, job);
     }
-    if (target->peer != NULL) {
-        task->resources[1] = *target->peer;
+    if (dut->peer != NULL) {
+        task->resources[1] = *dut->peer;
     }
     memcpy(&task->resources[resources], arguments, strlen(arguments) + 1);
     return job;
+}
+
+const cts_library_t *cts_launch_library(const cts_inventory_t *inventory,
+                                        const cts_job_t *job, unsigned process)
+{
+    const cts_library_t *library = job->processes[process].library;
+
+    return (library != NULL) ? library : &inventory->library;
+}
+
+void cts_launch_brief(const cts_inventory_t *inventory, cts_job_t *job,
+                      const char *name)
+{
+    const cts_options_t *options = inventory->options;
+    const cts_library_t *last    = NULL;
+
+    for (unsigned p = 0; p < job->process_count; ++p) {
+        const cts_library_t *library = cts_launch_library(inventory, job, p);
+
+        if ((last == NULL) || (strcmp(last->version, library->version) != 0)) {
+            cts_defects_brief(library, name, job->task);
+        }
+        last = library;
+    }
+    if (options->strict || options->full_waits) {
+        ((cts_task_t *)job->task)->hurry[0] = '\0';
+    }
 }
 
 cts_job_t *cts_launch_wait(const cts_inventory_t *inventory)

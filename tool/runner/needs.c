@@ -101,10 +101,10 @@ void cts_needs_check_names(const cts_list_t *required)
     free(choices);
 }
 
-bool cts_needs_has(const cts_inventory_t *inventory, const cts_target_t *target,
+bool cts_needs_has(const cts_inventory_t *inventory, const cts_dut_t *dut,
                    const char *name)
 {
-    const cts_resource_t *resource = &target->resource;
+    const cts_resource_t *resource = &dut->resource;
 
     for (const cts_capability_t *c = cts_capabilities; c->name != NULL; ++c) {
         if (strcmp(c->name, name) == 0) {

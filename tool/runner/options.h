@@ -6,13 +6,9 @@
 #define CTS_OPTIONS_H
 
 #include "model/task.h"
+#include "results/result.h"
 
 #define CTS_DEFAULT_MAX_RANKS 32
-
-typedef struct cts_list {
-    const char **items;
-    size_t count;
-} cts_list_t;
 
 /* Which hosts the cases of two peers run on. */
 typedef enum cts_pairs {
@@ -58,6 +54,7 @@ typedef struct cts_options {
     unsigned retries;
     bool fail_fast;
     bool strict;
+    bool full_waits; /* Even for a known hang; --strict implies it */
     bool verbose;
 
     /* Where the results go. */

@@ -1,9 +1,9 @@
 #include "runner/plan.h"
 
 #include "entity/memory/memory.h"
-#include "hosts/cluster.h"
 #include "model/registry.h"
 #include "runner/launch.h"
+#include "runner/placement.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -18,63 +18,6 @@ typedef struct planner {
     const cts_memory_t *usual_memory;
     bool *filter_used;
 } planner_t;
-
-/* "zcopy" where all of a case's operations are puts, else "put_zcopy". */
-static const char *op_word(const cts_case_t *test_case, cts_op_t op)
-{
-    static const uint64_t families[] = {CTS_EACH_AM_FORM, CTS_EACH_PUT_FORM,
-                                        CTS_EACH_GET_FORM};
-    const char *name                 = cts_op_info(op)->name;
-
-    for (size_t i = 0; i < CTS_COUNT(families); ++i) {
-        if ((test_case->each & CTS_EACH_OP & ~families[i]) == 0) {
-            return strchr(name, '_') + 1;
-        }
-    }
-    return name;
-}
-
-char *cts_case_stem(const cts_case_t *test_case, cts_op_t op, const char *param)
-{
-    return cts_format("%s/%s%s%s%s%s", test_case->area, test_case->name,
-                      (op != CTS_OP_NONE) ? "/" : "",
-                      (op != CTS_OP_NONE) ? op_word(test_case, op) : "",
-                      (param[0] != '\0') ? "/" : "", param);
-}
-
-static char *make_name(const planner_t *planner)
-{
-    const cts_instance_t *instance = &planner->entry.instance;
-    const cts_case_t *test_case    = planner->entry.test_case;
-    char *stem = cts_case_stem(test_case, instance->op, instance->param);
-    char *name;
-    size_t size;
-    FILE *text = open_memstream(&name, &size);
-
-    fprintf(text, "%s/%s/%s", instance->resource->tl,
-            instance->resource->device, stem);
-    free(stem);
-    if (instance->mode != planner->default_mode) {
-        fputs("/to_ep", text);
-    }
-    if (instance->ipv6) {
-        fputs("/ipv6", text);
-    }
-    if ((test_case->each & CTS_EACH_GPU_MEMORY) &&
-        (instance->local->gpu != NULL)) {
-        fprintf(text, "/%s", instance->local->name);
-    } else if ((test_case->each & CTS_EACH_MEMORY) &&
-               ((instance->local->gpu != NULL) ||
-                (instance->remote->gpu != NULL))) {
-        fprintf(text, "/%s_to_%s", instance->local->name,
-                instance->remote->name);
-    }
-    if (instance->variant[0] != '\0') {
-        fprintf(text, "/%s", instance->variant);
-    }
-    fclose(text);
-    return name;
-}
 
 char *cts_entry_rules(const cts_entry_t *entry)
 {
@@ -103,9 +46,8 @@ const char *cts_entry_case_name(const cts_entry_t *entry)
 
 uint64_t cts_entry_seed(const cts_entry_t *entry, uint64_t run_seed)
 {
-    const cts_resource_t *resource = &entry->target->resource;
-    const char *rest = cts_entry_case_name(entry) + strlen(resource->tl) + 1 +
-                       strlen(resource->device);
+    const cts_resource_t *resource = &entry->dut->resource;
+    const char *rest = cts_name_after(cts_entry_case_name(entry), resource);
 
     return cts_mix(
             cts_mix(run_seed, cts_hash(resource->tl, strlen(resource->tl))),
@@ -137,13 +79,14 @@ static bool passes_filters(planner_t *planner)
     return named && cites;
 }
 
-/* One verdict says all there is to say of a resource that UCX lacks. */
-static bool has_said_enough(const planner_t *planner)
+/* A resource that UCX does not list gets only one entry, since all of its cases
+ * would fail alike. */
+static bool repeats_unlisted(const planner_t *planner)
 {
     const cts_plan_t *plan = &planner->plan;
 
-    return planner->entry.target->resource.unlisted && (plan->count > 0) &&
-           (plan->entries[plan->count - 1].target == planner->entry.target);
+    return planner->entry.dut->resource.unlisted && (plan->count > 0) &&
+           (plan->entries[plan->count - 1].dut == planner->entry.dut);
 }
 
 static bool has_usual_memory(const planner_t *planner)
@@ -154,39 +97,49 @@ static bool has_usual_memory(const planner_t *planner)
            (instance->remote == planner->usual_memory);
 }
 
+char *cts_entry_unmet(const cts_inventory_t *inventory,
+                      const cts_entry_t *entry)
+{
+    return (entry->dut->placement_count == 0) ?
+                   cts_needs_unmet(entry->test_case, &entry->instance) :
+                   cts_placement_unmet(inventory, entry->dut, entry->test_case,
+                                       &entry->instance);
+}
+
 static char *why_skipped(const planner_t *planner)
 {
     const cts_entry_t *entry = &planner->entry;
     char *reason;
 
-    if (entry->target->problem != NULL) {
+    if (entry->dut->problem != NULL) {
         return NULL;
     }
     reason = cts_kinds_unmet(planner->inventory, entry->test_case,
                              entry->instance.resource);
-    return (reason != NULL) ?
-                   reason :
-                   cts_seats_unmet(planner->inventory, planner->entry.target,
-                                   entry->test_case, &entry->instance);
+    return (reason != NULL) ? reason :
+                              cts_entry_unmet(planner->inventory, entry);
 }
 
-/* `runs` is false for an entry that is there only in case it is a skip. */
+/* Adds the current instance to the plan if the options select it. If `runs` is
+ * false, its kinds of memory do not apply, and it is added only to report a
+ * skip. */
 static void add_entry(planner_t *planner, bool runs)
 {
     cts_entry_t *entry       = &planner->entry;
     cts_instance_t *instance = &entry->instance;
     cts_layout_t layout      = instance->layout;
-    bool is_repeat           = (entry->target->variant != NULL) ||
+    bool is_repeat           = (entry->dut->variant != NULL) ||
                      (instance->mode != planner->default_mode) ||
                      !has_usual_memory(planner);
 
     cts_instance_lay_out(entry->test_case, instance);
-    entry->name = make_name(planner);
+    entry->name =
+            cts_name_build(entry->test_case, instance, planner->default_mode);
     entry->skip = why_skipped(planner);
 
     /* A skip is reported once, not again for each way to repeat the case. */
     if (((entry->skip != NULL) ? is_repeat : !runs) ||
-        !passes_filters(planner) || has_said_enough(planner)) {
+        !passes_filters(planner) || repeats_unlisted(planner)) {
         free(entry->name);
         free(entry->skip);
     } else {
@@ -268,18 +221,17 @@ static void expand_ops(planner_t *planner)
     }
 }
 
-static bool is_for(const cts_case_t *test_case, const cts_target_t *target,
+static bool is_for(const cts_case_t *test_case, const cts_dut_t *dut,
                    bool full_tier)
 {
     return !(test_case->flags & CTS_INTERNAL) &&
            (full_tier || !(test_case->flags & CTS_FULL_TIER)) &&
-           ((target->seat_count > 0) ||
+           ((dut->placement_count > 0) ||
             !(test_case->flags & CTS_ACROSS_HOSTS)) &&
-           (test_case->resource_type == target->resource.resource_type) &&
-           ((target->variant == NULL) ||
-            (target->variant->axes & test_case->each)) &&
+           (test_case->resource_type == dut->resource.resource_type) &&
+           ((dut->variant == NULL) || (dut->variant->axes & test_case->each)) &&
            ((test_case->transports == NULL) ||
-            cts_matches(test_case->transports, target->resource.tl));
+            cts_matches(test_case->transports, dut->resource.tl));
 }
 
 static _Noreturn void die_of_filter(const planner_t *planner,
@@ -296,7 +248,7 @@ static _Noreturn void die_of_filter(const planner_t *planner,
     cts_die("the filter '%s' selects no case. A filter matches the whole name, "
             "as '%s/*/am/*' does; `uct-cts list` prints the names. The areas "
             "are: %s",
-            filter, planner->inventory->targets[0].resource.tl, areas);
+            filter, planner->inventory->duts[0].resource.tl, areas);
 }
 
 cts_plan_t cts_plan_make(const cts_inventory_t *inventory)
@@ -306,18 +258,18 @@ cts_plan_t cts_plan_make(const cts_inventory_t *inventory)
     planner_t planner              = {.inventory = inventory};
 
     planner.filter_used = cts_alloc(options->filters.count * sizeof(bool));
-    for (size_t t = 0; t < inventory->target_count; ++t) {
+    for (size_t t = 0; t < inventory->dut_count; ++t) {
         for (size_t c = 0; c < registry->case_count; ++c) {
             cts_entry_t *entry = &planner.entry;
 
-            entry->target    = &inventory->targets[t];
+            entry->dut       = &inventory->duts[t];
             entry->test_case = registry->cases[c];
-            if (is_for(entry->test_case, entry->target, options->full_tier)) {
+            if (is_for(entry->test_case, entry->dut, options->full_tier)) {
                 entry->instance = cts_instance_default(
-                        inventory, entry->test_case, entry->target);
+                        inventory, entry->test_case, entry->dut);
                 planner.default_mode = entry->instance.mode;
                 planner.usual_memory = cts_kinds_usual(
-                        inventory, entry->test_case, &entry->target->resource);
+                        inventory, entry->test_case, &entry->dut->resource);
                 expand_ops(&planner);
             }
         }

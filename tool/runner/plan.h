@@ -1,17 +1,19 @@
 /*
- * The plan is each selected case on each selected resource with each value of
- * its axes, named, and marked where the resource lacks what it needs.
+ * The plan lists the instances to run: each selected case on each DUT with each
+ * value of its axes. An entry is marked as a skip if the DUT lacks what it
+ * needs.
  */
 #ifndef CTS_PLAN_H
 #define CTS_PLAN_H
 
+#include "model/name.h"
 #include "runner/inventory.h"
 
 typedef struct cts_entry {
     char *name;
     char *plain_name; /* With --pairs: the name without its hosts */
     const cts_case_t *test_case;
-    const cts_target_t *target;
+    const cts_dut_t *dut;
     cts_instance_t instance;
     char *skip; /* The reason, or NULL */
 } cts_entry_t;
@@ -19,7 +21,7 @@ typedef struct cts_entry {
 typedef struct cts_plan {
     cts_entry_t *entries;
     size_t count;
-    cts_target_t **views; /* The targets that --pairs has made */
+    cts_dut_t **views; /* The copies of DUTs for host pairs */
     size_t view_count;
 } cts_plan_t;
 
@@ -27,10 +29,9 @@ typedef struct cts_plan {
 cts_plan_t cts_plan_make(const cts_inventory_t *inventory);
 void cts_plan_free(cts_plan_t *plan);
 
-/* For free(): "area/case[/operation][/param]", the part of a name that is the
- * same on every resource. */
-char *cts_case_stem(const cts_case_t *test_case, cts_op_t op,
-                    const char *param);
+/* For free(): why the DUT cannot run the entry's instance, or NULL. */
+char *cts_entry_unmet(const cts_inventory_t *inventory,
+                      const cts_entry_t *entry);
 
 /* For free(): the case's rules, less those that define its other operations. */
 char *cts_entry_rules(const cts_entry_t *entry);
@@ -66,8 +67,8 @@ char *cts_kinds_unmet(const cts_inventory_t *inventory,
 /* Dies if --require names something unknown. */
 void cts_needs_check_names(const cts_list_t *required);
 
-/* Whether the target has the capability, operation or memory kind. */
-bool cts_needs_has(const cts_inventory_t *inventory, const cts_target_t *target,
+/* Whether the DUT has the capability, operation or memory kind. */
+bool cts_needs_has(const cts_inventory_t *inventory, const cts_dut_t *dut,
                    const char *name);
 
 #endif

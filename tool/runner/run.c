@@ -1,9 +1,7 @@
 #include "runner/run.h"
 
-#include "hosts/cluster.h"
-#include "results/result.h"
 #include "runner/launch.h"
-#include "runner/traffic.h"
+#include "runner/reachability.h"
 
 #include <stdlib.h>
 
@@ -11,27 +9,27 @@ typedef struct run {
     const cts_inventory_t *inventory;
     const cts_plan_t *plan;
     const cts_observer_t *observer;
-    json_t **retried; /* By entry: its first verdict, while it runs again */
-    json_t *paths;    /* Where traffic has been tried */
+    cts_result_t **retried; /* By entry: its first result, during retries */
+    json_t *reachability;   /* See reachability.h */
     bool stopped;
 } run_t;
 
 static void start(run_t *run, const cts_entry_t *entry);
 
-static void deliver(run_t *run, size_t index, json_t *result)
+static void deliver(run_t *run, size_t index, cts_result_t *result)
 {
     run->stopped |=
             !run->observer->on_verdict(run->observer->arg, index, result);
-    json_decref(result);
+    cts_result_free(result);
 }
 
-static void judge(run_t *run, const cts_entry_t *entry, json_t *result,
+static void judge(run_t *run, const cts_entry_t *entry, cts_result_t *result,
                   bool may_retry)
 {
     unsigned retries = run->inventory->options->retries;
     size_t index     = entry - run->plan->entries;
     bool again       = (retries > 0) && may_retry &&
-                 cts_status_is_red(cts_result_status(result), false);
+                 cts_status_is_red(result->status, false);
 
     if (run->retried[index] != NULL) {
         again = cts_verdict_add_retry(run->retried[index], result, retries) &&
@@ -46,11 +44,13 @@ static void judge(run_t *run, const cts_entry_t *entry, json_t *result,
     }
 }
 
-/* False unless the entry's path turns out dead, which is then its verdict. */
-static bool judge_path(run_t *run, const cts_entry_t *entry, bool has_failed)
+/* If the entry's ranks cannot reach each other, makes that the entry's result
+ * and gives true. */
+static bool judge_unreachable(run_t *run, const cts_entry_t *entry,
+                              bool has_failed)
 {
-    cts_job_t *probe =
-            cts_traffic_check(run->paths, run->inventory, entry, has_failed);
+    cts_job_t *probe = cts_reachability_check(run->reachability, run->inventory,
+                                              entry, has_failed);
 
     if (probe != NULL) {
         judge(run, entry, cts_verdict(run->inventory, entry, probe), false);
@@ -61,18 +61,18 @@ static bool judge_path(run_t *run, const cts_entry_t *entry, bool has_failed)
 
 static void judge_job(run_t *run, const cts_job_t *job)
 {
-    json_t *result = cts_verdict(run->inventory, job->arg, job);
-    bool is_whole  = cts_pool_loss(run->inventory->pool) == NULL;
+    cts_result_t *result = cts_verdict(run->inventory, job->arg, job);
+    bool has_all_hosts   = cts_pool_loss(run->inventory->pool) == NULL;
 
-    if (is_whole && cts_status_is_red(cts_result_status(result), false) &&
-        judge_path(run, job->arg, true)) {
-        json_decref(result);
+    if (has_all_hosts && cts_status_is_red(result->status, false) &&
+        judge_unreachable(run, job->arg, true)) {
+        cts_result_free(result);
     } else {
-        judge(run, job->arg, result, is_whole);
+        judge(run, job->arg, result, has_all_hosts);
     }
 }
 
-/* Collects verdicts until at most this many jobs are running. */
+/* Collects results until at most this many jobs are running. */
 static void drain_to(run_t *run, size_t running)
 {
     cts_pool_t *pool = run->inventory->pool;
@@ -94,29 +94,30 @@ static void drain_to(run_t *run, size_t running)
 static void start(run_t *run, const cts_entry_t *entry)
 {
     const cts_inventory_t *inventory = run->inventory;
-    cts_job_t *job   = cts_launch_prepare(inventory, entry->test_case,
-                                          entry->target, &entry->instance, "");
+    cts_job_t *job = cts_launch_prepare(inventory, entry->test_case, entry->dut,
+                                        &entry->instance, "");
     cts_task_t *task = job->task;
     char *rules      = cts_entry_rules(entry);
 
     CTS_COPY(task->rules, rules);
     free(rules);
     task->seed = cts_entry_seed(entry, inventory->options->seed);
-    cts_cluster_brief(inventory->cluster, job, cts_entry_case_name(entry));
+    cts_launch_brief(inventory, job, cts_entry_case_name(entry));
     job->wrap         = inventory->options->wrap;
     job->wrapped_rank = inventory->options->wrapped_rank;
     job->arg          = (void *)entry;
     cts_pool_start(inventory->pool, job);
 }
 
-/* Pairs of hosts run side by side, with that many jobs on each host. */
-static void make_room(run_t *run, const cts_target_t *target, unsigned jobs)
+/* Waits until each of the DUT's hosts runs fewer than this many jobs. Other
+ * host pairs go on meanwhile. */
+static void make_room(run_t *run, const cts_dut_t *dut, unsigned jobs)
 {
     cts_pool_t *pool = run->inventory->pool;
 
-    for (unsigned i = 0; i < target->seat_count; ++i) {
+    for (unsigned i = 0; i < dut->placement_count; ++i) {
         while (!run->stopped &&
-               (cts_pool_running_on(pool, target->seats[i].host) >= jobs)) {
+               (cts_pool_running_on(pool, dut->placements[i].host) >= jobs)) {
             drain_to(run, cts_pool_running(pool) - 1);
         }
     }
@@ -128,11 +129,15 @@ static void run_entry(run_t *run, size_t index)
     const cts_entry_t *planned     = &run->plan->entries[index];
     cts_entry_t entry              = *planned;
 
-    entry.skip = cts_traffic_excuse(run->paths, run->inventory, planned);
+    entry.skip =
+            cts_reachability_skip(run->reachability, run->inventory, planned);
     if (entry.skip != NULL) {
-        deliver(run, index, cts_verdict(run->inventory, &entry, NULL));
+        cts_result_t *result = cts_verdict(run->inventory, &entry, NULL);
+
+        result->finding = CTS_NO_TRAFFIC;
+        deliver(run, index, result);
         free(entry.skip);
-    } else if (!judge_path(run, planned, false)) {
+    } else if (!judge_unreachable(run, planned, false)) {
         if (observer->on_start != NULL) {
             observer->on_start(observer->arg, index);
         }
@@ -152,17 +157,17 @@ static void run_entries(run_t *run, bool alone, unsigned jobs)
              observer->is_done(observer->arg, i))) {
             continue;
         }
-        if ((entry->skip != NULL) || (entry->target->problem != NULL)) {
+        if ((entry->skip != NULL) || (entry->dut->problem != NULL)) {
             judge(run, entry,
-                  cts_verdict(run->inventory, entry, entry->target->problem),
+                  cts_verdict(run->inventory, entry, entry->dut->problem),
                   false);
             continue;
         }
-        make_room(run, entry->target, jobs);
+        make_room(run, entry->dut, jobs);
         if (!run->stopped) {
             run_entry(run, i);
         }
-        drain_to(run, (entry->target->whole != NULL) ? SIZE_MAX : jobs - 1);
+        drain_to(run, (entry->dut->whole != NULL) ? SIZE_MAX : jobs - 1);
     }
     drain_to(run, 0);
 }
@@ -173,17 +178,17 @@ static void check_required(run_t *run)
     const cts_list_t *required       = &inventory->options->required;
     size_t index                     = run->plan->count;
 
-    for (size_t t = 0; t < inventory->target_count; ++t) {
-        const cts_target_t *target = &inventory->targets[t];
+    for (size_t t = 0; t < inventory->dut_count; ++t) {
+        const cts_dut_t *dut = &inventory->duts[t];
 
-        if ((target->variant != NULL) ||
-            (target->resource.resource_type != CTS_RESOURCE_IFACE)) {
+        if ((dut->variant != NULL) ||
+            (dut->resource.resource_type != CTS_RESOURCE_IFACE)) {
             continue;
         }
         for (size_t i = 0; i < required->count; ++i) {
-            if (!cts_needs_has(inventory, target, required->items[i])) {
+            if (!cts_needs_has(inventory, dut, required->items[i])) {
                 deliver(run, index++,
-                        cts_verdict_required(target, required->items[i]));
+                        cts_verdict_required(dut, required->items[i]));
             }
         }
     }
@@ -193,7 +198,8 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                   const cts_observer_t *observer)
 {
     run_t run = {inventory, plan, observer,
-                 cts_alloc(plan->count * sizeof(json_t *)), json_object()};
+                 cts_alloc(plan->count * sizeof(cts_result_t *)),
+                 json_object()};
 
     check_required(&run);
     run_entries(&run, false,
@@ -208,7 +214,7 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
             deliver(&run, i, run.retried[i]);
         }
     }
-    json_decref(run.paths);
+    json_decref(run.reachability);
     free(run.retried);
     return !run.stopped;
 }

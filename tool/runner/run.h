@@ -1,5 +1,5 @@
 /*
- * Runs a plan: keeps the pool busy, and hands each verdict on as it comes.
+ * Runs a plan: keeps the pool busy, and passes each result on as it comes.
  */
 #ifndef CTS_RUN_H
 #define CTS_RUN_H
@@ -11,14 +11,14 @@ typedef struct cts_observer {
     bool (*is_done)(void *arg, size_t index);
     void (*on_start)(void *arg, size_t index);
 
-    /* Borrows a verdict. `index` is the entry's place in the plan, or past its
-     * end for a verdict of --require. False stops the run. */
-    bool (*on_verdict)(void *arg, size_t index, json_t *result);
+    /* Borrows a result. `index` is the entry's place in the plan, or past its
+     * end for a result of --require. False stops the run. */
+    bool (*on_verdict)(void *arg, size_t index, cts_result_t *result);
     void *arg;
 } cts_observer_t;
 
-/* False if it stopped early, on a signal, a lost host or the observer's wish.
- */
+/* False if it stopped early: on a signal, a lost host, or because on_verdict
+ * gave false. */
 bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                   const cts_observer_t *observer);
 

@@ -1,9 +1,10 @@
 #include "runner/inventory.h"
 
 #include "entity/memory/memory.h"
-#include "hosts/cluster.h"
+#include "model/name.h"
 #include "model/registry.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,7 +70,7 @@ static bool has_device(const cts_inventory_t *inventory,
 {
     const cts_options_t *options = inventory->options;
 
-    if ((options->devices.count == 0) && (inventory->cluster->count > 1)) {
+    if ((options->devices.count == 0) && (inventory->cluster != NULL)) {
         return resource->crosses_hosts ||
                (resource->device_type != UCT_DEVICE_TYPE_NET);
     }
@@ -128,7 +129,7 @@ static void check_names(const cts_inventory_t *inventory)
                       offsetof(cts_resource_t, tl), false);
     }
     /* Hosts may name their devices differently. */
-    if (inventory->cluster->count > 1) {
+    if (inventory->cluster != NULL) {
         return;
     }
     for (size_t i = 0; i < options->devices.count; ++i) {
@@ -160,8 +161,7 @@ size_t *cts_select_resources(const cts_inventory_t *inventory, size_t *count)
             cts_add_word(&held_back, ", ", resource->device);
         }
     }
-    if ((*count == 0) && (held_back != NULL) &&
-        (inventory->cluster->count > 1)) {
+    if ((*count == 0) && (held_back != NULL) && (inventory->cluster != NULL)) {
         cts_die("none of the selected transports' devices is chosen; name one "
                 "of these with --device: %s",
                 held_back);
@@ -181,7 +181,7 @@ size_t *cts_select_resources(const cts_inventory_t *inventory, size_t *count)
 const cts_resource_t *cts_select_peer(const cts_inventory_t *inventory,
                                       const cts_resource_t *resource)
 {
-    const char *device = (inventory->cluster->count == 1) ?
+    const char *device = (inventory->cluster == NULL) ?
                                  inventory->options->peer_device :
                                  NULL;
 
@@ -209,21 +209,35 @@ static const char *why_absent(const cts_inventory_t *inventory,
     return inventory->memory_absent[i];
 }
 
+/* An empty list admits everything. Each item is one glob. */
+static bool admits(const cts_list_t *globs, const char *text)
+{
+    for (size_t i = 0; i < globs->count; ++i) {
+        if (fnmatch(globs->items[i], text, 0) == 0) {
+            return true;
+        }
+    }
+    return (globs->count == 0) || cts_list_has(globs, text);
+}
+
+/* Host memory may be the other side of any kind that --mem names. */
+static bool admits_memory(const cts_list_t *wanted, const char *local,
+                          const char *remote)
+{
+    return (admits(wanted, local) && admits(wanted, remote)) ||
+           (admits(wanted, local) &&
+            (strcmp(remote, cts_host_memory.name) == 0)) ||
+           (admits(wanted, remote) &&
+            (strcmp(local, cts_host_memory.name) == 0));
+}
+
 bool cts_select_memory(const cts_inventory_t *inventory,
                        const cts_memory_t *local, const cts_memory_t *remote)
 {
-    const cts_list_t *wanted = &inventory->options->memories;
-    bool local_wanted        = list_matches(wanted, local->name);
-    bool remote_wanted       = list_matches(wanted, remote->name);
-
-    if ((why_absent(inventory, local) != NULL) ||
-        (why_absent(inventory, remote) != NULL)) {
-        return false;
-    }
-    /* Host memory partners any kind that was asked for. */
-    return (wanted->count == 0) || (local_wanted && remote_wanted) ||
-           (local_wanted && (remote == &cts_host_memory)) ||
-           (remote_wanted && (local == &cts_host_memory));
+    return (why_absent(inventory, local) == NULL) &&
+           (why_absent(inventory, remote) == NULL) &&
+           admits_memory(&inventory->options->memories, local->name,
+                         remote->name);
 }
 
 void cts_select_check_memory(const cts_inventory_t *inventory)
@@ -246,4 +260,51 @@ void cts_select_check_memory(const cts_inventory_t *inventory)
                     why_absent(inventory, memory));
         }
     }
+}
+
+static bool is_named(const cts_resource_t *resource, const char *tl,
+                     const char *device)
+{
+    return (strcmp(resource->tl, tl) == 0) &&
+           ((strcmp(device, "*") == 0) ||
+            (strcmp(resource->device, device) == 0));
+}
+
+static bool covers_resource(const cts_inventory_t *inventory, const char *tl,
+                            const char *device)
+{
+    const cts_options_t *options = inventory->options;
+
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        if (is_named(&inventory->duts[i].resource, tl, device)) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < inventory->resource_count; ++i) {
+        if (is_named(&inventory->resources[i], tl, device)) {
+            return false;
+        }
+    }
+    /* This host no longer has the resource, so its component is unknown and
+     * only --tl and --device can select it. */
+    return (options->component == NULL) && admits(&options->transports, tl) &&
+           admits(&options->devices, device);
+}
+
+bool cts_select_covers(const cts_inventory_t *inventory, const char *name)
+{
+    const cts_options_t *options = inventory->options;
+    const char *host             = cts_host_memory.name;
+    const cts_case_t *test_case;
+    cts_name_t parts;
+
+    cts_name_parse(name, cts_memory_find, &parts);
+    test_case = cts_case_find(parts.area, parts.test_case);
+    return admits(&options->filters, name) &&
+           covers_resource(inventory, parts.tl, parts.device) &&
+           admits_memory(&options->memories,
+                         (parts.memory != NULL) ? parts.local_memory : host,
+                         (parts.memory != NULL) ? parts.remote_memory : host) &&
+           (options->full_tier || (test_case == NULL) ||
+            !(test_case->flags & CTS_FULL_TIER));
 }

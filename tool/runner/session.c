@@ -1,9 +1,8 @@
 #include "runner/session.h"
 
-#include "hosts/cluster.h"
-#include "hosts/pairs.h"
-#include "report/manifest.h"
 #include "report/render.h"
+#include "runner/host_pairs.h"
+#include "runner/manifest.h"
 #include "runner/run.h"
 
 #include <stdlib.h>
@@ -23,22 +22,24 @@ static cts_style_t choose_style(const cts_inventory_t *inventory)
         return CTS_STYLE_TAP;
     }
     /* mpirun gives a terminal even where its own output is a file. */
-    return (isatty(STDOUT_FILENO) && !inventory->cluster->is_launched &&
-            !options->verbose && (options->wrap == NULL)) ?
+    return (isatty(STDOUT_FILENO) && !cts_is_launched() && !options->verbose &&
+            (options->wrap == NULL)) ?
                    CTS_STYLE_BAR :
                    CTS_STYLE_LINES;
 }
 
-static void show(cts_session_t *session, size_t index, const json_t *result)
+static void show(cts_session_t *session, size_t index,
+                 const cts_result_t *result)
 {
     if (index < session->plan->count) {
-        session->statuses[index] = cts_result_status(result);
+        session->statuses[index] = result->status;
     }
     cts_tally_add(&session->tally, result);
     cts_terminal_show(&session->terminal, &session->tally, result);
 }
 
-static void record(cts_session_t *session, size_t index, const json_t *result)
+static void record(cts_session_t *session, size_t index,
+                   const cts_result_t *result)
 {
     if (index >= session->plan->count) {
         index = session->plan->count + session->added++;
@@ -49,7 +50,7 @@ static void record(cts_session_t *session, size_t index, const json_t *result)
     show(session, index, result);
 }
 
-void cts_session_add(cts_session_t *session, json_t *result)
+void cts_session_add(cts_session_t *session, cts_result_t *result)
 {
     record(session, SIZE_MAX, result);
 }
@@ -62,37 +63,36 @@ static bool is_done(void *arg, size_t index)
 static void on_start(void *arg, size_t index)
 {
     const cts_session_t *session = arg;
-    const cts_target_t *target   = session->plan->entries[index].target;
+    const cts_dut_t *dut         = session->plan->entries[index].dut;
 
     if (session->journal != NULL) {
         cts_journal_begin(session->journal, index,
-                          !cts_resource_is_software(&target->resource));
+                          !cts_resource_is_software(&dut->resource));
     }
 }
 
-static bool on_verdict(void *arg, size_t index, json_t *result)
+static bool on_verdict(void *arg, size_t index, cts_result_t *result)
 {
     cts_session_t *session       = arg;
     const cts_options_t *options = session->inventory->options;
 
     if ((index < session->plan->count) && session->interrupted[index]) {
-        json_object_set_new(result, "interrupted", json_true());
+        result->interrupted = true;
     }
     if (session->baseline != NULL) {
         cts_baseline_apply(session->baseline, result);
     }
     record(session, index, result);
     return !options->fail_fast ||
-           !cts_status_is_red(cts_result_status(result), options->strict);
+           !cts_status_is_red(result->status, options->strict);
 }
 
-static size_t on_replayed(void *arg, json_t *result)
+static size_t on_replayed(void *arg, cts_result_t *result)
 {
     resumption_t *resumption = arg;
     cts_session_t *session   = resumption->session;
-    const json_t *found      = json_object_get(resumption->indices,
-                                               cts_json_get_text(result, "name"));
-    size_t index             = json_integer_value(found);
+    const json_t *found = json_object_get(resumption->indices, result->name);
+    size_t index        = json_integer_value(found);
 
     if ((found == NULL) || is_done(session, index)) {
         return SIZE_MAX;
@@ -108,7 +108,7 @@ static size_t on_replayed(void *arg, json_t *result)
 static void on_unfinished(void *arg, size_t index, bool cut_off)
 {
     cts_session_t *session = ((resumption_t *)arg)->session;
-    json_t *result;
+    cts_result_t *result;
 
     if (index >= session->plan->count) {
         return;
@@ -118,7 +118,7 @@ static void on_unfinished(void *arg, size_t index, bool cut_off)
         result = cts_verdict_lost(session->inventory,
                                   &session->plan->entries[index]);
         on_verdict(session, index, result);
-        json_decref(result);
+        cts_result_free(result);
     }
 }
 
@@ -147,7 +147,8 @@ static const json_t *member_at(const json_t *head, const char *path)
     return (head != NULL) ? head : json_null();
 }
 
-/* Verdicts that two different set-ups gave must not read as those of one. */
+/* Refuses to resume with another set-up, whose results would be mixed with the
+ * old ones. */
 static void require_same_run(const char *folder, const json_t *old,
                              const json_t *head)
 {
@@ -247,22 +248,9 @@ void cts_session_open(cts_session_t *session)
     }
 }
 
-static void add_missing(void *session, json_t *result)
+static void add_result(void *session, cts_result_t *result)
 {
     cts_session_add(session, result);
-}
-
-static void blame_hosts(cts_session_t *session)
-{
-    json_t *verdicts = cts_pairs_blame(session->inventory, session->plan,
-                                       session->statuses),
-           *result;
-    size_t i;
-
-    json_array_foreach (verdicts, i, result) {
-        cts_session_add(session, result);
-    }
-    json_decref(verdicts);
 }
 
 bool cts_session_run(cts_session_t *session)
@@ -278,16 +266,17 @@ bool cts_session_run(cts_session_t *session)
                                 "stopped at the first failure";
     } else if (session->baseline != NULL) {
         cts_baseline_find_missing(session->baseline, session->inventory,
-                                  add_missing, session);
+                                  add_result, session);
     }
     if (cts_pool_loss(session->inventory->pool) != NULL) {
-        json_t *loss = cts_verdict_host_lost(session->inventory);
+        cts_result_t *loss = cts_verdict_host_lost(session->inventory);
 
         cts_session_add(session, loss);
-        json_decref(loss);
+        cts_result_free(loss);
         session->stop = "a host was lost";
     } else if (session->stop == NULL) {
-        blame_hosts(session);
+        cts_report_suspects(session->inventory, session->plan,
+                            session->statuses, add_result, session);
     }
     return session->stop == NULL;
 }

@@ -1,6 +1,7 @@
 /*
- * One run of a plan, from its first line to its closing counts. Each verdict
- * goes past the baseline to the journal, the tally and the terminal.
+ * One run of a plan, from its first line of output to its closing counts. Each
+ * result is compared with the baseline, and then goes to the journal, the tally
+ * and the terminal.
  */
 #ifndef CTS_SESSION_H
 #define CTS_SESSION_H
@@ -22,19 +23,19 @@ typedef struct cts_session {
     cts_terminal_t terminal;
     uint8_t *statuses; /* By entry; CTS_STATUS_LAST until it has one */
     bool *interrupted; /* By entry: an earlier run stopped while it ran */
-    size_t added;      /* Verdicts beyond the plan */
+    size_t added;      /* Results beyond the plan */
     const char *stop;  /* Why it ended early, or NULL */
 } cts_session_t;
 
-/* With --resume, takes over the verdicts in the journal. Dies if they are of
+/* With --resume, takes over the results in the journal. Dies if they are of
  * another plan, seed or UCX. */
 void cts_session_open(cts_session_t *session);
 
-/* Runs the entries that have no verdict yet. False if it stopped early. */
+/* Runs the entries that have no result yet. False if it stopped early. */
 bool cts_session_run(cts_session_t *session);
 
-/* Adds a verdict that is not in the plan, and borrows it. */
-void cts_session_add(cts_session_t *session, json_t *result);
+/* Adds a result that is not in the plan, and borrows it. */
+void cts_session_add(cts_session_t *session, cts_result_t *result);
 
 /* Writes results.json. */
 void cts_session_finish(cts_session_t *session);

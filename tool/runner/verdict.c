@@ -1,8 +1,9 @@
 #include "runner/verdict.h"
 
-#include "hosts/cluster.h"
+#include "model/defects.h"
 #include "model/registry.h"
-#include "results/result.h"
+#include "runner/launch.h"
+#include "runner/placement.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,18 +35,21 @@ static void print_layout(FILE *text, const cts_options_t *options)
     }
 }
 
-static json_t *rerun_command(const cts_options_t *options,
-                             const cts_entry_t *entry)
+static void set_rerun_command(const cts_options_t *options,
+                              const cts_entry_t *entry, cts_result_t *result)
 {
-    const cts_resource_t *resource = &entry->target->resource;
-    char *devices = cts_seats_devices(entry->target, entry->test_case);
-    char *name    = cts_format("%s/%s%s", resource->tl,
-                            (entry->target->whole != NULL) ?
-                                       entry->target->seats->resource.device :
-                                       resource->device,
-                               cts_entry_case_name(entry) + strlen(resource->tl) +
-                                       1 + strlen(resource->device));
-    json_t *command;
+    const cts_dut_t *dut           = entry->dut;
+    const cts_resource_t *resource = &dut->resource;
+    const char *device             = (dut->whole != NULL) ?
+                                             dut->placements->resource.device :
+                                             resource->device;
+    char *name =
+            cts_format("%s/%s%s", resource->tl, device,
+                       cts_name_after(cts_entry_case_name(entry), resource));
+    char *devices = (dut->placement_count > 0) ?
+                            cts_placement_devices(dut, entry->test_case) :
+                    resource->leaves_host ? cts_format("%s", device) :
+                                            NULL;
     char *line;
     size_t size;
     FILE *text = open_memstream(&line, &size);
@@ -64,15 +68,28 @@ static json_t *rerun_command(const cts_options_t *options,
         print_option(text, "--plugin", options->plugins.items[i]);
     }
     fclose(text);
-    command = cts_json_text(line);
+    result->again = cts_result_text(result, "%s", line);
     free(line);
     free(name);
     free(devices);
-    return command;
 }
 
-/* Of several findings, the first of the highest weight speaks for the case. A
- * death comes first, since the rest may be its echo. */
+void cts_verdict_rerun_all(const cts_options_t *options, cts_result_t *result)
+{
+    if (result->again[0] == '\0') {
+        return;
+    }
+    result->again = "uct-cts";
+    for (char **word = options->command_line + 1; *word != NULL; ++word) {
+        char *quoted = cts_shell_quote(*word);
+
+        result->again = cts_result_text(result, "%s %s", result->again, quoted);
+        free(quoted);
+    }
+}
+
+/* The first finding of the highest weight decides the result. A crash weighs
+ * most, because the other findings may be its consequences. */
 static int weight(cts_status_t status)
 {
     if (status < CTS_FAIL) {
@@ -83,196 +100,192 @@ static int weight(cts_status_t status)
 
 static cts_status_t judge(const cts_inventory_t *inventory, const char *name,
                           const cts_job_t *job, const cts_finding_t *finding,
-                          json_t *defects)
+                          cts_result_t *result)
 {
     const cts_rule_t *rule = cts_rule_find(finding->state.rule);
-    const cts_defect_t *defect;
 
     if ((finding->status == CTS_FAIL) && (rule != NULL) &&
         (rule->level == CTS_SHOULD)) {
         return CTS_WARN;
     }
-    defect = cts_cluster_defect(inventory->cluster, job, name, finding);
-    if (defect == NULL) {
-        return finding->status;
-    }
-    if (!cts_json_has_string(defects, defect->id)) {
-        json_array_append_new(defects, cts_json_text(defect->id));
-    }
-    return CTS_KNOWN;
-}
+    /* A defect of the UCX on one host may show at a rank on another. */
+    for (unsigned p = 0; p < job->process_count; ++p) {
+        const cts_defect_t *defect = cts_defect_match(
+                cts_launch_library(inventory, job, p), name, finding);
 
-static void describe(json_t *result, const cts_finding_t *finding,
-                     const char *host)
-{
-    const cts_rank_state_t *place = &finding->state;
-    bool has_phase                = (finding->status == CTS_CRASH) ||
-                     (finding->status == CTS_TIMEOUT) ||
-                     (strcmp(place->phase, "execute") != 0);
-
-    if (finding->status == CTS_SKIP) {
-        cts_json_set_text(result, "reason", "%s", finding->message);
-        return;
-    }
-    cts_json_set_text(result, "reason", "rank %u%s%s%s%s%s%s: %s", place->rank,
-                      (host[0] != '\0') ? " on " : "", host,
-                      has_phase ? ", phase " : "",
-                      has_phase ? place->phase : "",
-                      (place->context[0] != '\0') ? ", " : "", place->context,
-                      finding->message);
-    if ((finding->status != CTS_BROKEN) && (place->rule[0] != '\0')) {
-        cts_json_set_text(result, "rule", "%s", place->rule);
-    }
-    if (place->file[0] != '\0') {
-        cts_json_set_text(result, "where", "%s:%d", place->file, place->line);
-    }
-}
-
-static cts_status_t judge_job(const cts_inventory_t *inventory,
-                              const cts_entry_t *entry, const cts_job_t *job,
-                              json_t *result)
-{
-    const cts_finding_t *chief = NULL;
-    cts_status_t status        = CTS_PASS;
-    json_t *defects            = json_array();
-
-    for (size_t i = 0; i < job->finding_count; ++i) {
-        cts_status_t own = judge(inventory, cts_entry_case_name(entry), job,
-                                 &job->findings[i], defects);
-
-        if (weight(own) > weight(status)) {
-            status = own;
-            chief  = &job->findings[i];
+        if (defect != NULL) {
+            cts_result_add(result, &result->defects, defect->id);
+            return CTS_KNOWN;
         }
     }
-    if (chief != NULL) {
-        describe(result, chief,
-                 cts_cluster_host_of(inventory->cluster, job,
-                                     chief->state.rank));
-    }
-    if (json_array_size(defects) > 0) {
-        json_object_set(result, "defects", defects);
-    }
-    json_decref(defects);
+    return finding->status;
+}
 
-    if (status > CTS_SKIP) {
-        json_object_set_new(result, "again",
-                            rerun_command(inventory->options, entry));
+static void describe(cts_result_t *result, const cts_finding_t *finding,
+                     const char *host)
+{
+    const cts_rank_state_t *state = &finding->state;
+    bool has_phase                = (finding->status == CTS_CRASH) ||
+                     (finding->status == CTS_TIMEOUT) ||
+                     (strcmp(state->phase, "execute") != 0);
+
+    result->finding = cts_result_text(result, "%s", finding->id);
+    result->facts   = cts_result_text(result, "%s", state->facts);
+    if (finding->status == CTS_SKIP) {
+        result->reason = cts_result_text(result, "%s", finding->message);
+        return;
     }
-    if ((status > CTS_SKIP) && (job->log_length > 0)) {
+    result->reason = cts_result_text(
+            result, "rank %u%s%s%s%s%s%s: %s", state->rank,
+            (host[0] != '\0') ? " on " : "", host, has_phase ? ", phase " : "",
+            has_phase ? state->phase : "",
+            (state->context[0] != '\0') ? ", " : "", state->context,
+            finding->message);
+    if ((finding->status != CTS_BROKEN) && (state->rule[0] != '\0')) {
+        result->rule = cts_result_text(result, "%s", state->rule);
+    }
+    if (state->file[0] != '\0') {
+        result->where =
+                cts_result_text(result, "%s:%d", state->file, state->line);
+    }
+}
+
+static void judge_job(const cts_inventory_t *inventory,
+                      const cts_entry_t *entry, const cts_job_t *job,
+                      cts_result_t *result)
+{
+    bool across_hosts             = entry->dut->placement_count > 0;
+    const cts_finding_t *decisive = NULL;
+
+    for (size_t i = 0; i < job->finding_count; ++i) {
+        cts_status_t status = judge(inventory, cts_entry_case_name(entry), job,
+                                    &job->findings[i], result);
+
+        if (weight(status) > weight(result->status)) {
+            result->status = status;
+            decisive       = &job->findings[i];
+        }
+    }
+    if (decisive != NULL) {
+        describe(result, decisive,
+                 across_hosts ? cts_placement_host(inventory->cluster, job,
+                                                   decisive->state.rank) :
+                                "");
+    }
+    if (result->status > CTS_SKIP) {
+        set_rerun_command(inventory->options, entry, result);
+    }
+    if ((result->status > CTS_SKIP) && (job->log_length > 0)) {
         char *log = cts_printable(job->log, job->log_length);
 
-        json_object_set_new(result, "log", json_string(log));
+        result->log = cts_result_text(result, "%s", log);
         free(log);
     }
-    return status;
+    if (across_hosts) {
+        cts_placement_describe(inventory->cluster, job, result);
+    }
+    result->seconds = job->seconds;
+    result->probe   = job == entry->dut->problem;
 }
 
-static json_t *new_result(const char *name, const cts_resource_t *resource,
-                          const char *area, const char *rules, double seconds)
+static cts_result_t *new_result(const char *name,
+                                const cts_resource_t *resource,
+                                const char *area, cts_status_t status)
 {
-    json_t *ids = json_array();
+    cts_result_t *result = cts_result_create(name, status);
+
+    result->transport = cts_result_text(result, "%s", resource->tl);
+    result->device    = cts_result_text(result, "%s", resource->device);
+    result->area      = cts_result_text(result, "%s", area);
+    return result;
+}
+
+static cts_result_t *result_for(const cts_entry_t *entry, cts_status_t status)
+{
+    cts_result_t *result = new_result(entry->name, &entry->dut->resource,
+                                      entry->test_case->area, status);
+    char *rules          = cts_entry_rules(entry);
 
     CTS_FOR_WORDS (id, rules) {
-        json_array_append_new(ids, cts_json_text(id));
+        cts_result_add(result, &result->rules, id);
     }
-    return json_pack(
-            "{so ss so sf so so so}", "name", cts_json_text(name), "status",
-            cts_status_name(CTS_FAIL), "rules", ids, "seconds", seconds,
-            "transport", cts_json_text(resource->tl), "device",
-            cts_json_text(resource->device), "area", cts_json_text(area));
+    free(rules);
+    return result;
 }
 
-json_t *cts_verdict(const cts_inventory_t *inventory, const cts_entry_t *entry,
-                    const cts_job_t *job)
+cts_result_t *cts_verdict(const cts_inventory_t *inventory,
+                          const cts_entry_t *entry, const cts_job_t *job)
 {
-    char *rules         = cts_entry_rules(entry);
-    json_t *result      = new_result(entry->name, &entry->target->resource,
-                                     entry->test_case->area, rules,
-                                (job != NULL) ? job->seconds : 0.0);
-    cts_status_t status = CTS_SKIP;
+    cts_result_t *result =
+            result_for(entry, (job != NULL) ? CTS_PASS : CTS_SKIP);
 
-    if (job == NULL) {
-        cts_json_set_text(result, "reason", "%s", entry->skip);
+    if (job != NULL) {
+        judge_job(inventory, entry, job, result);
     } else {
-        status = judge_job(inventory, entry, job, result);
+        result->reason = cts_result_text(result, "%s", entry->skip);
     }
-    if ((job != NULL) && (entry->target->seat_count > 0)) {
-        cts_seats_describe(inventory->cluster, job, result);
-    }
-    if ((job != NULL) && (job == entry->target->problem)) {
-        /* The resource did not open, so the case itself never ran. */
-        json_object_set_new(result, "probe", json_true());
-    }
-    cts_json_set_text(result, "status", "%s", cts_status_name(status));
-    free(rules);
     return result;
 }
 
-json_t *cts_verdict_lost(const cts_inventory_t *inventory,
-                         const cts_entry_t *entry)
+cts_result_t *cts_verdict_lost(const cts_inventory_t *inventory,
+                               const cts_entry_t *entry)
 {
-    char *rules    = cts_entry_rules(entry);
-    json_t *result = new_result(entry->name, &entry->target->resource,
-                                entry->test_case->area, rules, 0.0);
+    cts_result_t *result = result_for(entry, CTS_CRASH);
 
-    cts_json_set_text(result, "status", "%s", cts_status_name(CTS_CRASH));
-    cts_json_set_text(result, "reason",
-                      "was running when the run was killed or the host went "
-                      "down, and may be the cause");
-    json_object_set_new(result, "again",
-                        rerun_command(inventory->options, entry));
-    free(rules);
+    result->finding = "run-killed";
+    result->reason  = "was running when the run was killed or the host went "
+                      "down, and may be the cause";
+    set_rerun_command(inventory->options, entry, result);
     return result;
 }
 
-bool cts_verdict_add_retry(json_t *failure, json_t *retry, unsigned retries)
+bool cts_verdict_add_retry(cts_result_t *failure, cts_result_t *retry,
+                           unsigned retries)
 {
-    bool flaky = !cts_status_is_red(cts_result_status(retry), false);
-    json_int_t done =
-            json_integer_value(json_object_get(failure, "retries")) + 1;
-
-    json_object_set_new(failure, "retries", json_integer(done));
-    json_object_set_new(failure, "flaky", json_boolean(flaky));
-    if (flaky) {
-        cts_json_set_text(failure, "reason", "%s\nflaky: retry %lld gave `%s`",
-                          cts_json_get_text(failure, "reason"), done,
-                          cts_json_get_text(retry, "status"));
-    } else if (done == retries) {
-        cts_json_set_text(failure, "reason",
-                          "%s\nsteady: it failed all %u times",
-                          cts_json_get_text(failure, "reason"), retries + 1);
+    ++failure->retries;
+    failure->flaky = !cts_status_is_red(retry->status, false);
+    if (failure->flaky) {
+        failure->reason = cts_result_text(
+                failure, "%s\nflaky: retry %u gave `%s`", failure->reason,
+                failure->retries, cts_status_name(retry->status));
+    } else if (failure->retries == retries) {
+        failure->reason =
+                cts_result_text(failure, "%s\nsteady: it failed all %u times",
+                                failure->reason, retries + 1);
     }
-    json_decref(retry);
-    return !flaky && (done < retries);
+    cts_result_free(retry);
+    return !failure->flaky && (failure->retries < retries);
 }
 
-json_t *cts_verdict_of(const cts_resource_t *resource, const char *area,
-                       const char *name)
+cts_result_t *cts_verdict_of(const cts_resource_t *resource, const char *area,
+                             const char *name, const char *finding)
 {
     char *full = cts_format("%s/%s/%s/%s", resource->tl, resource->device, area,
                             name);
-    json_t *result = new_result(full, resource, area, NULL, 0.0);
+    cts_result_t *result = new_result(full, resource, area, CTS_FAIL);
 
+    result->finding = finding;
     free(full);
     return result;
 }
 
-json_t *cts_verdict_host_lost(const cts_inventory_t *inventory)
+cts_result_t *cts_verdict_host_lost(const cts_inventory_t *inventory)
 {
-    json_t *result =
-            cts_verdict_of(&inventory->targets->resource, "hosts", "lost");
+    cts_result_t *result = cts_verdict_of(&inventory->duts->resource, "hosts",
+                                          "lost", "host-lost");
 
-    cts_json_set_text(result, "status", "%s", cts_status_name(CTS_BROKEN));
-    cts_json_set_text(result, "reason", "%s", cts_pool_loss(inventory->pool));
+    result->status = CTS_BROKEN;
+    result->reason =
+            cts_result_text(result, "%s", cts_pool_loss(inventory->pool));
     return result;
 }
 
-json_t *cts_verdict_required(const cts_target_t *target, const char *name)
+cts_result_t *cts_verdict_required(const cts_dut_t *dut, const char *name)
 {
-    json_t *result = cts_verdict_of(&target->resource, "require", name);
+    cts_result_t *result =
+            cts_verdict_of(&dut->resource, "require", name, "required-missing");
 
-    cts_json_set_text(result, "reason", "lacks %s, which --require asks for",
-                      name);
+    result->reason =
+            cts_result_text(result, "lacks %s, which --require asks for", name);
     return result;
 }

@@ -38,6 +38,8 @@ function matrixSection() {
 function explain(result) {
     return [
         result.reason && h("pre", {}, result.reason, result.where && `\nat ${result.where}`),
+        result.finding && h("p", {class: "faint"}, [`finding: ${result.finding}`,
+            ...Object.entries(result.facts ?? {}).map(fact => fact.join("="))].join(" ")),
         result.log && h("pre", {class: "log"}, result.log),
         result.again && h("pre", {class: "again"}, result.again),
     ].map(part => part || null);

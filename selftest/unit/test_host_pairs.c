@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "hosts/pairs.h"
+#include "runner/host_pairs.h"
 
 #define HOSTS_MAX 33
 
@@ -10,7 +10,7 @@ static uint8_t links[HOSTS_MAX * HOSTS_MAX];
 static size_t count_runs(cts_pairs_t pairs, unsigned hosts)
 {
     size_t count;
-    cts_host_pair_t *list = cts_pairs_list(pairs, hosts, &count);
+    cts_host_pair_t *list = cts_host_pairs_list(pairs, hosts, &count);
 
     memset(links, 0, sizeof(links));
     for (size_t i = 0; i < count; ++i) {
@@ -49,7 +49,7 @@ static void a_ring_has_both_neighbours_once(void **state)
 static size_t count_rounds(cts_pairs_t pairs, unsigned hosts)
 {
     size_t count, rounds = 1;
-    cts_host_pair_t *list = cts_pairs_list(pairs, hosts, &count);
+    cts_host_pair_t *list = cts_host_pairs_list(pairs, hosts, &count);
     uint64_t busy         = 0;
 
     for (size_t i = 0; i < count; ++i) {

@@ -1,4 +1,4 @@
-#include "report/system.h"
+#include "runner/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>

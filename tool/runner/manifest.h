@@ -16,7 +16,8 @@ json_t *cts_describe_resource(const cts_inventory_t *inventory,
 /* What the transport has found out about the device. */
 json_t *cts_describe_details(const cts_resource_t *resource);
 
-/* Prints the tree of those descriptions in the words of ucx_info. */
-void cts_print_resources(const json_t *resources);
+/* Adds the host, and what its environment changes about UCX, to a manifest that
+ * has its "ucx" member. */
+void cts_describe_system(json_t *manifest, const cts_inventory_t *inventory);
 
 #endif

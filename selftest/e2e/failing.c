@@ -19,7 +19,7 @@
 #include <cmocka.h>
 
 /* The target misbehaves while the initiator waits for it. */
-#define SPECIMEN(_name, _statement) \
+#define FAILING(_name, _statement) \
     static void _name(cts_t *t) \
     { \
         if (cts_is(t, CTS_TARGET)) { \
@@ -27,29 +27,31 @@
         } \
         cts_barrier(t); \
     } \
-    CTS_CASE(_name, .area = "specimen", .about = "Misbehaves on purpose.", \
+    CTS_CASE(_name, .area = "failing", .about = "Misbehaves on purpose.", \
              .rules = "SPEC-01")
 
-CTS_RULES(specimen, {.id = "SPEC-01", .level = CTS_MUST, .text = "Behave."},
+CTS_RULES(failing, {.id = "SPEC-01", .level = CTS_MUST, .text = "Behave."},
           {.id = "SPEC-02", .level = CTS_SHOULD, .text = "Be polite."});
 
 #define DEFECT(_id, _cases, ...) \
     { \
         .id = _id, .cases = _cases, .rule = "SPEC-01", \
-        .summary = "A specimen.", .evidence = "selftest/e2e/specimens.c", \
+        .summary = "Fails on purpose.", .evidence = "selftest/e2e/failing.c", \
         __VA_ARGS__ \
     }
 
-CTS_DEFECTS(specimen,
-            DEFECT("listed", "*/specimen/known*", .status = CTS_FAIL,
+CTS_DEFECTS(failing,
+            DEFECT("listed", "*/failing/known*", .status = CTS_FAIL,
                    .message = "as listed"),
-            DEFECT("hang", "*/specimen/known_hang", .status = CTS_TIMEOUT,
+            DEFECT("hang", "*/failing/known_hang", .status = CTS_TIMEOUT,
                    .message = "gave up waiting for a miracle"),
-            DEFECT("mended", "*/specimen/passes", .status = CTS_FAIL,
+            DEFECT("slow", "*/failing/slow_wait", .status = CTS_TIMEOUT,
+                   .message = "gave up waiting for a second to pass"),
+            DEFECT("mended", "*/failing/passes", .status = CTS_FAIL,
                    .message = "*"),
-            DEFECT("old", "*/specimen/fails", .status = CTS_FAIL,
-                   .message = "*", .until = "1.11"),
-            DEFECT("other-build", "*/specimen/fails", .status = CTS_FAIL,
+            DEFECT("old", "*/failing/fails", .status = CTS_FAIL, .message = "*",
+                   .until = "1.11"),
+            DEFECT("other-build", "*/failing/fails", .status = CTS_FAIL,
                    .message = "*", .build_ids = "0123abcd"));
 
 static void *fault(void *arg)
@@ -102,10 +104,10 @@ static void print_much(void)
  * tells the test the ids to look for. */
 static void hold_segments(void)
 {
-    const char *note = getenv("SPECIMEN_NOTE");
-    char *name       = cts_format("/ucx_shm_specimen_%x", getpid());
-    int segment      = shmget(IPC_PRIVATE, 4096, IPC_CREAT | 0600);
-    pid_t child      = fork();
+    const char *ids_path = getenv("FAILING_IDS");
+    char *name           = cts_format("/ucx_shm_failing_%x", getpid());
+    int segment          = shmget(IPC_PRIVATE, 4096, IPC_CREAT | 0600);
+    pid_t child          = fork();
     FILE *file;
 
     if (child == 0) {
@@ -115,7 +117,7 @@ static void hold_segments(void)
     cts_check(NULL,
               (segment >= 0) && (shm_open(name, O_CREAT | O_RDWR, 0600) >= 0),
               "no segments");
-    file = (note != NULL) ? fopen(note, "w") : NULL;
+    file = (ids_path != NULL) ? fopen(ids_path, "w") : NULL;
     if (file != NULL) {
         fprintf(file, "%s %d %d %d %d\n", name, segment, getppid(), getpid(),
                 child);
@@ -125,42 +127,50 @@ static void hold_segments(void)
     pause();
 }
 
-SPECIMEN(passes, cts_check_equal(NULL, cts_rank(t), cts_ranks(t) - 1));
-SPECIMEN(skips, cts_skip("lacks a unicorn"));
-SPECIMEN(warns, cts_expect("SPEC-02", false, "rude"));
-SPECIMEN(warns_then_fails,
-         (cts_expect("SPEC-02", false, "rude"), cts_fail(NULL, "worse")));
-SPECIMEN(known, cts_fail(NULL, "as listed"));
-SPECIMEN(known_then_new,
-         (cts_expect(NULL, false, "as listed"), cts_fail(NULL, "new")));
-SPECIMEN(known_other_rule, cts_fail("AM-01", "as listed"));
-SPECIMEN(known_hang, cts_await(NULL, "a miracle", false));
-SPECIMEN(fails, (cts_context("step %d", 3), cts_check_equal(NULL, 1 + 1, 3)));
-SPECIMEN(fails_in_cmocka, assert_int_equal(1 + 1, 3));
-SPECIMEN(fails_with_seed, cts_fail(NULL, "%ju", (uintmax_t)cts_seed(t)));
-SPECIMEN(fails_with_markup, (puts("<b>\xff\x1b[2J"),
-                             cts_fail(NULL, "\"<i>\xfe\x07 # x\nnot ok 9")));
-SPECIMEN(fails_after_flood, print_much());
-SPECIMEN(is_broken, cts_broken("plug it in"));
-SPECIMEN(crashes, fault(NULL));
-SPECIMEN(crashes_in_thread, pthread_join(start_thread(fault), NULL));
-SPECIMEN(aborts, abort());
-SPECIMEN(exits, _exit(EXIT_SUCCESS));
-SPECIMEN(is_killed, raise(SIGKILL));
-SPECIMEN(logs_error, ucs_error("an error of UCX"));
-SPECIMEN(overruns, overrun_buffer(t));
-SPECIMEN(writes_late, write_freed_buffer(t));
-SPECIMEN(leaks_descriptor,
-         cts_check(NULL, open("/dev/null", O_RDONLY) >= 0, "no file"));
-SPECIMEN(leaks_thread, start_thread(idle));
-SPECIMEN(leaks_mapping,
-         (void)mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-SPECIMEN(sends_extra,
-         cts_transfer_run(t, &(cts_transfer_params_t){.op     = CTS_AM_BCOPY,
-                                                      .length = 9}));
-SPECIMEN(hangs, pause());
-SPECIMEN(hangs_in_wait, cts_await(NULL, "a miracle", false));
-SPECIMEN(hangs_with_segments, hold_segments());
+static void wait_a_second(void)
+{
+    double end = cts_now() + 1;
+
+    cts_await(NULL, "a second to pass", cts_now() > end);
+}
+
+FAILING(slow_wait, wait_a_second());
+FAILING(passes, cts_check_equal(NULL, cts_rank(t), cts_ranks(t) - 1));
+FAILING(skips, cts_skip("lacks a unicorn"));
+FAILING(warns, cts_expect("SPEC-02", false, "rude"));
+FAILING(warns_then_fails,
+        (cts_expect("SPEC-02", false, "rude"), cts_fail(NULL, "worse")));
+FAILING(known, cts_fail(NULL, "as listed"));
+FAILING(known_then_new,
+        (cts_expect(NULL, false, "as listed"), cts_fail(NULL, "new")));
+FAILING(known_other_rule, cts_fail("AM-01", "as listed"));
+FAILING(known_hang, cts_await(NULL, "a miracle", false));
+FAILING(fails, (cts_context("step %d", 3), cts_check_equal(NULL, 1 + 1, 3)));
+FAILING(fails_in_cmocka, assert_int_equal(1 + 1, 3));
+FAILING(fails_with_seed, cts_fail(NULL, "%ju", (uintmax_t)cts_seed(t)));
+FAILING(fails_with_markup, (puts("<b>\xff\x1b[2J"),
+                            cts_fail(NULL, "\"<i>\xfe\x07 # x\nnot ok 9")));
+FAILING(fails_after_flood, print_much());
+FAILING(is_broken, cts_broken("plug it in"));
+FAILING(crashes, fault(NULL));
+FAILING(crashes_in_thread, pthread_join(start_thread(fault), NULL));
+FAILING(aborts, abort());
+FAILING(exits, _exit(EXIT_SUCCESS));
+FAILING(is_killed, raise(SIGKILL));
+FAILING(logs_error, ucs_error("an error of UCX"));
+FAILING(overruns, overrun_buffer(t));
+FAILING(writes_late, write_freed_buffer(t));
+FAILING(leaks_descriptor,
+        cts_check(NULL, open("/dev/null", O_RDONLY) >= 0, "no file"));
+FAILING(leaks_thread, start_thread(idle));
+FAILING(leaks_mapping,
+        (void)mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+FAILING(sends_extra,
+        cts_transfer_run(t, &(cts_transfer_params_t){.op     = CTS_AM_BCOPY,
+                                                     .length = 9}));
+FAILING(hangs, pause());
+FAILING(hangs_in_wait, cts_await(NULL, "a miracle", false));
+FAILING(hangs_with_segments, hold_segments());
 
 static void survives_peer(cts_t *t)
 {
@@ -172,7 +182,7 @@ static void survives_peer(cts_t *t)
     cts_barrier(t);
 }
 
-CTS_CASE(survives_peer, .area = "specimen", .about = "Goes on without a rank.",
+CTS_CASE(survives_peer, .area = "failing", .about = "Goes on without a rank.",
          .rules = "SPEC-01", .ranks = 3, .flags = CTS_NEEDS_PEER);
 
 static void setting(cts_t *t)
@@ -185,7 +195,7 @@ static void setting(cts_t *t)
     { \
         setting(t); \
     } \
-    CTS_CASE(_name, .area = "specimen", .about = "Tells a setting.", \
+    CTS_CASE(_name, .area = "failing", .about = "Tells a setting.", \
              .rules = "SPEC-01", .setup = CTS_SETUP_IFACE, \
              .config = CTS_SETTINGS(__VA_ARGS__))
 
@@ -220,7 +230,7 @@ static void team_dies(cts_t *t)
     desert_team(t, SIGKILL);
 }
 
-CTS_CASE(team_hangs, .area = "specimen", .about = "A rank stops.",
+CTS_CASE(team_hangs, .area = "failing", .about = "A rank stops.",
          .rules = "SPEC-01", .ranks = 3, .setup = CTS_SETUP_NOTHING);
-CTS_CASE(team_dies, .area = "specimen", .about = "A rank is killed.",
+CTS_CASE(team_dies, .area = "failing", .about = "A rank is killed.",
          .rules = "SPEC-01", .ranks = 3, .setup = CTS_SETUP_NOTHING);

@@ -1,7 +1,7 @@
 /* What a report says of the hosts: their manifests, and where they differ. */
-#include "hosts/cluster.h"
+#include "runner/placement.h"
 
-#include "report/manifest.h"
+#include "runner/manifest.h"
 
 #include <stdlib.h>
 
@@ -53,13 +53,13 @@ static void compare_libraries(cts_cluster_t *cluster)
     notice_groups(cluster, "UCX", groups);
 }
 
-static void compare_firmware(cts_cluster_t *cluster, const cts_target_t *target)
+static void compare_firmware(cts_cluster_t *cluster, const cts_dut_t *dut)
 {
-    char *what     = cts_format("The firmware of %s", target->resource.device);
+    char *what     = cts_format("The firmware of %s", dut->resource.device);
     json_t *groups = json_object();
 
     for (unsigned host = 0; host < cluster->count; ++host) {
-        json_t *details = cts_describe_details(&target->seats[host].resource);
+        json_t *details = cts_describe_details(&dut->placements[host].resource);
 
         add_to_group(groups, cts_json_get_text(details, "firmware"),
                      cluster->hosts[host].name);
@@ -69,19 +69,19 @@ static void compare_firmware(cts_cluster_t *cluster, const cts_target_t *target)
     free(what);
 }
 
-void cts_cluster_compare(const cts_inventory_t *inventory)
+void cts_compare_hosts(const cts_inventory_t *inventory)
 {
     compare_libraries(inventory->cluster);
-    for (size_t i = 0; i < inventory->target_count; ++i) {
-        compare_firmware(inventory->cluster, &inventory->targets[i]);
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        compare_firmware(inventory->cluster, &inventory->duts[i]);
     }
 }
 
-void cts_cluster_describe(const cts_cluster_t *cluster, json_t *manifest)
+void cts_describe_hosts(const cts_cluster_t *cluster, json_t *manifest)
 {
     json_t *hosts;
 
-    /* There is none in a plain run, nor while the agents make theirs. */
+    /* The hosts have no manifests yet while each agent makes its own. */
     if (cluster->hosts[0].manifest == NULL) {
         return;
     }

@@ -1,8 +1,7 @@
-#include "report/manifest.h"
+#include "runner/manifest.h"
 
 #include "entity/memory/memory.h"
-#include "hosts/cluster.h"
-#include "report/system.h"
+#include "runner/placement.h"
 
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -73,6 +72,8 @@ json_t *cts_manifest(const cts_inventory_t *inventory)
                          "built_with", describe_parts(), "memory",
                          describe_memory(inventory), "resources", resources);
     cts_describe_system(manifest, inventory);
-    cts_cluster_describe(inventory->cluster, manifest);
+    if (inventory->cluster != NULL) {
+        cts_describe_hosts(inventory->cluster, manifest);
+    }
     return manifest;
 }

@@ -1,6 +1,4 @@
-#include "hosts/pairs.h"
-
-#include "hosts/cluster.h"
+#include "runner/host_pairs.h"
 
 #include <stdlib.h>
 
@@ -18,8 +16,9 @@ static void list_ring(unsigned hosts, cts_host_pair_t **pairs, size_t *count)
     }
 }
 
-/* A round-robin tournament: the last player stays and the others rotate. With
- * an odd number of hosts, that player is a rest. */
+/* Schedules the host pairs like a round-robin tournament: the last host stays
+ * in place and the others rotate. With an odd number of hosts, one sits out
+ * each round. */
 static void list_all(unsigned hosts, cts_host_pair_t **pairs, size_t *count)
 {
     unsigned rotating = hosts - 1 + (hosts % 2);
@@ -36,16 +35,16 @@ static void list_all(unsigned hosts, cts_host_pair_t **pairs, size_t *count)
     }
 }
 
-cts_host_pair_t *cts_pairs_list(cts_pairs_t pairs, unsigned hosts,
-                                size_t *count)
+cts_host_pair_t *cts_host_pairs_list(cts_pairs_t pairs, unsigned hosts,
+                                     size_t *count)
 {
     cts_host_pair_t *list = NULL;
 
     *count = 0;
     ((pairs == CTS_PAIRS_RING) ? list_ring : list_all)(hosts, &list, count);
 
-    /* In one direction only, a host that sends wrongly would look like a link.
-     */
+    /* Run both directions, or a host that only sends wrongly would look like a
+     * bad link. */
     for (size_t i = 0, links = *count; i < links; ++i) {
         cts_host_pair_t back = {list[i].to, list[i].from};
 
@@ -57,26 +56,27 @@ cts_host_pair_t *cts_pairs_list(cts_pairs_t pairs, unsigned hosts,
 typedef struct spreader {
     const cts_inventory_t *inventory;
     cts_plan_t plan;
-    cts_host_pair_t *pairs; /* The pairs, and then each host alone */
+    cts_host_pair_t *pairs; /* The host pairs, then each host alone */
     size_t pair_count;
     size_t count;
-    const cts_target_t *target; /* The one that the last views are of */
+    const cts_dut_t *dut; /* Of the latest views */
 } spreader_t;
 
-/* The target as a pair of hosts has it. */
+/* Adds a copy of the DUT that has only the placements of one host pair. */
 static void add_view(spreader_t *spreader, cts_host_pair_t pair)
 {
-    const cts_target_t *target = spreader->target;
-    cts_target_t *view = cts_alloc(sizeof(*view) + (2 * sizeof(cts_seat_t)));
+    const cts_dut_t *dut = spreader->dut;
+    cts_dut_t *view = cts_alloc(sizeof(*view) + (2 * sizeof(cts_placement_t)));
 
-    *view            = *target;
-    view->whole      = target;
-    view->seats      = (cts_seat_t *)(view + 1);
-    view->seat_count = 2;
-    view->seats[0]   = target->seats[pair.from];
-    view->seats[1]   = target->seats[pair.to];
-    view->problem = (view->seats[0].problem != NULL) ? view->seats[0].problem :
-                                                       view->seats[1].problem;
+    *view                 = *dut;
+    view->whole           = dut;
+    view->placements      = (cts_placement_t *)(view + 1);
+    view->placement_count = 2;
+    view->placements[0]   = dut->placements[pair.from];
+    view->placements[1]   = dut->placements[pair.to];
+    view->problem         = (view->placements[0].problem != NULL) ?
+                                    view->placements[0].problem :
+                                    view->placements[1].problem;
     *CTS_APPEND(spreader->plan.views, spreader->plan.view_count) = view;
 }
 
@@ -88,18 +88,17 @@ static void add_copy(spreader_t *spreader, const cts_entry_t *entry,
     cts_entry_t *copy       = CTS_APPEND(plan->entries, plan->count);
     cts_host_pair_t ends    = spreader->pairs[pair];
 
-    *copy        = *entry;
-    copy->target = plan->views[plan->view_count - spreader->count + pair];
-    copy->name   = (ends.from == ends.to) ?
-                           cts_format("%s/%s", entry->name, hosts[ends.to].name) :
-                           cts_format("%s/%s_to_%s", entry->name,
-                                      hosts[ends.from].name, hosts[ends.to].name);
+    *copy      = *entry;
+    copy->dut  = plan->views[plan->view_count - spreader->count + pair];
+    copy->name = (ends.from == ends.to) ?
+                         cts_format("%s/%s", entry->name, hosts[ends.to].name) :
+                         cts_format("%s/%s_to_%s", entry->name,
+                                    hosts[ends.from].name, hosts[ends.to].name);
     copy->instance.hosts = 2;
     copy->plain_name     = cts_format("%s", entry->name);
-    copy->skip           = (copy->target->problem != NULL) ?
+    copy->skip           = (copy->dut->problem != NULL) ?
                                    NULL :
-                                   cts_seats_unmet(spreader->inventory, copy->target,
-                                                   copy->test_case, &copy->instance);
+                                   cts_entry_unmet(spreader->inventory, copy);
 }
 
 static void spread(spreader_t *spreader, const cts_entry_t *entry)
@@ -107,8 +106,8 @@ static void spread(spreader_t *spreader, const cts_entry_t *entry)
     const cts_layout_t *layout = &entry->instance.layout;
     bool alone                 = layout->ranks <= layout->per_process;
 
-    if ((spreader->plan.views == NULL) || (spreader->target != entry->target)) {
-        spreader->target = entry->target;
+    if ((spreader->plan.views == NULL) || (spreader->dut != entry->dut)) {
+        spreader->dut = entry->dut;
         for (size_t pair = 0; pair < spreader->count; ++pair) {
             add_view(spreader, spreader->pairs[pair]);
         }
@@ -119,16 +118,17 @@ static void spread(spreader_t *spreader, const cts_entry_t *entry)
     }
 }
 
-void cts_pairs_spread(const cts_inventory_t *inventory, cts_plan_t *plan)
+void cts_host_pairs_spread(const cts_inventory_t *inventory, cts_plan_t *plan)
 {
-    unsigned hosts      = inventory->cluster->count;
     spreader_t spreader = {.inventory = inventory};
+    unsigned hosts;
 
     if (inventory->options->pairs == CTS_PAIRS_FIRST) {
         return;
     }
-    spreader.pairs = cts_pairs_list(inventory->options->pairs, hosts,
-                                    &spreader.pair_count);
+    hosts          = inventory->cluster->count;
+    spreader.pairs = cts_host_pairs_list(inventory->options->pairs, hosts,
+                                         &spreader.pair_count);
     spreader.count = spreader.pair_count;
     for (unsigned host = 0; host < hosts; ++host) {
         *CTS_APPEND(spreader.pairs, spreader.count) =
@@ -136,8 +136,7 @@ void cts_pairs_spread(const cts_inventory_t *inventory, cts_plan_t *plan)
     }
     if (plan->count * spreader.pair_count > ENTRIES_MAX) {
         cts_die("%zu cases on %zu pairs of hosts are more than %zu runs; "
-                "choose "
-                "fewer with --filter, or use --pairs ring",
+                "choose fewer with --filter, or use --pairs ring",
                 plan->count, spreader.pair_count, ENTRIES_MAX);
     }
 

@@ -1,4 +1,4 @@
-#include "report/manifest.h"
+#include "runner/manifest.h"
 
 #include "model/registry.h"
 
@@ -161,16 +161,16 @@ json_t *cts_describe_details(const cts_resource_t *resource)
     return details;
 }
 
-static const cts_target_t *target_of(const cts_inventory_t *inventory,
-                                     const cts_resource_t *resource)
+static const cts_dut_t *dut_of(const cts_inventory_t *inventory,
+                               const cts_resource_t *resource)
 {
-    for (size_t i = 0; i < inventory->target_count; ++i) {
-        const cts_resource_t *own = &inventory->targets[i].resource;
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        const cts_resource_t *own = &inventory->duts[i].resource;
 
         if ((own->resource_type == resource->resource_type) &&
             (strcmp(own->tl, resource->tl) == 0) &&
             (strcmp(own->device, resource->device) == 0)) {
-            return &inventory->targets[i];
+            return &inventory->duts[i];
         }
     }
     return NULL;
@@ -179,9 +179,9 @@ static const cts_target_t *target_of(const cts_inventory_t *inventory,
 json_t *cts_describe_resource(const cts_inventory_t *inventory,
                               const cts_resource_t *resource)
 {
-    const cts_target_t *target = target_of(inventory, resource);
-    bool is_cm                 = resource->resource_type == CTS_RESOURCE_CM;
-    json_t *variants           = json_array(), *object;
+    const cts_dut_t *dut = dut_of(inventory, resource);
+    bool is_cm           = resource->resource_type == CTS_RESOURCE_CM;
+    json_t *variants     = json_array(), *object;
     const cts_variant_t *variant;
 
     for (size_t i = 0; (variant = cts_variant_at(resource, i)) != NULL; ++i) {
@@ -193,25 +193,25 @@ json_t *cts_describe_resource(const cts_inventory_t *inventory,
                        cts_json_text(resource->tl), "device",
                        cts_json_text(resource->device), "type",
                        cts_device_type_name(resource->device_type), "selected",
-                       target != NULL, "variants", variants, "memory_domain",
+                       dut != NULL, "variants", variants, "memory_domain",
                        is_cm ? NULL : describe_domain(resource), "addresses",
                        is_cm ? describe_addresses(resource) : NULL);
     json_object_set_new(object, "details", cts_describe_details(resource));
 
-    if (target == NULL) {
+    if (dut == NULL) {
         cts_json_set_text(object, "not_opened", "%s",
                           (resource->leaves_host &&
                            (inventory->options->devices.count == 0)) ?
                                   "it leaves this host; name it with --device" :
                                   "not selected");
-    } else if (target->problem != NULL) {
+    } else if (dut->problem != NULL) {
         cts_json_set_text(object, "not_opened", "%s",
-                          target->problem->findings[0].message);
+                          dut->problem->findings[0].message);
     } else if (is_cm) {
         json_object_set_new(object, "max_conn_priv",
-                            limit(target->resource.max_conn_priv));
+                            limit(dut->resource.max_conn_priv));
     } else {
-        describe_iface(object, &target->resource);
+        describe_iface(object, &dut->resource);
     }
     return object;
 }

@@ -1,4 +1,4 @@
-#include "hosts/door.h"
+#include "hosts/bootstrap.h"
 
 #include "hosts/pool.h"
 
@@ -14,12 +14,14 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-/* Callers that have not knocked yet; more wait in the kernel's queue. */
-#define CALLERS_MAX   256
-#define KNOCK_SECONDS 10.0
-#define TICK_MS       100
+/* Connections that have not authenticated yet; more wait in the kernel's
+ * queue. */
+#define PENDING_MAX  256
+#define AUTH_SECONDS 10.0
+#define TICK_MS      100
 
-/* Some 30 s in all; a firewall that drops would otherwise take two minutes. */
+/* About 30 s in all. With the default, a firewall that drops packets would cost
+ * two minutes. */
 #define SYN_RETRIES 4
 
 static void set_option(int fd, int level, int name, int value)
@@ -67,51 +69,53 @@ static char *list_addresses(const char *interface)
     return list;
 }
 
-static void set_addresses(cts_door_t *door, char *list)
+static void set_addresses(cts_bootstrap_t *bootstrap, char *list)
 {
-    CTS_COPY(door->addresses, (list != NULL) ? list : "");
+    CTS_COPY(bootstrap->addresses, (list != NULL) ? list : "");
     free(list);
 }
 
-void cts_door_drop_own_addresses(cts_door_t *door)
+void cts_bootstrap_drop_own_addresses(cts_bootstrap_t *bootstrap)
 {
     char *own = list_addresses(NULL), *foreign = NULL;
 
-    CTS_FOR_WORDS (address, door->addresses) {
+    CTS_FOR_WORDS (address, bootstrap->addresses) {
         if (!cts_has_word(own, address)) {
             cts_add_word(&foreign, " ", address);
         }
     }
-    set_addresses(door, foreign);
+    set_addresses(bootstrap, foreign);
     free(own);
 }
 
-void cts_door_open(cts_door_t *door, const char *interface)
+void cts_bootstrap_listen(cts_bootstrap_t *bootstrap, const char *interface)
 {
     const int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
     struct sockaddr_storage bound;
     socklen_t size = sizeof(bound);
 
-    set_addresses(door, list_addresses(interface));
-    make_secret(door->token);
-    make_secret(door->secret);
+    set_addresses(bootstrap, list_addresses(interface));
+    make_secret(bootstrap->token);
+    make_secret(bootstrap->secret);
 
-    door->listener = socket(AF_INET6, type, 0);
-    if (door->listener >= 0) {
-        set_option(door->listener, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+    bootstrap->listener = socket(AF_INET6, type, 0);
+    if (bootstrap->listener >= 0) {
+        set_option(bootstrap->listener, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     } else {
-        door->listener = socket(AF_INET, type, 0);
+        bootstrap->listener = socket(AF_INET, type, 0);
     }
     /* Without a bind, it takes a free port on all addresses. */
-    if ((door->listener < 0) || (listen(door->listener, SOMAXCONN) != 0) ||
-        (getsockname(door->listener, (struct sockaddr *)&bound, &size) != 0)) {
+    if ((bootstrap->listener < 0) ||
+        (listen(bootstrap->listener, SOMAXCONN) != 0) ||
+        (getsockname(bootstrap->listener, (struct sockaddr *)&bound, &size) !=
+         0)) {
         cts_die("cannot listen for the other agents: %m");
     }
-    getnameinfo((struct sockaddr *)&bound, size, NULL, 0, door->port,
-                sizeof(door->port), NI_NUMERICSERV);
+    getnameinfo((struct sockaddr *)&bound, size, NULL, 0, bootstrap->port,
+                sizeof(bootstrap->port), NI_NUMERICSERV);
 }
 
-/* Its time does not tell how much of the guess was right. */
+/* Compares in constant time, so that timing does not reveal the secret. */
 static bool is_secret(const char *secret, const char *guess)
 {
     unsigned difference = 0;
@@ -129,36 +133,39 @@ static void expect_bytes(int fd, size_t size)
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
 }
 
-static bool let_in(const cts_door_t *door, int fd, int *fds, unsigned hosts)
+static bool authenticate(const cts_bootstrap_t *bootstrap, int fd, int *fds,
+                         unsigned hosts)
 {
-    cts_knock_t knock;
+    cts_auth_t auth;
 
-    if ((recv(fd, &knock, sizeof(knock), MSG_DONTWAIT) != sizeof(knock)) ||
-        !is_secret(door->secret, knock.secret) || (knock.host == 0) ||
-        (knock.host >= hosts) || (fds[knock.host] >= 0)) {
+    if ((recv(fd, &auth, sizeof(auth), MSG_DONTWAIT) != sizeof(auth)) ||
+        !is_secret(bootstrap->secret, auth.secret) || (auth.host == 0) ||
+        (auth.host >= hosts) || (fds[auth.host] >= 0)) {
         close(fd);
         return false;
     }
     expect_bytes(fd, 1);
-    fds[knock.host] = fd;
+    fds[auth.host] = fd;
     return true;
 }
 
-static int greet(const cts_door_t *door)
+static int accept_one(const cts_bootstrap_t *bootstrap)
 {
-    int fd = accept4(door->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int fd = accept4(bootstrap->listener, NULL, NULL,
+                     SOCK_NONBLOCK | SOCK_CLOEXEC);
 
     if (fd >= 0) {
-        expect_bytes(fd, sizeof(cts_knock_t));
-        send(fd, door->token, sizeof(door->token), MSG_NOSIGNAL);
+        expect_bytes(fd, sizeof(cts_auth_t));
+        send(fd, bootstrap->token, sizeof(bootstrap->token), MSG_NOSIGNAL);
     }
     return fd;
 }
 
-void cts_door_admit(cts_door_t *door, int *fds, unsigned hosts, double seconds)
+void cts_bootstrap_accept(cts_bootstrap_t *bootstrap, int *fds, unsigned hosts,
+                          double seconds)
 {
-    struct pollfd callers[CALLERS_MAX + 1];
-    double expiry[CALLERS_MAX], deadline = cts_now() + seconds;
+    struct pollfd pending[PENDING_MAX + 1];
+    double expiry[PENDING_MAX], deadline = cts_now() + seconds;
     unsigned missing = hosts - 1, count = 0;
     int fd;
 
@@ -167,28 +174,28 @@ void cts_door_admit(cts_door_t *door, int *fds, unsigned hosts, double seconds)
     }
     while ((missing > 0) && (cts_now() < deadline) &&
            (cts_pool_interrupted() == 0)) {
-        while ((count < CALLERS_MAX) && ((fd = greet(door)) >= 0)) {
-            expiry[count]    = cts_now() + KNOCK_SECONDS;
-            callers[count++] = (struct pollfd){fd, POLLIN, 0};
+        while ((count < PENDING_MAX) && ((fd = accept_one(bootstrap)) >= 0)) {
+            expiry[count]    = cts_now() + AUTH_SECONDS;
+            pending[count++] = (struct pollfd){fd, POLLIN, 0};
         }
-        callers[count] = (struct pollfd){door->listener, POLLIN, 0};
-        poll(callers, count + (count < CALLERS_MAX), TICK_MS);
+        pending[count] = (struct pollfd){bootstrap->listener, POLLIN, 0};
+        poll(pending, count + (count < PENDING_MAX), TICK_MS);
 
         for (unsigned i = count; i-- > 0;) {
-            if ((callers[i].revents != 0) || (cts_now() > expiry[i])) {
-                missing -= let_in(door, callers[i].fd, fds, hosts);
-                callers[i] = callers[--count];
+            if ((pending[i].revents != 0) || (cts_now() > expiry[i])) {
+                missing -= authenticate(bootstrap, pending[i].fd, fds, hosts);
+                pending[i] = pending[--count];
                 expiry[i]  = expiry[count];
             }
         }
     }
     while (count > 0) {
-        close(callers[--count].fd);
+        close(pending[--count].fd);
     }
-    close(door->listener);
+    close(bootstrap->listener);
 }
 
-static int start_call(const char *address, const char *port)
+static int start_connect(const char *address, const char *port)
 {
     struct addrinfo hints = {.ai_flags    = AI_NUMERICHOST | AI_NUMERICSERV,
                              .ai_socktype = SOCK_STREAM},
@@ -213,56 +220,57 @@ static int start_call(const char *address, const char *port)
     return fd;
 }
 
-static bool answer_greeting(const cts_door_t *door, int fd, unsigned host)
+static bool send_auth(const cts_bootstrap_t *bootstrap, int fd, unsigned host)
 {
     char token[CTS_SECRET_SIZE];
-    cts_knock_t knock;
+    cts_auth_t auth;
 
-    memset(&knock, 0, sizeof(knock));
-    memcpy(knock.secret, door->secret, sizeof(knock.secret));
-    knock.host = host;
-    errno      = EPROTO;
+    memset(&auth, 0, sizeof(auth));
+    memcpy(auth.secret, bootstrap->secret, sizeof(auth.secret));
+    auth.host = host;
+    errno     = EPROTO;
     return (recv(fd, token, sizeof(token), MSG_DONTWAIT) == sizeof(token)) &&
-           is_secret(door->token, token) &&
-           (send(fd, &knock, sizeof(knock), MSG_NOSIGNAL) == sizeof(knock));
+           is_secret(bootstrap->token, token) &&
+           (send(fd, &auth, sizeof(auth), MSG_NOSIGNAL) == sizeof(auth));
 }
 
-int cts_door_enter(const cts_door_t *door, unsigned host, double seconds)
+int cts_bootstrap_connect(const cts_bootstrap_t *bootstrap, unsigned host,
+                          double seconds)
 {
-    double deadline      = cts_now() + seconds;
-    struct pollfd *calls = NULL;
-    size_t count         = 0;
+    double deadline         = cts_now() + seconds;
+    struct pollfd *attempts = NULL;
+    size_t count            = 0;
     int chosen = -1, error = ENETUNREACH;
 
-    CTS_FOR_WORDS (address, door->addresses) {
-        int fd = start_call(address, door->port);
+    CTS_FOR_WORDS (address, bootstrap->addresses) {
+        int fd = start_connect(address, bootstrap->port);
 
         if (fd >= 0) {
-            *CTS_APPEND(calls, count) = (struct pollfd){fd, POLLIN, 0};
+            *CTS_APPEND(attempts, count) = (struct pollfd){fd, POLLIN, 0};
         }
     }
     while ((chosen < 0) && (count > 0) && (cts_now() < deadline) &&
            (cts_pool_interrupted() == 0)) {
-        poll(calls, count, TICK_MS);
+        poll(attempts, count, TICK_MS);
         error = ETIMEDOUT;
         for (size_t i = count; (i-- > 0) && (chosen < 0);) {
-            if (calls[i].revents == 0) {
+            if (attempts[i].revents == 0) {
                 continue;
             }
-            if (answer_greeting(door, calls[i].fd, host)) {
-                chosen = calls[i].fd;
+            if (send_auth(bootstrap, attempts[i].fd, host)) {
+                chosen = attempts[i].fd;
                 expect_bytes(chosen, 1);
             } else {
                 error = errno;
-                close(calls[i].fd);
+                close(attempts[i].fd);
             }
-            calls[i] = calls[--count];
+            attempts[i] = attempts[--count];
         }
     }
     while (count > 0) {
-        close(calls[--count].fd);
+        close(attempts[--count].fd);
     }
-    free(calls);
+    free(attempts);
     errno = error;
     return chosen;
 }

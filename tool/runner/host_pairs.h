@@ -2,12 +2,11 @@
  * --pairs: repeats each case on pairs of hosts, and concludes from the pairs
  * that failed which host or link is at fault.
  */
-#ifndef CTS_PAIRS_H
-#define CTS_PAIRS_H
+#ifndef CTS_HOST_PAIRS_H
+#define CTS_HOST_PAIRS_H
 
+#include "results/results.h"
 #include "runner/plan.h"
-
-#include <jansson.h>
 
 /* The initiator's host and the target's; the same for a case of one process. */
 typedef struct cts_host_pair {
@@ -16,11 +15,11 @@ typedef struct cts_host_pair {
 } cts_host_pair_t;
 
 /* For free(): each link in both directions, in rounds of disjoint pairs. */
-cts_host_pair_t *cts_pairs_list(cts_pairs_t pairs, unsigned hosts,
-                                size_t *count);
+cts_host_pair_t *cts_host_pairs_list(cts_pairs_t pairs, unsigned hosts,
+                                     size_t *count);
 
 /* With --pairs, replaces each entry but the workloads by one for each pair. */
-void cts_pairs_spread(const cts_inventory_t *inventory, cts_plan_t *plan);
+void cts_host_pairs_spread(const cts_inventory_t *inventory, cts_plan_t *plan);
 
 typedef enum cts_outcome {
     CTS_UNTRIED,
@@ -33,9 +32,10 @@ typedef enum cts_outcome {
  * cases fail, or it fails with two peers or more and works with none. */
 bool cts_host_is_suspect(const uint8_t *links, unsigned hosts, unsigned host);
 
-/* A verdict for each suspect host, and each failing link between others.
- * `statuses` has one for each entry. */
-json_t *cts_pairs_blame(const cts_inventory_t *inventory,
-                        const cts_plan_t *plan, const uint8_t *statuses);
+/* Reports a failure for each suspect host, and for each failing link between
+ * other hosts. `statuses` has the status of each entry of the plan. */
+void cts_report_suspects(const cts_inventory_t *inventory,
+                         const cts_plan_t *plan, const uint8_t *statuses,
+                         cts_on_result_t on_result, void *arg);
 
 #endif

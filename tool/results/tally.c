@@ -1,0 +1,69 @@
+#include "results/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static cts_cell_t *find_cell(cts_tally_t *tally, const cts_result_t *result)
+{
+    const char *area = result->area;
+    char *resource   = cts_format("%s/%s", result->transport, result->device);
+    cts_cell_t *cell;
+
+    for (size_t i = tally->cell_count; i-- > 0;) {
+        cell = &tally->cells[i];
+        if ((strcmp(cell->resource, resource) == 0) &&
+            (strcmp(cell->area, area) == 0)) {
+            free(resource);
+            return cell;
+        }
+    }
+    cell           = CTS_APPEND(tally->cells, tally->cell_count);
+    cell->resource = resource;
+    cell->area     = cts_format("%s", area);
+    return cell;
+}
+
+void cts_tally_add(cts_tally_t *tally, const cts_result_t *result)
+{
+    cts_status_t status = result->status;
+
+    ++tally->total.of[status];
+    ++find_cell(tally, result)->counts.of[status];
+
+    if (tally->defect_hits == NULL) {
+        tally->defect_hits = json_object();
+    }
+    for (size_t i = 0; i < result->defects.count; ++i) {
+        cts_json_count(tally->defect_hits, result->defects.items[i]);
+    }
+}
+
+void cts_tally_free(cts_tally_t *tally)
+{
+    for (size_t i = 0; i < tally->cell_count; ++i) {
+        free(tally->cells[i].resource);
+        free(tally->cells[i].area);
+    }
+    free(tally->cells);
+    json_decref(tally->defect_hits);
+}
+
+size_t cts_counts_passed(const cts_counts_t *counts)
+{
+    return counts->of[CTS_PASS] + counts->of[CTS_WARN];
+}
+
+size_t cts_counts_failed(const cts_counts_t *counts, bool strict)
+{
+    size_t failed = 0;
+
+    for (cts_status_t status = CTS_PASS; status < CTS_STATUS_LAST; ++status) {
+        failed += cts_status_is_red(status, strict) ? counts->of[status] : 0;
+    }
+    return failed;
+}
+
+size_t cts_counts_skipped(const cts_counts_t *counts, bool strict)
+{
+    return counts->of[CTS_SKIP] + (strict ? 0 : counts->of[CTS_KNOWN]);
+}

@@ -1,0 +1,43 @@
+/*
+ * What the runner does only in a run across hosts: it learns each host's
+ * resources, and decides which host each process of a case runs on.
+ */
+#ifndef CTS_PLACEMENT_H
+#define CTS_PLACEMENT_H
+
+#include "runner/inventory.h"
+
+/* Call it once this host has been probed. At the first agent it gives each DUT
+ * its placements. Any other agent serves the first until that ends, and exits.
+ */
+void cts_exchange_resources(cts_inventory_t *inventory);
+void cts_placements_free(cts_inventory_t *inventory);
+
+/* Makes a notice of each difference in UCX or firmware between the hosts. */
+void cts_compare_hosts(const cts_inventory_t *inventory);
+
+/* Adds each host's manifest, and the notices, to the first host's manifest. */
+void cts_describe_hosts(const cts_cluster_t *cluster, json_t *manifest);
+
+/* Where a process of the case runs. */
+const cts_placement_t *cts_placement_of(const cts_dut_t *dut,
+                                        const cts_case_t *test_case,
+                                        unsigned process, unsigned processes);
+
+/* The name of the rank's host. */
+const char *cts_placement_host(const cts_cluster_t *cluster,
+                               const cts_job_t *job, unsigned rank);
+
+/* For free(): why the case cannot run on the DUT's hosts, or NULL. */
+char *cts_placement_unmet(const cts_inventory_t *inventory,
+                          const cts_dut_t *dut, const cts_case_t *test_case,
+                          const cts_instance_t *instance);
+
+/* For free(): what --device needs to run the case again. */
+char *cts_placement_devices(const cts_dut_t *dut, const cts_case_t *test_case);
+
+/* Adds the job's hosts to its result, and the launcher to its rerun command. */
+void cts_placement_describe(const cts_cluster_t *cluster, const cts_job_t *job,
+                            cts_result_t *result);
+
+#endif
