@@ -2,7 +2,7 @@
  * A plugin of $CROWD cases that open nothing, for benchmarks/reports.py. Each
  * twentieth fails with a log, and each twentieth is a known defect.
  */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static void member(cts_t *t)
 
     if (number % 10 == 0) {
         printf("%01000ld\n", number);
-        cts_fail(NULL, (number % 20 == 0) ? "known" : "new");
+        cts_fail(NULL, "crowd", (number % 20 == 0) ? "known" : "new");
     }
 }
 

@@ -1,6 +1,6 @@
 /* Pattern fill and verify of 64 MiB, beside memcpy; the best of several turns.
  */
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "model/resource.h"
+#include "entity/entity.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -60,7 +60,8 @@ static void create_ep(cts_conn_private_t *own, uct_ep_params_t *create,
     }
     if ((status == UCS_OK) &&
         !atomic_compare_exchange_strong(&own->conn.ep, &known, ep)) {
-        cts_check("CM-06", ep == known, "a callback named another endpoint");
+        cts_check("CM-06", "other-endpoint", ep == known,
+                  "a callback named another endpoint");
     }
 }
 
@@ -89,7 +90,8 @@ cts_conn_t *cts_conn_open(cts_entity_t *entity,
         create.field_mask |= UCT_EP_PARAM_FIELD_LOCAL_SOCKADDR;
         create.local_sockaddr = &addresses[1];
 #else
-        cts_skip("needs local_sockaddr, which came with UCX 1.13");
+        cts_skip("no-local-sockaddr",
+                 "needs local_sockaddr, which came with UCX 1.13");
 #endif
     }
     create_ep(own, &create, "CM-04");

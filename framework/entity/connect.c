@@ -1,52 +1,101 @@
-#include "rank/rank.h"
+/*
+ * The one address exchange, and the set-up that connects all ranks with it.
+ */
+#include "entity/entity.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* The first half of connecting; it does not wait. */
-static uct_ep_h offer(cts_t *t, cts_entity_t *entity, unsigned peer)
+enum {
+    AWAIT_ADDRESS,
+    AWAIT_PEER,
+    CONNECTED
+};
+
+void cts_connect_start(cts_connector_t *c)
 {
-    uct_ep_h ep =
-            (t->instance.mode == CTS_TO_EP) ? cts_ep_open(entity, NULL) : NULL;
     cts_address_t address;
 
-    cts_address_get(entity, ep, &address);
-    cts_oob_send(t, peer, &address, sizeof(address));
-    return ep;
+    c->step = AWAIT_ADDRESS;
+    c->ep   = (c->t->instance.mode == CTS_TO_EP) ?
+                      cts_ep_open_path(c->entity, NULL, c->path_index) :
+                      NULL;
+    cts_address_get(c->entity, c->ep, &address);
+    cts_oob_send(c->t, c->peer, &address, sizeof(address));
 }
 
-/* The second half. A passive side creates no endpoint unless it must. */
-static uct_ep_h answer(cts_t *t, cts_entity_t *entity, unsigned peer,
-                       uct_ep_h ep, bool passive)
+static void check_reachable(const cts_connector_t *c,
+                            const cts_address_t *address)
+{
+    /* Only an in-process transport must reach its own process. */
+    if (((c->peer == c->t->rank) && !cts_resource(c->t)->in_process) ||
+        cts_may_reach(c->entity, address)) {
+        return;
+    }
+    if (c->t->instance.devices > 1) {
+        cts_skip("devices-unreachable",
+                 "%s does not reach the device of rank %u; name devices of one "
+                 "network with --device",
+                 c->entity->resource->device, c->peer);
+    }
+    cts_fail("IFACE-13", "unreachable",
+             "uct_iface_is_reachable calls rank %u unreachable", c->peer);
+}
+
+static void receive_address(cts_connector_t *c)
 {
     cts_address_t address;
 
-    cts_oob_recv(t, peer, &address, sizeof(address));
-    cts_check("IFACE-13", cts_may_reach(entity, &address),
-              "uct_iface_is_reachable calls rank %u unreachable", peer);
-    if (ep != NULL) {
-        cts_ep_connect_to_ep(ep, &address);
-    } else if (!passive) {
-        ep = cts_ep_open(entity, &address);
+    cts_oob_recv(c->t, c->peer, &address, sizeof(address));
+    check_reachable(c, &address);
+    if (c->ep != NULL) {
+        cts_ep_connect_to_ep(c->ep, &address);
+    } else if (!c->passive) {
+        c->ep = cts_ep_open_path(c->entity, &address, c->path_index);
     }
     /* UCX must have copied what it needs. */
     explicit_bzero(&address, sizeof(address));
-    return ep;
 }
 
-void cts_await_connected(cts_t *t, unsigned peer)
+/* After uct_ep_connect_to_ep(), neither side may send until the other has made
+ * that call too: a network transport would lose or repeat what came too early.
+ */
+static void take_step(cts_connector_t *c)
 {
-    cts_oob_send(t, peer, NULL, 0);
-    cts_oob_recv_idle(t, peer, NULL, 0);
+    if (c->step == AWAIT_PEER) {
+        cts_oob_recv_idle(c->t, c->peer, NULL, 0);
+        c->step = CONNECTED;
+        return;
+    }
+    receive_address(c);
+    c->step = (c->t->instance.mode == CTS_TO_EP) ? AWAIT_PEER : CONNECTED;
+    if (c->step == AWAIT_PEER) {
+        cts_oob_send(c->t, c->peer, NULL, 0);
+    }
+}
+
+bool cts_connect_test(cts_connector_t *c)
+{
+    while ((c->step != CONNECTED) && cts_oob_has(c->t, c->peer)) {
+        take_step(c);
+    }
+    return c->step == CONNECTED;
+}
+
+uct_ep_h cts_connect_finish(cts_connector_t *c)
+{
+    while (c->step != CONNECTED) {
+        take_step(c);
+    }
+    return c->ep;
 }
 
 uct_ep_h cts_connect(cts_t *t, cts_entity_t *entity, unsigned peer)
 {
-    uct_ep_h ep = answer(t, entity, peer, offer(t, entity, peer), false);
+    cts_connector_t connector = {t, entity, peer};
+    uct_ep_h ep;
 
-    if (t->instance.mode == CTS_TO_EP) {
-        cts_await_connected(t, peer);
-    }
+    cts_connect_start(&connector);
+    ep = cts_connect_finish(&connector);
     if ((entity == t->entity) && (t->eps[peer] == NULL)) {
         t->eps[peer] = ep;
     }
@@ -74,34 +123,27 @@ static bool are_partners(const cts_t *t, unsigned peer)
            (t->rank == target);
 }
 
-static void offer_step(cts_t *t, unsigned peer)
+static void flush(cts_connector_t *c)
 {
-    t->eps[peer] = offer(t, t->entity, peer);
-}
-
-static void answer_step(cts_t *t, unsigned peer)
-{
-    bool passive = (t->test_case->setup == CTS_SETUP_ONE_WAY) &&
-                   !cts_is(t, CTS_INITIATOR);
-
-    t->eps[peer] = answer(t, t->entity, peer, t->eps[peer], passive);
-}
-
-static void flush_step(cts_t *t, unsigned peer)
-{
-    if (t->eps[peer] != NULL) {
-        cts_ep_flush(t->eps[peer]);
+    if (c->ep != NULL) {
+        cts_ep_flush(c->ep);
     }
 }
 
-static void take_step(cts_t *t, void (*step)(cts_t *, unsigned))
+static void for_each_partner(cts_t *t, void (*step)(cts_connector_t *))
 {
     for (unsigned i = 0; i < t->local_count; ++i) {
         cts_t *local = cts_local_rank(t, i);
+        bool passive = (t->test_case->setup == CTS_SETUP_ONE_WAY) &&
+                       !cts_is(local, CTS_INITIATOR);
 
         for (unsigned peer = 0; peer < cts_ranks(t); ++peer) {
+            cts_connector_t c = {local, local->entity, peer, passive,
+                                 .ep = local->eps[peer]};
+
             if (are_partners(local, peer)) {
-                step(local, peer);
+                step(&c);
+                local->eps[peer] = c.ep;
             }
         }
     }
@@ -110,47 +152,11 @@ static void take_step(cts_t *t, void (*step)(cts_t *, unsigned))
 
 void cts_connect_all(cts_t *t)
 {
-    take_step(t, offer_step);
-    take_step(t, answer_step);
-    /* A peer may be slow to start, which must not count against the flush. */
+    for_each_partner(t, cts_connect_start);
+    for_each_partner(t, receive_address);
+    /* No rank sends before all have connected, and a peer that is slow to start
+     * does not count against the flush. */
     cts_barrier(t);
-    take_step(t, flush_step);
+    for_each_partner(t, flush);
     cts_barrier(t);
-}
-
-cts_region_t *cts_region_with(cts_t *t, cts_role_t owner,
-                              const cts_buffer_params_t *wanted)
-{
-    cts_buffer_params_t params = *wanted;
-    bool owns = t->rank == ((owner == CTS_TARGET) ? cts_ranks(t) - 1 : 0);
-    cts_buffer_t *buffer = NULL;
-    cts_region_t *region;
-    cts_key_t key;
-
-    params.memory =
-            (params.memory != NULL) ? params.memory : t->instance.remote;
-    params.remote = true;
-    if (owns) {
-        buffer = cts_buffer_create(t->entity, &params);
-        cts_key_pack(t->entity, buffer, &key);
-    }
-    cts_bcast(t, owner, &key, sizeof(key));
-    region = cts_region_open(t->entity, buffer,
-                             (owns && (cts_ranks(t) > 1)) ? NULL : &key);
-    explicit_bzero(&key, sizeof(key));
-    return region;
-}
-
-cts_region_t *cts_region_sized(cts_t *t, cts_role_t owner, size_t length)
-{
-    cts_buffer_params_t params = {.length    = length,
-                                  .alignment = CTS_EXACTLY(0)};
-
-    return cts_region_with(t, owner, &params);
-}
-
-cts_region_t *cts_region(cts_t *t, cts_role_t owner)
-{
-    /* The spare bytes leave the longest transfer a choice of offsets. */
-    return cts_region_sized(t, owner, cts_limits(t).max + (2 * CTS_GUARD_SIZE));
 }

@@ -13,7 +13,7 @@ static void check_address(const char *rule, const char *name,
                    name, length, CTS_ADDRESS_MAX);
     }
     for (size_t i = length; i < CTS_ADDRESS_MAX; ++i) {
-        cts_check(rule, address[i] == ADDRESS_GUARD,
+        cts_check(rule, "address-overrun", address[i] == ADDRESS_GUARD,
                   "byte %zu of the %s address was written; its length is %zu",
                   i, name, length);
     }
@@ -70,10 +70,12 @@ void cts_ep_adopt(cts_entity_t *entity, uct_ep_h ep)
     *CTS_APPEND(own->eps, own->ep_count) = ep;
 }
 
-uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer)
+static ucs_status_t create_ep(cts_entity_t *entity, const cts_address_t *peer,
+                              cts_choice_t path_index, uct_ep_h *ep_p)
 {
     uct_ep_params_t params = {.field_mask = UCT_EP_PARAM_FIELD_IFACE,
                               .iface      = entity->iface};
+    ucs_status_t status;
     uct_ep_h ep;
 
     if (peer != NULL) {
@@ -82,10 +84,31 @@ uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer)
         params.dev_addr   = (const void *)peer->device;
         params.iface_addr = (const void *)peer->iface;
     }
-    cts_check_ok((peer != NULL) ? "EP-01" : "EP-02",
-                 uct_ep_create(&params, &ep));
-    cts_ep_adopt(entity, ep);
+    if (path_index.plus_one != 0) {
+        params.field_mask |= UCT_EP_PARAM_FIELD_PATH_INDEX;
+        params.path_index = path_index.plus_one - 1;
+    }
+    status = uct_ep_create(&params, &ep);
+    if (status == UCS_OK) {
+        cts_ep_adopt(entity, ep);
+        *ep_p = ep;
+    }
+    return status;
+}
+
+uct_ep_h cts_ep_open_path(cts_entity_t *entity, const cts_address_t *peer,
+                          cts_choice_t path_index)
+{
+    uct_ep_h ep = NULL;
+
+    cts_compare_status((peer != NULL) ? "EP-01" : "EP-02", "uct_ep_create",
+                       create_ep(entity, peer, path_index, &ep), UCS_OK);
     return ep;
+}
+
+uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer)
+{
+    return cts_ep_open_path(entity, peer, (cts_choice_t){0});
 }
 
 void cts_ep_connect_to_ep(uct_ep_h ep, const cts_address_t *peer)
@@ -97,32 +120,21 @@ void cts_ep_connect_to_ep(uct_ep_h ep, const cts_address_t *peer)
 ucs_status_t cts_ep_try_open(cts_entity_t *entity, const cts_address_t *peer,
                              cts_mode_t mode, uct_ep_h *ep_p)
 {
-    uct_ep_params_t params = {.field_mask = UCT_EP_PARAM_FIELD_IFACE |
-                                            UCT_EP_PARAM_FIELD_DEV_ADDR |
-                                            UCT_EP_PARAM_FIELD_IFACE_ADDR,
-                              .iface      = entity->iface,
-                              .dev_addr   = (const void *)peer->device,
-                              .iface_addr = (const void *)peer->iface};
     ucs_status_t status;
     uct_ep_h ep;
 
-    if (mode == CTS_TO_EP) {
-        ep     = cts_ep_open(entity, NULL);
-        status = uct_ep_connect_to_ep(ep, params.dev_addr,
-                                      (const void *)peer->ep);
-        if (status != UCS_OK) {
-            cts_ep_close(entity, ep);
-            return status;
-        }
-    } else {
-        status = uct_ep_create(&params, &ep);
-        if (status != UCS_OK) {
-            return status;
-        }
-        cts_ep_adopt(entity, ep);
+    if (mode == CTS_TO_IFACE) {
+        return create_ep(entity, peer, (cts_choice_t){0}, ep_p);
     }
-    *ep_p = ep;
-    return UCS_OK;
+    ep     = cts_ep_open(entity, NULL);
+    status = uct_ep_connect_to_ep(ep, (const void *)peer->device,
+                                  (const void *)peer->ep);
+    if (status == UCS_OK) {
+        *ep_p = ep;
+    } else {
+        cts_ep_close(entity, ep);
+    }
+    return status;
 }
 
 void cts_ep_close(cts_entity_t *entity, uct_ep_h ep)
@@ -138,25 +150,14 @@ void cts_ep_close(cts_entity_t *entity, uct_ep_h ep)
     uct_ep_destroy(ep);
 }
 
-static bool is_flushed(const char *rule, const char *call, ucs_status_t status)
-{
-    cts_check(rule,
-              (status == UCS_OK) || (status == UCS_INPROGRESS) ||
-                      (status == UCS_ERR_NO_RESOURCE),
-              "%s gave %s", call, cts_ucs_name(status));
-    return status == UCS_OK;
-}
-
 void cts_ep_flush(uct_ep_h ep)
 {
-    cts_await(
-            "FLUSH-02", "uct_ep_flush to give OK",
-            is_flushed("FLUSH-02", "uct_ep_flush", uct_ep_flush(ep, 0, NULL)));
+    cts_await_ok("FLUSH-02", "await-ep-flush", "uct_ep_flush to give OK",
+                 uct_ep_flush(ep, 0, NULL));
 }
 
 void cts_iface_flush(cts_entity_t *entity)
 {
-    cts_await("FLUSH-01", "uct_iface_flush to give OK",
-              is_flushed("FLUSH-01", "uct_iface_flush",
-                         uct_iface_flush(entity->iface, 0, NULL)));
+    cts_await_ok("FLUSH-01", "await-iface-flush", "uct_iface_flush to give OK",
+                 uct_iface_flush(entity->iface, 0, NULL));
 }

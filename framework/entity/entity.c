@@ -5,7 +5,6 @@
 
 static __thread cts_entity_t **entities;
 static __thread size_t entity_count;
-static __thread unsigned progress_depth;
 
 cts_entity_t **cts_entities(size_t *count)
 {
@@ -13,28 +12,14 @@ cts_entity_t **cts_entities(size_t *count)
     return entities;
 }
 
-unsigned cts_progress(void)
-{
-    unsigned events = 0;
-
-    ++progress_depth;
-    for (size_t i = 0; i < entity_count; ++i) {
-        if (cts_entity_private(entities[i])->attended) {
-            events += uct_worker_progress(entities[i]->worker);
-        }
-    }
-    --progress_depth;
-    return events;
-}
-
-bool cts_is_progressing(void)
-{
-    return progress_depth > 0;
-}
-
 bool cts_has(const cts_entity_t *entity, uint64_t flags)
 {
     return (entity->attr.cap.flags & flags) == flags;
+}
+
+uint32_t cts_handler_flags(const cts_entity_t *entity)
+{
+    return cts_has(entity, UCT_IFACE_FLAG_CB_SYNC) ? 0 : UCT_CB_FLAG_ASYNC;
 }
 
 void cts_entity_defer(cts_entity_t *entity, void (*run)(void *), void *arg)
@@ -48,9 +33,9 @@ static ucs_status_t on_error(void *arg, uct_ep_h ep, ucs_status_t status)
 {
     cts_entity_t *entity = arg;
 
-    cts_check("ERR-02", entity->errors.expected,
+    cts_check("ERR-02", "healthy-peer-error", entity->errors.expected,
               "the error handler was called with %s for a healthy peer",
-              cts_ucs_name(status));
+              cts_status_fact(status));
     entity->errors.ep     = ep;
     entity->errors.status = status;
     ++entity->errors.count;
@@ -95,7 +80,6 @@ static void open_worker(cts_entity_t *entity, const cts_entity_params_t *params)
                  uct_worker_create(entity->async, params->thread_mode,
                                    &entity->worker));
     own->owns_worker = true;
-    own->attended    = !params->unattended;
 }
 
 static void *read_config(const cts_entity_t *entity,
@@ -168,8 +152,8 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
     params            = (params != NULL) ? params : &usual;
     entity->resource  = resource;
     entity->component = cts_component(resource->component);
-    cts_check("ENUM-01", entity->component != NULL, "the component %s is gone",
-              resource->component);
+    cts_check("ENUM-01", "component-gone", entity->component != NULL,
+              "the component %s is gone", resource->component);
 
     if (resource->resource_type == CTS_RESOURCE_IFACE) {
         found = open_md(entity, params);
@@ -193,6 +177,9 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
     }
 
     *CTS_APPEND(entities, entity_count) = entity;
+    if (own->owns_worker && !params->unattended) {
+        cts_progress_add(entity->worker);
+    }
     return entity;
 }
 
@@ -246,6 +233,9 @@ void cts_entity_close(cts_entity_t *entity)
     cts_entity_private_t *own = cts_entity_private(entity);
 
     forget(entity);
+    if (own->owns_worker) {
+        cts_progress_remove(entity->worker);
+    }
     cts_entity_close_iface(entity);
     while (own->cleanup_count > 0) {
         cts_cleanup_t cleanup = own->cleanups[--own->cleanup_count];

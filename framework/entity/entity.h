@@ -1,11 +1,26 @@
 /*
- * The framework's side of entities: the settings that apply to all of them,
- * what other modules hang on them, and the pace of waits.
+ * The framework's side of entities: the settings that apply to all of them, and
+ * what other modules attach to them.
  */
 #ifndef CTS_ENTITY_H
 #define CTS_ENTITY_H
 
-#include "model/resource.h"
+#include "rank/rank.h"
+
+#include <uct-cts/config.h>
+#include <uct-cts/endpoint.h>
+
+/* Opens each memory domain, but no iface or connection manager, so the `attr`,
+ * `loopback` and `max_conn_priv` of the resources are left zero. A domain that
+ * does not open is listed as one resource named after it. */
+cts_resource_t *cts_resources_enumerate(size_t *count);
+
+/* uct_config_get(), also for a key of an inner table without its prefix. */
+ucs_status_t cts_config_get(void *config, const char *key, char *value,
+                            size_t size);
+
+/* Adds the keys of a configuration to a list made by cts_add_word(). */
+void cts_config_keys(void *config, char **keys);
 
 typedef struct cts_cleanup {
     void (*run)(void *arg);
@@ -16,7 +31,7 @@ typedef struct cts_entity_private {
     cts_entity_t entity;
     bool owns_md;
     bool owns_worker;
-    bool attended;
+
     void *config; /* A twin of the one it was opened with */
     uct_ep_h *eps;
     size_t ep_count;
@@ -55,21 +70,14 @@ uint64_t cts_settings_apply(const cts_resource_t *resource, void *config,
 /* Fails or skips for each setting that has no bit in `found`. */
 void cts_settings_require(const cts_setting_t *own, uint64_t found);
 
-/* Hooks UCX's log. */
-void cts_log_watch(void);
+/* cts_ep_open(), on a path of the device. */
+uct_ep_h cts_ep_open_path(cts_entity_t *entity, const cts_address_t *peer,
+                          cts_choice_t path_index);
 
-typedef struct cts_pace {
-    double scale;
-    double patience; /* Seconds that one wait may take; 0 for ever */
+/* Connects the local ranks as the case's set-up says. */
+void cts_connect_all(cts_t *t);
 
-    /* Globs, one a line, for the messages of waits that are known to hang. */
-    const char *hurry;
-} cts_pace_t;
-
-void cts_wait_set_pace(const cts_pace_t *pace);
-
-/* The halves of cts_wait_step(), for a wait that explains its own failure. */
-bool cts_wait_has_expired(cts_wait_t *wait);
-void cts_wait_turn(cts_wait_t *wait);
+/* Starts the GPU runtime that the instance needs, if any, on this thread. */
+void cts_gpu_attach(const cts_t *t);
 
 #endif

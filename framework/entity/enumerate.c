@@ -1,4 +1,4 @@
-#include "model/resource.h"
+#include "entity/entity.h"
 
 #include <ifaddrs.h>
 #include <net/if.h>

@@ -45,8 +45,8 @@ cts_handle_t *cts_handle_find(void *token, const char *rule)
         }
     }
     pthread_mutex_unlock(&lock);
-    cts_check(rule, was_issued, "a callback got %p, which is not its user_data",
-              token);
+    cts_check(rule, "wrong-user-data", was_issued,
+              "a callback got %p, which is not its user_data", token);
     return handle;
 }
 
@@ -112,7 +112,8 @@ void cts_async_drain(cts_entity_t *entity)
     _Atomic unsigned turns = 0;
     intptr_t fd            = add_handler(2, &turns, entity->async);
 
-    cts_await_idle(NULL, "the async thread to take a turn", turns == 2);
+    cts_await_idle(NULL, "await-async-thread",
+                   "the async thread to take a turn", turns == 2);
     remove_handler((void *)fd);
 }
 

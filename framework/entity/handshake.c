@@ -1,7 +1,5 @@
 /* Connections by socket address between two ranks. */
-#include "rank/rank.h"
-
-#include "testbed/process.h"
+#include "entity/entity.h"
 
 #include <stdlib.h>
 

@@ -23,14 +23,14 @@ static void read_request(cts_conn_private_t *conn,
             UCT_CM_LISTENER_CONN_REQUEST_ARGS_FIELD_CLIENT_ADDR;
     const ucs_sock_addr_t *client = &args->client_address;
 
-    cts_check("CM-04", (args->field_mask & fields) == fields,
+    cts_check("CM-04", "request-fields", (args->field_mask & fields) == fields,
               "a request has only the fields 0x%jx",
               (uintmax_t)args->field_mask);
     cts_conn_take_device(&conn->conn, args->dev_name);
     cts_conn_take_data(&conn->conn, args->remote_data);
     memcpy(&conn->conn.client, client->addr,
            CTS_MIN(client->addrlen, sizeof(conn->conn.client)));
-    cts_check("CM-04",
+    cts_check("CM-04", "client-address-length",
               (client->addrlen >= cts_sockaddr_size(&conn->conn.client)) &&
                       (client->addrlen <= sizeof(conn->conn.client)),
               "the client's address has the length %u", client->addrlen);
@@ -45,10 +45,10 @@ static void on_request(uct_listener_h listener, void *token,
     listener_t *own;
     bool closing;
 
-    cts_check("CM-19", handle != NULL,
+    cts_check("CM-19", "request-after-destroy", handle != NULL,
               "a request came to a listener that had been destroyed");
     own = ucs_container_of(handle, listener_t, handle);
-    cts_check("CM-04", listener == own->listener.handle,
+    cts_check("CM-04", "other-listener", listener == own->listener.handle,
               "a request names another listener than its own");
 
     pthread_mutex_lock(&own->lock);
@@ -177,7 +177,7 @@ cts_conn_t *cts_listener_next(cts_listener_t *listener)
 {
     cts_conn_private_t *conn;
 
-    cts_await("CM-04", "a connection request",
+    cts_await("CM-04", "await-conn-request", "a connection request",
               (conn = give_next((listener_t *)listener)) != NULL);
     return &conn->conn;
 }

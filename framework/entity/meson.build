@@ -7,6 +7,7 @@ framework_sources += files(
     'endpoint.c',
     'entity.c',
     'enumerate.c',
+    'exit.c',
     'handle.c',
     'handshake.c',
     'listener.c',

@@ -52,9 +52,10 @@ void cts_settings_require(const cts_setting_t *own, uint64_t found)
     for (unsigned i = 0; (setting = setting_at(own, i)) != NULL; ++i) {
         if (!(found & CTS_BIT(i)) &&
             (setting->missing != CTS_MISSING_IGNORED)) {
-            cts_end((setting->missing == CTS_MISSING_SKIPS) ? CTS_SKIP :
-                                                              CTS_FAIL,
-                    "CFG-05", "lacks the configuration key %s", setting->key);
+            cts_end_case((setting->missing == CTS_MISSING_SKIPS) ? CTS_SKIP :
+                                                                   CTS_FAIL,
+                         "CFG-05", CTS_ID("no-config-key"),
+                         "lacks the configuration key %s", setting->key);
         }
     }
 }

@@ -43,10 +43,12 @@ void cts_sockaddr_check(const char *rule, const char *what,
 
     name_host(found, found_host);
     name_host(expected, expected_host);
-    cts_check(rule, strcmp(found_host, expected_host) == 0,
+    cts_check(rule, "wrong-address", strcmp(found_host, expected_host) == 0,
               "%s is %s, expected %s", what, found_host, expected_host);
-    cts_check(rule, cts_sockaddr_port(found) != 0, "%s has no port", what);
-    cts_check(rule, (port == 0) || (cts_sockaddr_port(found) == port),
+    cts_check(rule, "no-port", cts_sockaddr_port(found) != 0, "%s has no port",
+              what);
+    cts_check(rule, "wrong-port",
+              (port == 0) || (cts_sockaddr_port(found) == port),
               "%s has port %u, expected %u", what, cts_sockaddr_port(found),
               port);
 }

@@ -3,8 +3,8 @@
  * of the body inside cmocka, and the check for leaks.
  */
 #include "entity/gpu/gpu.h"
+#include "harness/harness.h"
 #include "model/registry.h"
-#include "rank/rank.h"
 #include "testbed/process.h"
 
 #include <fcntl.h>
@@ -19,11 +19,6 @@
 
 static cts_t *ranks;
 static unsigned rank_count;
-
-const cts_resource_t *cts_task_resource(const cts_task_t *task, unsigned rank)
-{
-    return &task->resources[rank % task->resource_count];
-}
 
 static void share_settings(const cts_task_t *task)
 {
@@ -175,7 +170,6 @@ static void warm_up(const cts_t *t)
 static void test_function(void **state)
 {
     int log = *(int *)*state;
-    cts_usage_t before;
 
     /* cmocka has hooked the signals, and would hide a crash. */
     cts_take_signals();
@@ -186,18 +180,14 @@ static void test_function(void **state)
         run_ranks();
     } else {
         warm_up(ranks);
-        before = cts_usage();
+        cts_leak_check_begin();
         run_ranks();
-        /* A GPU runtime starts threads and maps memory as it sees fit, and
-         * keeps them. There, rocm/cycles looks for growth instead. */
-        if (!cts_gpu_in_use()) {
-            cts_usage_check(&before);
-        }
+        cts_leak_check_end(cts_gpu_in_use());
     }
     cts_process_finish();
 }
 
-void cts_task_run(const void *arg)
+static void run_task(const void *arg)
 {
     const cts_task_t *task          = arg;
     const cts_case_t *test_case     = cts_case_find(task->area, task->name);
@@ -206,6 +196,7 @@ void cts_task_run(const void *arg)
             {task->name, test_function, NULL, NULL, &log}};
     int nowhere = open("/dev/null", O_WRONLY);
 
+    cts_take_signals();
     if (test_case == NULL) {
         cts_broken("this host has no case %s/%s", task->area, task->name);
     }
@@ -213,8 +204,7 @@ void cts_task_run(const void *arg)
     share_settings(task);
     choose_key_packer(ranks->instance.resource);
     bind_to_cpus(task, ranks->instance.resource);
-    cts_wait_set_pace(
-            &(cts_pace_t){task->time_scale, task->wait_timeout, task->hurry});
+    cts_wait_configure(task);
     cts_log_watch();
 
     /* cmocka's banners are no part of the log. It returns only if one of its
@@ -223,7 +213,8 @@ void cts_task_run(const void *arg)
     close(nowhere);
     cmocka_set_message_output(CM_OUTPUT_STDOUT);
     cmocka_run_group_tests(tests, NULL, NULL);
-    cts_fail(NULL, "a cmocka assertion failed; see the log");
+    cts_fail(NULL, "cmocka-assertion",
+             "a cmocka assertion failed; see the log");
 }
 
-const cts_program_t cts_task_program = {cts_task_preload, cts_task_run};
+const cts_program_t cts_task_program = {cts_preload, run_task};

@@ -3,7 +3,7 @@
  * does it once. But some modules start a GPU driver as they load, which no
  * forked child can then use; a trial in a child tells which kind these are.
  */
-#include "model/task.h"
+#include "harness/harness.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -40,7 +40,7 @@ static _Noreturn void try_loading(void)
                   EXIT_FAILURE);
 }
 
-void cts_task_preload(void)
+void cts_preload(void)
 {
     pid_t trial = fork();
     int wait_status;
@@ -48,6 +48,7 @@ void cts_task_preload(void)
     if (trial == 0) {
         try_loading();
     }
+    cts_prepare_signals();
     if ((trial > 0) && (waitpid(trial, &wait_status, 0) == trial) &&
         (wait_status == 0)) {
         load_modules();

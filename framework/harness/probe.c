@@ -2,8 +2,8 @@
  * The internal cases through which the runner learns about UCX without opening
  * it. task.h lists their records.
  */
+#include "harness/harness.h"
 #include "model/registry.h"
-#include "rank/rank.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -190,10 +190,10 @@ static void traffic(cts_t *t)
     cts_check_ok("AM-04", uct_iface_set_am_handler(cts_entity(t)->iface, id,
                                                    count_message, &arrived, 0));
     cts_barrier(t);
-    cts_await("AM-04", "room for a message",
+    cts_await("AM-04", "await-accepted", "room for a message",
               uct_ep_am_bcopy(cts_ep(t), id, pack_word, NULL, 0) !=
                       UCS_ERR_NO_RESOURCE);
-    cts_await("AM-04", "a message", arrived > 0);
+    cts_await("AM-04", "await-message", "a message", arrived > 0);
     cts_barrier(t);
     cts_emit(t, NULL, 0);
 }

@@ -1,6 +1,4 @@
-#include "rank/rank.h"
-
-#include "testbed/process.h"
+#include "harness/harness.h"
 
 #include <stdlib.h>
 
@@ -91,10 +89,11 @@ void cts_teardown(cts_t *t)
         cts_regions_close(entities[i]);
     }
     cts_barrier_idle(t);
+    cts_log_allow_dead_peer(false);
     while ((entities = cts_entities(&count)) != NULL) {
         cts_entity_close(entities[count - 1]);
     }
     for (unsigned i = 0; i < t->local_count; ++i) {
-        cts_traffic_close(&t->locals[i]);
+        cts_transfers_close(&t->locals[i]);
     }
 }

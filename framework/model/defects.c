@@ -3,7 +3,7 @@
 #include "model/registry.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 bool cts_defect_is_in(const cts_defect_t *defect, const cts_library_t *library)
@@ -16,29 +16,43 @@ bool cts_defect_is_in(const cts_defect_t *defect, const cts_library_t *library)
             cts_has_word(defect->build_ids, library->build_id));
 }
 
+static bool matches_message(const char *glob, const cts_finding_t *finding)
+{
+    const char *context = finding->state.context;
+    char text[sizeof(finding->state.context) + CTS_MESSAGE_MAX + 2];
+
+    snprintf(text, sizeof(text), "%s%s%s", context,
+             (context[0] != '\0') ? ": " : "", finding->message);
+    return fnmatch(glob, text, 0) == 0;
+}
+
+bool cts_defect_describes(const cts_defect_t *defect,
+                          const cts_finding_t *finding)
+{
+    return (defect->status == finding->status) &&
+           cts_matches(defect->rule, finding->state.rule) &&
+           cts_facts_match(defect->facts, finding->state.facts) &&
+           ((defect->finding != NULL) ?
+                    cts_matches(defect->finding, finding->id) :
+                    matches_message(defect->legacy_message, finding));
+}
+
 const cts_defect_t *cts_defect_match(const cts_library_t *library,
                                      const char *name,
                                      const cts_finding_t *finding)
 {
     const cts_registry_t *registry = cts_registry();
-    const char *context            = finding->state.context;
-    const cts_defect_t *match      = NULL;
-    char *text = cts_format("%s%s%s", context, (context[0] != '\0') ? ": " : "",
-                            finding->message);
 
-    for (size_t i = 0; (i < registry->defect_count) && (match == NULL); ++i) {
+    for (size_t i = 0; i < registry->defect_count; ++i) {
         const cts_defect_t *defect = registry->defects[i];
 
-        if ((defect->status == finding->status) &&
+        if (cts_defect_describes(defect, finding) &&
             cts_defect_is_in(defect, library) &&
-            cts_matches(defect->cases, name) &&
-            cts_matches(defect->rule, finding->state.rule) &&
-            (fnmatch(defect->message, text, 0) == 0)) {
-            match = defect;
+            cts_matches(defect->cases, name)) {
+            return defect;
         }
     }
-    free(text);
-    return match;
+    return NULL;
 }
 
 static bool names_transport(const cts_defect_t *defect, const char *tl)
@@ -53,13 +67,12 @@ static bool names_transport(const cts_defect_t *defect, const char *tl)
 }
 
 void cts_defects_brief(const cts_library_t *library, const char *name,
-                       cts_task_t *task)
+                       cts_task_t *task, bool early_timeouts)
 {
     const cts_registry_t *registry = cts_registry();
 
     for (size_t i = 0; i < registry->defect_count; ++i) {
         const cts_defect_t *defect = registry->defects[i];
-        size_t used                = strlen(task->hurry);
 
         if (!cts_defect_is_in(defect, library)) {
             continue;
@@ -68,10 +81,9 @@ void cts_defects_brief(const cts_library_t *library, const char *name,
             names_transport(defect, task->resources[0].tl)) {
             task->broken_ops |= defect->breaks;
         }
-        if ((defect->status == CTS_TIMEOUT) &&
-            cts_matches(defect->cases, name) &&
-            (used + strlen(defect->message) + 1 < sizeof(task->hurry))) {
-            sprintf(task->hurry + used, "%s\n", defect->message);
+        if (early_timeouts && (defect->status == CTS_TIMEOUT) &&
+            cts_matches(defect->cases, name)) {
+            task->known_hangs[i / 8] |= 1 << (i % 8);
         }
     }
 }

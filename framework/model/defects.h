@@ -4,20 +4,26 @@
 #ifndef CTS_DEFECTS_H
 #define CTS_DEFECTS_H
 
+#include "model/finding.h"
 #include "model/task.h"
-#include "testbed/frame.h"
 
 /* Whether this build of UCX has the defect. */
 bool cts_defect_is_in(const cts_defect_t *defect, const cts_library_t *library);
+
+/* Whether the entry describes the finding, whatever the case and the library.
+ */
+bool cts_defect_describes(const cts_defect_t *defect,
+                          const cts_finding_t *finding);
 
 /* The defect that explains a finding of the named case, or NULL. */
 const cts_defect_t *cts_defect_match(const cts_library_t *library,
                                      const char *name,
                                      const cts_finding_t *finding);
 
-/* Tells a task which operations are broken on its transport, and which of the
- * named case's waits are known to hang. */
+/* Tells a task which operations are broken on its transport, and, with
+ * `early_timeouts`, which of the named case's waits are known to hang and so
+ * may give up early. */
 void cts_defects_brief(const cts_library_t *library, const char *name,
-                       cts_task_t *task);
+                       cts_task_t *task, bool early_timeouts);
 
 #endif

@@ -63,7 +63,7 @@ static const char *ask_version(const char *libuct)
 void cts_library_identify(cts_library_t *library)
 {
     if (dl_iterate_phdr(visit_object, library) == 0) {
-        cts_broken("libuct is not loaded as a shared library");
+        cts_die("libuct is not loaded as a shared library");
     }
     CTS_COPY(library->version, ask_version(library->path));
 }

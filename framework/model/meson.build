@@ -1,6 +1,7 @@
 framework_sources += files(
     'capability.c',
     'defects.c',
+    'finding.c',
     'library.c',
     'name.c',
     'op.c',

@@ -1,12 +1,21 @@
 #include "model/registry.h"
 
+#include "model/finding.h"
+
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 static cts_registry_t registry;
 static bool sorted;
 static char *refusal;
+
+/* The checks of the library, the command and each plugin. */
+static struct section {
+    const cts_site_t *start, *end;
+} * sections;
+static size_t section_count;
 
 bool cts_register_accepts(const char *suite_version, unsigned long uct_api)
 {
@@ -19,6 +28,13 @@ bool cts_register_accepts(const char *suite_version, unsigned long uct_api)
                              (uct_api >> UCT_MINOR_BIT) & 0xff);
     }
     return false;
+}
+
+void cts_register_sites(const cts_site_t *start, const cts_site_t *end)
+{
+    if ((section_count == 0) || (sections[section_count - 1].start != start)) {
+        *CTS_APPEND(sections, section_count) = (struct section){start, end};
+    }
 }
 
 static const char *folder_of(const char *file)
@@ -198,6 +214,67 @@ const cts_setting_t *cts_failure_config(const cts_resource_t *resource)
     return none;
 }
 
+static void require_fit(const cts_case_t *test_case, const char *word,
+                        size_t size)
+{
+    if (strlen(word) >= size) {
+        cts_die("%s:%d: '%s' has more than %zu characters", test_case->file,
+                test_case->line, word, size - 1);
+    }
+}
+
+static void validate_site(const cts_site_t *site)
+{
+    size_t length = strspn(site->id, "abcdefghijklmnopqrstuvwxyz0123456789-");
+
+    if ((site->rule != NULL) && (cts_rule_find(site->rule) == NULL)) {
+        cts_die("%s:%ld: the check names the unknown rule %s", site->file,
+                site->line, site->rule);
+    }
+    if ((length == 0) || (length >= CTS_FINDING_ID_MAX) ||
+        (site->id[length] != '\0')) {
+        cts_die("%s:%ld: '%s' is no id; use up to %d lower-case letters, "
+                "digits and hyphens",
+                site->file, site->line, site->id, CTS_FINDING_ID_MAX - 1);
+    }
+}
+
+static bool is_finding(const char *glob)
+{
+    for (size_t i = 0; i < section_count; ++i) {
+        for (const cts_site_t *site = sections[i].start; site < sections[i].end;
+             ++site) {
+            if (fnmatch(glob, site->id, 0) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void validate_defect(const cts_defect_t *defect)
+{
+    if ((defect->cases == NULL) || (defect->rule == NULL) ||
+        ((defect->finding == NULL) && (defect->legacy_message == NULL)) ||
+        (defect->summary == NULL) || (defect->evidence == NULL) ||
+        (defect->status < CTS_FAIL)) {
+        cts_die("the known defect %s needs .cases, .rule, .status, .finding, "
+                ".summary and .evidence",
+                defect->id);
+    }
+    /* The player of `explore` is also a program of its own, so it has no sites.
+     */
+    CTS_FOR_WORDS (glob, cts_matches("*/explore/*", defect->cases) ?
+                                 NULL :
+                                 defect->finding) {
+        if (!is_finding(glob)) {
+            cts_die("the known defect %s names the finding %s, which no check "
+                    "makes",
+                    defect->id, glob);
+        }
+    }
+}
+
 static void validate_case(const cts_case_t *test_case)
 {
     if (cts_case_find(test_case->area, test_case->name) != test_case) {
@@ -209,7 +286,13 @@ static void validate_case(const cts_case_t *test_case)
         cts_die("%s:%d: the case %s needs .about and .rules", test_case->file,
                 test_case->line, test_case->name);
     }
+    CTS_FOR_WORDS (param, test_case->params) {
+        require_fit(test_case, param, CTS_NAME_MAX);
+    }
+    require_fit(test_case, test_case->name, CTS_NAME_MAX);
+    require_fit(test_case, test_case->area, CTS_NAME_MAX);
     CTS_FOR_WORDS (id, test_case->rules) {
+        require_fit(test_case, id, CTS_RULE_ID_MAX);
         if (cts_rule_find(id) == NULL) {
             cts_die("%s:%d: the case %s cites the unknown rule %s",
                     test_case->file, test_case->line, test_case->name, id);
@@ -253,18 +336,19 @@ void cts_registry_validate(void)
             cts_die("the rule %s is defined twice", registry.rules[i]->id);
         }
     }
-    for (size_t i = 0; i < registry.defect_count; ++i) {
-        const cts_defect_t *defect = registry.defects[i] =
-                complete_defect(registry.defects[i]);
-
-        if ((defect->cases == NULL) || (defect->rule == NULL) ||
-            (defect->message == NULL) || (defect->summary == NULL) ||
-            (defect->evidence == NULL) || (defect->status < CTS_FAIL)) {
-            cts_die("the known defect %s needs .cases, .rule, .status, "
-                    ".message, "
-                    ".summary and .evidence",
-                    defect->id);
+    for (size_t i = 0; i < section_count; ++i) {
+        for (const cts_site_t *site = sections[i].start; site < sections[i].end;
+             ++site) {
+            validate_site(site);
         }
+    }
+    if (registry.defect_count > CTS_DEFECTS_MAX) {
+        cts_die("there are more than %d entries of known defects",
+                CTS_DEFECTS_MAX);
+    }
+    for (size_t i = 0; i < registry.defect_count; ++i) {
+        registry.defects[i] = complete_defect(registry.defects[i]);
+        validate_defect(registry.defects[i]);
     }
 }
 

@@ -7,6 +7,10 @@
 
 #include "util/util.h"
 
+#include <uct-cts/catalog.h>
+
+#define CTS_DEFECTS_MAX 4096
+
 typedef struct cts_registry {
     cts_case_t **cases; /* By area, file and line */
     size_t case_count;
@@ -23,8 +27,8 @@ const cts_registry_t *cts_registry(void);
 /* Dies if the file cannot be loaded, or was built for another suite or UCX. */
 void cts_plugin_load(const char *path);
 
-/* Dies if an entry is incomplete or cites an unknown rule, or a name is taken.
- */
+/* Dies if an entry is incomplete or too long, if it or a check names an unknown
+ * rule or finding, or if a name is taken. */
 void cts_registry_validate(void);
 
 /* Each gives NULL if there is none. */

@@ -1,6 +1,5 @@
 /*
- * Finds the resources and the library, and names their capabilities. The calls
- * that open UCX are for rank processes only.
+ * The library under test, and the names of what a resource can do.
  */
 #ifndef CTS_RESOURCE_H
 #define CTS_RESOURCE_H
@@ -25,18 +24,6 @@ char *cts_library_mismatch(const cts_library_t *library);
 
 /* Orders releases by as many parts as `bound` has: 1.18.1 equals "1.18". */
 int cts_version_compare(const char *version, const char *bound);
-
-/* Opens each memory domain, but no iface or connection manager, so the `attr`,
- * `loopback` and `max_conn_priv` of the resources are left zero. A domain that
- * does not open is listed as one resource named after it. */
-cts_resource_t *cts_resources_enumerate(size_t *count);
-
-/* uct_config_get(), also for a key of an inner table without its prefix. */
-ucs_status_t cts_config_get(void *config, const char *key, char *value,
-                            size_t size);
-
-/* Adds the keys of a configuration to a list made by cts_add_word(). */
-void cts_config_keys(void *config, char **keys);
 
 typedef enum cts_flag_set {
     CTS_FLAGS_IFACE,

@@ -5,8 +5,8 @@
 #ifndef CTS_TASK_H
 #define CTS_TASK_H
 
+#include "model/registry.h"
 #include "model/resource.h"
-#include "testbed/process.h"
 
 #include <sched.h>
 
@@ -24,7 +24,8 @@ typedef struct cts_task {
     uint64_t broken_ops;
     double time_scale;
     double wait_timeout;
-    char hurry[1024];
+    uint8_t known_hangs[CTS_DEFECTS_MAX /
+                        8]; /* A bit for each entry of the registry */
     bool verbose;
     bool has_cpus;
     cpu_set_t cpus;
@@ -36,10 +37,15 @@ typedef struct cts_task {
     cts_resource_t resources[];
 } cts_task_t;
 
-/* What rank processes run, and its two functions. */
-extern const cts_program_t cts_task_program;
-void cts_task_preload(void);
-void cts_task_run(const void *task);
+/* What rank processes run; harness/ defines it. */
+extern const struct cts_program cts_task_program;
+
+/* The resource of any rank. */
+static inline const cts_resource_t *cts_task_resource(const cts_task_t *task,
+                                                      unsigned rank)
+{
+    return &task->resources[rank % task->resource_count];
+}
 
 /* The records of the internal cases in the area "probe". `library` emits a
  * cts_library_t, `resources` each cts_resource_t, `query` the completed

@@ -6,12 +6,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-bool cts_is_poison(const void *data, size_t size)
-{
-    return cts_memory_scan_byte(&cts_host_memory, data, size, CTS_POISON) ==
-           size;
-}
-
 void cts_isolate_network(bool loopback_up)
 {
     struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP};
@@ -20,12 +14,14 @@ void cts_isolate_network(bool loopback_up)
     /* An ordinary user needs a user namespace for the right to do so. */
     if ((unshare(CLONE_NEWNET) != 0) &&
         (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0)) {
-        cts_skip("needs a private network namespace, which this host denies");
+        cts_skip("no-namespace",
+                 "needs a private network namespace, which this host denies");
     }
     if (loopback_up) {
         fd = socket(AF_INET, SOCK_DGRAM, 0);
         if ((fd < 0) || (ioctl(fd, SIOCSIFFLAGS, &request) != 0)) {
-            cts_skip("needs a loopback device in a private network: %m");
+            cts_skip("no-namespace",
+                     "needs a loopback device in a private network: %m");
         }
         close(fd);
     }
@@ -39,6 +35,7 @@ void cts_need_descriptors(size_t count)
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = CTS_MAX(limit.rlim_cur, needed);
     if (setrlimit(RLIMIT_NOFILE, &limit) != 0) {
-        cts_skip("needs %zu open files; raise `ulimit -Hn`", needed);
+        cts_skip("descriptor-limit", "needs %zu open files; raise `ulimit -Hn`",
+                 needed);
     }
 }

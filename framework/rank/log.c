@@ -1,6 +1,4 @@
-#include "entity/entity.h"
-
-#include "testbed/process.h"
+#include "rank/rank.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -8,6 +6,12 @@
 
 static atomic_uint allowances;
 static atomic_uint allowed_messages;
+static atomic_bool peer_is_dead;
+
+void cts_log_allow_dead_peer(bool allowed)
+{
+    peer_is_dead = allowed;
+}
 
 void cts_log_allow(void)
 {
@@ -31,17 +35,23 @@ static ucs_log_func_rc_t on_log(const char *file, unsigned line,
     va_copy(copy, args);
     vsnprintf(text, sizeof(text), format, copy);
     va_end(copy);
-    fprintf(stderr, "rank %u: UCX %s %s:%u: %s\n", cts_rank_state()->rank,
+    fprintf(stderr, "rank %u: UCX %s %s:%u: %s\n",
+            cts_finding_here(CTS_PASS, NULL, NULL).state.rank,
             ucs_log_level_names[level], basename(file), line, text);
 
     if (level == UCS_LOG_LEVEL_FATAL) {
-        cts_end(CTS_CRASH, NULL, "UCX gave up in %s: %s", function, text);
+        cts_end_case(CTS_CRASH, NULL, CTS_ID("ucx-fatal"),
+                     "UCX gave up in %s: %s",
+                     cts_fact("function", "%s", function), text);
     }
     if (level <= UCS_LOG_LEVEL_WARN) {
-        if (allowances > 0) {
+        if ((allowances > 0) || peer_is_dead) {
             ++allowed_messages;
         } else {
-            cts_record("ERR-15", "UCX logged in %s: %s", function, text);
+            cts_fact("function", "%s", function);
+            cts_fact("log", "%s", text);
+            cts_add_finding("ERR-15", CTS_ID("ucx-log"), "UCX logged in %s: %s",
+                            function, text);
         }
     }
     return UCS_LOG_FUNC_RC_STOP;

@@ -5,17 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A wait for a peer has no deadline of its own: the peer's says more. */
-static cts_frame_t *await_mail(const cts_t *t, cts_frame_type_t type,
-                               unsigned from, bool progress)
+_Static_assert(CTS_OOB_MAX <= CTS_RANK_FRAME_MAX, "a message fits a frame");
+
+/* This wait has no timeout. If the peer is stuck, the timeout of its own wait
+ * gives the better finding. */
+static cts_frame_t *await_frame(const cts_t *t, cts_frame_type_t type,
+                                unsigned from, bool progress)
 {
-    cts_rank_state_t *place = cts_rank_state();
+    cts_rank_state_t *state = cts_rank_state();
     cts_frame_t *frame;
 
-    place->waits_for_peer = true;
+    state->waits_for_peer = true;
     CTS_WAIT_UNTIL((frame = cts_oob_take(type, from, t->rank)) != NULL,
                    .progress = progress, .endless = true);
-    place->waits_for_peer = false;
+    state->waits_for_peer = false;
     return frame;
 }
 
@@ -43,8 +46,8 @@ static void barrier(cts_t *t, bool progress)
     for (unsigned step = 1; step < count; step *= 2) {
         cts_oob_post(CTS_FRAME_BARRIER, t->rank, members[(self + step) % count],
                      NULL, 0);
-        free(await_mail(t, CTS_FRAME_BARRIER,
-                        members[(self + count - step) % count], progress));
+        free(await_frame(t, CTS_FRAME_BARRIER,
+                         members[(self + count - step) % count], progress));
     }
 }
 
@@ -60,44 +63,53 @@ void cts_barrier_idle(cts_t *t)
 
 void cts_oob_send(cts_t *t, unsigned rank, const void *data, size_t length)
 {
+    if ((length > CTS_OOB_MAX) || (rank >= cts_ranks(t))) {
+        cts_broken("an OOB message of %zu bytes to rank %u is out of range",
+                   length, rank);
+    }
     cts_oob_post(CTS_FRAME_OOB, t->rank, rank, data, length);
 }
 
-static void read_note(cts_frame_t *note, void *data, size_t length)
+static void read_message(cts_frame_t *message, void *data, size_t length)
 {
-    if (note->length != length) {
-        cts_broken("rank %u told %u bytes where %zu were expected", note->from,
-                   note->length, length);
+    if (message->length != length) {
+        cts_broken("rank %u sent %u bytes where %zu were expected",
+                   message->from, message->length, length);
     }
     if (length > 0) {
-        memcpy(data, note->data, length);
+        memcpy(data, message->data, length);
     }
-    free(note);
+    free(message);
 }
 
 void cts_oob_recv(cts_t *t, unsigned rank, void *data, size_t length)
 {
-    read_note(await_mail(t, CTS_FRAME_OOB, rank, true), data, length);
+    read_message(await_frame(t, CTS_FRAME_OOB, rank, true), data, length);
 }
 
 void cts_oob_recv_idle(cts_t *t, unsigned rank, void *data, size_t length)
 {
-    read_note(await_mail(t, CTS_FRAME_OOB, rank, false), data, length);
+    read_message(await_frame(t, CTS_FRAME_OOB, rank, false), data, length);
+}
+
+bool cts_oob_has(cts_t *t, unsigned rank)
+{
+    return cts_oob_peek(CTS_FRAME_OOB, rank, t->rank);
 }
 
 bool cts_oob_try_recv(cts_t *t, unsigned rank, void *data, size_t length)
 {
-    cts_frame_t *note = cts_oob_take(CTS_FRAME_OOB, rank, t->rank);
+    cts_frame_t *message = cts_oob_take(CTS_FRAME_OOB, rank, t->rank);
 
-    if (note != NULL) {
-        read_note(note, data, length);
+    if (message != NULL) {
+        read_message(message, data, length);
     }
-    return note != NULL;
+    return message != NULL;
 }
 
 void cts_bcast(cts_t *t, cts_role_t from, void *data, size_t length)
 {
-    unsigned root = (from == CTS_TARGET) ? cts_ranks(t) - 1 : 0;
+    unsigned root = from.is_target ? cts_ranks(t) - 1 : 0;
 
     if (t->rank != root) {
         cts_oob_recv(t, root, data, length);
@@ -107,32 +119,5 @@ void cts_bcast(cts_t *t, cts_role_t from, void *data, size_t length)
         if ((rank != root) && !t->gone[rank]) {
             cts_oob_send(t, rank, data, length);
         }
-    }
-}
-
-void cts_exit(cts_t *t)
-{
-    cts_rank_select(t->rank);
-    cts_process_report(CTS_FRAME_LEAVE, NULL, 0);
-    cts_process_await_kill();
-}
-
-void cts_await_exit(cts_t *t, unsigned rank)
-{
-    unsigned per_process = t->instance.layout.per_process;
-    cts_entity_t **entities;
-    size_t count;
-
-    entities = cts_entities(&count);
-    for (size_t i = 0; i < count; ++i) {
-        entities[i]->errors.expected = true;
-    }
-    cts_log_allow();
-
-    cts_rank_state()->waits_for_peer = true;
-    CTS_WAIT_UNTIL(cts_oob_has_exited(rank), .endless = true);
-    cts_rank_state()->waits_for_peer = false;
-    for (unsigned other = 0; other < cts_ranks(t); ++other) {
-        t->gone[other] |= other / per_process == rank / per_process;
     }
 }

@@ -4,8 +4,8 @@
 
 #define CLASHES 4096
 
-/* On one core the parties meet only when one is preempted, so the time is
- * limited. On several, a race goes on until they have run side by side. */
+/* On one core the two sides clash only when one is preempted, so one clash is
+ * enough there. */
 #define MIN_CLASHES  256
 #define CPU_SECONDS  0.02
 #define WALL_SECONDS 0.5
@@ -13,7 +13,7 @@
 
 static cpu_set_t allowed;
 
-/* The scheduler would leave two short-lived parties on one core. */
+/* The scheduler would leave two short-lived threads on one core. */
 void cts_race_enter(unsigned index)
 {
     cpu_set_t own;
@@ -47,9 +47,12 @@ bool cts_race_is_over(cts_race_t *race)
         return false;
     }
     if (cts_now() > race->start + (WALL_SECONDS * cts_time_scale())) {
+        if (race->clashes == 0) {
+            cts_skip("no-race", "the two sides never ran at the same moment");
+        }
         return true;
     }
-    return ((race->clashes >= MIN_CLASHES) || (CPU_COUNT(&allowed) < 2)) &&
+    return (race->clashes >= ((CPU_COUNT(&allowed) < 2) ? 1 : MIN_CLASHES)) &&
            (cts_cpu_time() >
             race->cpu_start + (CPU_SECONDS * cts_time_scale()));
 }

@@ -66,7 +66,7 @@ bool cts_is(const cts_t *t, cts_role_t role)
 {
     bool is_last = t->rank == cts_ranks(t) - 1;
 
-    return (cts_ranks(t) == 1) || (is_last == (role == CTS_TARGET));
+    return (cts_ranks(t) == 1) || (is_last == role.is_target);
 }
 
 unsigned cts_peer(const cts_t *t)
@@ -87,8 +87,7 @@ cts_t *cts_local_rank(cts_t *t, unsigned index)
 
 void cts_phase(cts_t *t, const char *phase)
 {
-    CTS_COPY(((cts_job_shm_t *)cts_process_shm())->states[t->rank].phase,
-             phase);
+    CTS_COPY(cts_process_shm()->states[t->rank].phase, phase);
 }
 
 cts_entity_t *cts_entity(const cts_t *t)
@@ -130,5 +129,5 @@ void cts_emit(cts_t *t, const void *data, size_t length)
         cts_broken("a record of %zu bytes from rank %u is too long", length,
                    t->rank);
     }
-    cts_process_report(CTS_FRAME_RECORD, data, length);
+    cts_process_report(CTS_FRAME_RECORD, t->rank, data, length);
 }

@@ -1,12 +1,15 @@
 /*
- * What a cts_t is inside, and the steps that the framework takes around a
- * case's body.
+ * What a cts_t is inside, and what the rest of the framework needs of a rank's
+ * findings, waits and leak checks.
  */
 #ifndef CTS_RANK_H
 #define CTS_RANK_H
 
-#include "entity/memory/memory.h"
 #include "model/task.h"
+#include "testbed/process.h"
+
+#include <uct-cts/ranks.h>
+#include <uct-cts/steps.h>
 
 /* Finished transfers stay this long, so that a second completion shows. */
 #define CTS_RETIRED_MAX 256
@@ -36,31 +39,45 @@ struct cts {
     cts_inbox_t *inbox;
     cts_traffic_t traffic;
     bool abandoned;
+    _Atomic uint64_t memory_checks; /* Calls of cts_pair_check_memory() */
     size_t *sizes;
     size_t size_count;
 };
 
-/* The resource of any rank. */
-const cts_resource_t *cts_task_resource(const cts_task_t *task, unsigned rank);
+/* Makes this the rank that the calling thread's findings name. */
+void cts_rank_select(unsigned rank);
 
-/* Starts the GPU runtime that the instance needs, if any, on this thread. */
-void cts_gpu_attach(const cts_t *t);
+/* The calling thread's. */
+cts_rank_state_t *cts_rank_state(void);
 
-/* Each takes the first of the local ranks. */
-void cts_setup(cts_t *t);
-void cts_teardown(cts_t *t);
+/* A finding in the thread's present state, without a message. Safe in a signal
+ * handler. */
+cts_finding_t cts_finding_here(cts_status_t status, const char *rule,
+                               const char *id);
 
-/* Connects the local ranks as the case's set-up says. */
-void cts_connect_all(cts_t *t);
+/* Turns fatal signals into findings, whoever hooked them before. The spawner
+ * makes the costly preparations once, for all ranks. */
+void cts_take_signals(void);
+void cts_prepare_signals(void);
 
-/* Neither of two endpoints may send before both have been joined: a network
- * transport would lose or repeat what came too early. Both ranks call it. */
-void cts_await_connected(cts_t *t, unsigned peer);
+/* Hooks UCX's log. */
+void cts_log_watch(void);
 
-/* Checks and frees the finished transfers. */
-void cts_traffic_close(cts_t *t);
+/* While this is on, UCX may log warnings and errors. */
+void cts_log_allow_dead_peer(bool allowed);
 
-/* Fails for each descriptor, thread or shared mapping gained since `before`. */
-void cts_usage_check(const cts_usage_t *before);
+/* Takes the wait timeout, the time scale and the known hangs from the task. */
+void cts_wait_configure(const cts_task_t *task);
+
+/* Has cts_progress() on the calling thread include the worker, or no longer. */
+void cts_progress_add(uct_worker_h worker);
+void cts_progress_remove(uct_worker_h worker);
+
+/* The leak check around a case. The second call makes a finding for each kind
+ * of thing that the process has gained since the first. A GPU runtime keeps
+ * threads, descriptors and mappings as it sees fit, so with one only UCX's
+ * shared segments count. */
+void cts_leak_check_begin(void);
+void cts_leak_check_end(bool gpu_in_use);
 
 #endif

@@ -1,4 +1,5 @@
-#include "entity/entity.h"
+#include <string.h>
+#include <uct-cts/check.h>
 
 #define NAME(_name) \
     case UCS_ERR_##_name: \
@@ -41,9 +42,29 @@ const char *cts_ucs_name(ucs_status_t status)
     }
 }
 
-void cts_compare_status(const char *rule, const char *what, ucs_status_t found,
+/* The text of a call starts with the name of its function. */
+static void add_call_fact(const char *call)
+{
+    cts_fact("call", "%.*s", (int)strcspn(call, "("), call);
+}
+
+void cts_compare_status(const char *rule, const char *call, ucs_status_t found,
                         ucs_status_t expected)
 {
-    cts_check(rule, found == expected, "%s gave %s, expected %s", what,
-              cts_ucs_name(found), cts_ucs_name(expected));
+    if (found != expected) {
+        add_call_fact(call);
+        cts_fail(rule, "wrong-status", "%s gave %s, expected %s", call,
+                 cts_status_fact(found), cts_ucs_name(expected));
+    }
+}
+
+bool cts_poll_status(const char *rule, const char *call, ucs_status_t status)
+{
+    if ((status != UCS_OK) && (status != UCS_INPROGRESS) &&
+        (status != UCS_ERR_NO_RESOURCE)) {
+        add_call_fact(call);
+        cts_fail(rule, "wrong-status", "%.*s gave %s", (int)strcspn(call, "("),
+                 call, cts_status_fact(status));
+    }
+    return status == UCS_OK;
 }

@@ -9,17 +9,19 @@
 #define HEAP_SLACK_PER_ROUND 16
 
 typedef struct measure {
+    const char *fact;
     const char *name;
     size_t offset;
     size_t slack_per_round;
 } measure_t;
 
 static const measure_t measures[] = {
-        {"file descriptors", offsetof(cts_usage_t, descriptors)},
-        {"threads", offsetof(cts_usage_t, threads)},
-        {"mappings", offsetof(cts_usage_t, mappings)},
-        {"bytes of address space", offsetof(cts_usage_t, mapped_bytes)},
-        {"bytes of heap", offsetof(cts_usage_t, heap_bytes),
+        {"descriptors", "file descriptors", offsetof(cts_usage_t, descriptors)},
+        {"threads", "threads", offsetof(cts_usage_t, threads)},
+        {"mappings", "mappings", offsetof(cts_usage_t, mappings)},
+        {"address-space", "bytes of address space",
+         offsetof(cts_usage_t, mapped_bytes)},
+        {"heap", "bytes of heap", offsetof(cts_usage_t, heap_bytes),
          HEAP_SLACK_PER_ROUND}};
 
 static size_t value_of(const cts_usage_t *usage, const measure_t *measure)
@@ -73,10 +75,13 @@ void cts_check_steady(cts_t *t, const char *rule, unsigned rounds,
 
     cts_context_clear();
     for (size_t i = 0; i < CTS_COUNT(measures); ++i) {
-        cts_expect(rule, !keeps_growing(usages, &measures[i], rounds),
+        cts_context_fact("leaked", "%s", measures[i].fact);
+        cts_expect(rule, "steady-leak",
+                   !keeps_growing(usages, &measures[i], rounds),
                    "leaked %zu %s in %u rounds, at a steady rate",
                    value_of(&usages[BATCHES], &measures[i]) -
                            value_of(&usages[0], &measures[i]),
                    measures[i].name, BATCHES * rounds);
     }
+    cts_context_clear();
 }

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+static cts_usage_t before;
+static size_t segments_before;
+
 static size_t count_entries(const char *path)
 {
     DIR *folder  = opendir(path);
@@ -21,11 +24,13 @@ static size_t count_entries(const char *path)
     return count;
 }
 
-static void count_mappings(cts_usage_t *usage)
+/* Gives the number of System V and POSIX segments of the kinds that UCX makes.
+ */
+static size_t count_mappings(cts_usage_t *usage)
 {
     FILE *maps  = fopen("/proc/self/maps", "re");
     char *line  = NULL;
-    size_t room = 0;
+    size_t room = 0, segments = 0;
 
     if (maps == NULL) {
         cts_broken("cannot read /proc/self/maps: %m");
@@ -41,9 +46,13 @@ static void count_mappings(cts_usage_t *usage)
         ++usage->mappings;
         usage->shared_mappings +=
                 strncmp(strchrnul(line, ' ') + 4, "s", 1) == 0;
+        segments += (strstr(line, " /SYSV") != NULL) ||
+                    (strstr(line, "/ucx_shm_") != NULL) ||
+                    (strstr(line, " /dev/shm/#") != NULL);
     }
     free(line);
     fclose(maps);
+    return segments;
 }
 
 static size_t heap_bytes(void)
@@ -57,35 +66,49 @@ static size_t heap_bytes(void)
     return (size_t)heap.uordblks + (size_t)heap.hblkhd;
 }
 
-cts_usage_t cts_usage(void)
+static cts_usage_t measure(size_t *segments)
 {
     cts_usage_t usage = {.descriptors = count_entries("/proc/self/fd"),
                          .threads     = count_entries("/proc/self/task")};
 
-    count_mappings(&usage);
+    *segments        = count_mappings(&usage);
     usage.heap_bytes = heap_bytes();
     return usage;
 }
 
-static void expect_no_more(const char *what, size_t before, size_t after)
+cts_usage_t cts_usage(void)
 {
-    cts_expect("IFACE-03", after <= before,
-               "leaked %s: %zu before the case, %zu after all was closed", what,
-               before, after);
+    return measure(&(size_t){0});
 }
 
-void cts_usage_check(const cts_usage_t *before)
+static void expect_no_more(const char *what, size_t then, size_t now)
 {
-    double deadline   = cts_now() + cts_time_scale();
-    cts_usage_t after = cts_usage();
+    cts_expect("IFACE-03", "leak", now <= then,
+               "leaked %s: %zu before the case, %zu after all was closed",
+               cts_fact("leaked", "%s", what), then, now);
+}
+
+void cts_leak_check_begin(void)
+{
+    before = measure(&segments_before);
+}
+
+void cts_leak_check_end(bool gpu_in_use)
+{
+    double deadline = cts_now() + cts_time_scale();
+    size_t segments;
+    cts_usage_t after;
 
     /* The kernel lists a thread for a moment after it has been joined. */
-    CTS_WAIT_UNTIL((after.threads <= before->threads) ||
-                           (cts_now() > deadline) ||
-                           ((after = cts_usage()).threads <= before->threads),
+    CTS_WAIT_UNTIL(((after = measure(&segments)).threads <= before.threads) ||
+                           gpu_in_use || (cts_now() > deadline),
                    .endless = true);
-    expect_no_more("file descriptors", before->descriptors, after.descriptors);
-    expect_no_more("threads", before->threads, after.threads);
-    expect_no_more("shared mappings", before->shared_mappings,
+    if (gpu_in_use) {
+        expect_no_more("shared segments", segments_before, segments);
+        return;
+    }
+    expect_no_more("file descriptors", before.descriptors, after.descriptors);
+    expect_no_more("threads", before.threads, after.threads);
+    expect_no_more("shared mappings", before.shared_mappings,
                    after.shared_mappings);
 }

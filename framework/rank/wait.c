@@ -1,13 +1,17 @@
-#include "entity/entity.h"
+#include "model/defects.h"
+#include "rank/rank.h"
 
-#include "testbed/process.h"
-
-#include <fnmatch.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define HURRY_SECONDS 0.1
-#define HURRY_STEPS   100
+/* A wait that is known to hang gives up after this long. The idle steps show
+ * that the rank itself was not starved of the CPU. */
+#define EARLY_TIMEOUT_SECONDS 0.1
+#define EARLY_TIMEOUT_STEPS   100
+
+#define SPIN_SECONDS    20e-3
+#define SPINS_PER_CLOCK 1024
 
 /* Yielding is the quickest way to let a peer on the same core answer. But it
  * hands a whole time slice to any process that computes, whereas a sleeper gets
@@ -19,17 +23,60 @@
 #define MIN_PAUSE_SECONDS  10e-6
 #define MAX_PAUSE_SECONDS  1e-3
 
-static cts_pace_t pace = {.scale = 1.0, .hurry = ""};
-static __thread double sleepy_until;
+static const cts_task_t no_task = {.time_scale = 1.0};
+static const cts_task_t *task   = &no_task;
 
-void cts_wait_set_pace(const cts_pace_t *new_pace)
+static __thread double sleepy_until;
+static __thread uct_worker_h *workers;
+static __thread size_t worker_count;
+static __thread unsigned progress_depth;
+
+void cts_wait_configure(const cts_task_t *new_task)
 {
-    pace = *new_pace;
+    task = new_task;
 }
 
 double cts_time_scale(void)
 {
-    return pace.scale;
+    return task->time_scale;
+}
+
+void cts_progress_add(uct_worker_h worker)
+{
+    *CTS_APPEND(workers, worker_count) = worker;
+}
+
+void cts_progress_remove(uct_worker_h worker)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < worker_count; ++i) {
+        if (workers[i] != worker) {
+            workers[kept++] = workers[i];
+        }
+    }
+    worker_count = kept;
+    if (kept == 0) {
+        free(workers);
+        workers = NULL;
+    }
+}
+
+unsigned cts_progress(void)
+{
+    unsigned events = 0;
+
+    ++progress_depth;
+    for (size_t i = 0; i < worker_count; ++i) {
+        events += uct_worker_progress(workers[i]);
+    }
+    --progress_depth;
+    return events;
+}
+
+bool cts_is_progressing(void)
+{
+    return progress_depth > 0;
 }
 
 static void give_way(const cts_wait_t *wait, double now)
@@ -48,74 +95,91 @@ static void give_way(const cts_wait_t *wait, double now)
     }
 }
 
-static bool is_known_to_hang(const char *what)
+static bool is_known_to_hang(const cts_wait_t *wait)
 {
-    const char *context = cts_rank_state()->context;
-    char message[CTS_MESSAGE_MAX], glob[CTS_MESSAGE_MAX];
+    const cts_registry_t *registry = cts_registry();
+    cts_finding_t finding = cts_finding_here(CTS_TIMEOUT, wait->rule, wait->id);
 
-    snprintf(message, sizeof(message), "%s%sgave up waiting for %s", context,
-             (context[0] != '\0') ? ": " : "", what);
-    for (const char *line = pace.hurry; *line != '\0';) {
-        size_t length = strcspn(line, "\n");
-
-        cts_copy(glob, CTS_MIN(length + 1, sizeof(glob)), line);
-        if (fnmatch(glob, message, 0) == 0) {
+    snprintf(finding.message, sizeof(finding.message), "gave up waiting for %s",
+             wait->what);
+    for (size_t i = 0; i < registry->defect_count; ++i) {
+        if ((task->known_hangs[i / 8] & (1 << (i % 8))) &&
+            cts_defect_describes(registry->defects[i], &finding)) {
             return true;
         }
-        line += length + (line[length] == '\n');
     }
     return false;
 }
 
-bool cts_wait_has_expired(cts_wait_t *wait)
+static double waited(cts_wait_t *wait)
 {
-    double waited;
+    double now = cts_now();
 
-    if (wait->endless || (pace.patience == 0)) {
+    wait->start = (wait->start != 0) ? wait->start : now;
+    return now - wait->start;
+}
+
+static bool has_expired(cts_wait_t *wait)
+{
+    double seconds;
+
+    if (wait->endless || (task->wait_timeout == 0)) {
         return false;
     }
-    if (wait->start == 0) {
-        wait->start = cts_now();
-    }
-    waited = cts_now() - wait->start;
-
-    /* The steps show that the rank itself was not starved of the CPU. */
-    if (!wait->hurry_checked && (waited > HURRY_SECONDS * pace.scale) &&
-        (wait->idle_steps > HURRY_STEPS)) {
-        wait->hurry_checked = true;
-        if (is_known_to_hang(wait->what)) {
+    seconds = waited(wait);
+    if (!wait->defects_checked &&
+        (seconds > EARLY_TIMEOUT_SECONDS * task->time_scale) &&
+        (wait->idle_steps > EARLY_TIMEOUT_STEPS)) {
+        wait->defects_checked = true;
+        if (is_known_to_hang(wait)) {
             return true;
         }
     }
-    return waited > pace.patience;
+    return seconds > task->wait_timeout;
 }
 
-void cts_wait_turn(cts_wait_t *wait)
+/* Reading the clock would slow a timed loop, so spinning does it seldom. */
+static bool keeps_spinning(cts_wait_t *wait)
 {
-    double now;
+    if (wait->spin && (wait->spins != UINT_MAX) &&
+        (++wait->spins % SPINS_PER_CLOCK == 0) &&
+        (waited(wait) > SPIN_SECONDS)) {
+        wait->spins = UINT_MAX;
+    }
+    return wait->spin && (wait->spins != UINT_MAX);
+}
 
+bool cts_wait_continue(cts_wait_t *wait)
+{
+    bool spins = keeps_spinning(wait);
+
+    if (!spins && has_expired(wait)) {
+        return false;
+    }
     if (wait->progress && (cts_progress() != 0)) {
         wait->idle_steps = 0;
-        return;
+    } else if (!spins) {
+        double now = cts_now();
+
+        if (wait->idle_steps++ == 0) {
+            wait->idle_since = now;
+        }
+        give_way(wait, now);
     }
-    now = cts_now();
-    if (wait->idle_steps++ == 0) {
-        wait->idle_since = now;
-    }
-    give_way(wait, now);
+    return true;
 }
 
 void cts_wait_step(cts_wait_t *wait)
 {
-    if (cts_wait_has_expired(wait)) {
-        cts_end(CTS_TIMEOUT, wait->rule, "gave up waiting for %s", wait->what);
+    if (!cts_wait_continue(wait)) {
+        cts_end_case(CTS_TIMEOUT, wait->rule, wait->id,
+                     "gave up waiting for %s", wait->what);
     }
-    cts_wait_turn(wait);
 }
 
 void cts_progress_for(double seconds)
 {
-    double end = cts_now() + (seconds * pace.scale);
+    double end = cts_now() + (seconds * task->time_scale);
 
     cts_progress();
     CTS_WAIT_UNTIL(cts_now() > end, .progress = true, .endless = true);

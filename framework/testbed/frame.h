@@ -5,14 +5,11 @@
 #ifndef CTS_FRAME_H
 #define CTS_FRAME_H
 
-#include "util/util.h"
+#include "model/finding.h"
 
 #define CTS_RANKS_MAX      1024
 #define CTS_FRAME_MAX      (4 * CTS_MIB)
-#define CTS_RULE_ID_MAX    32
-#define CTS_FINDING_ID_MAX 48
-#define CTS_FACTS_MAX      256
-#define CTS_MESSAGE_MAX    640
+#define CTS_RANK_FRAME_MAX (60 * CTS_KIB) /* From a rank */
 #define CTS_WRAP_MAX       512
 
 typedef enum cts_frame_type {
@@ -47,27 +44,6 @@ typedef struct cts_frame {
     uint16_t to;
     _Alignas(8) uint8_t data[];
 } cts_frame_t;
-
-/* Where a rank is. It lives in memory that the spawner can read when the rank
- * can no longer speak. */
-typedef struct cts_rank_state {
-    _Alignas(8) uint32_t rank;
-    int32_t line;
-    bool waits_for_peer;
-    char phase[16];
-    char rule[CTS_RULE_ID_MAX];
-    char file[96];
-    char context[160];
-    char facts[CTS_FACTS_MAX]; /* KEY=VALUE, separated by spaces */
-} cts_rank_state_t;
-
-typedef struct cts_finding {
-    cts_status_t status;
-    bool ends_case;
-    cts_rank_state_t state; /* Its rule is the broken one */
-    char id[CTS_FINDING_ID_MAX];
-    char message[CTS_MESSAGE_MAX];
-} cts_finding_t;
 
 typedef struct cts_start {
     uint32_t ranks;

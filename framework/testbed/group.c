@@ -18,8 +18,8 @@ typedef struct member {
     pid_t pid; /* 0 once reaped, and on other hosts */
     bool killed;
     bool wrapped;
-    int outbox;
-    cts_frame_t **backlog; /* What did not fit into its inbox */
+    int sender;
+    cts_frame_t **backlog; /* What did not fit into its socket */
     size_t backlog_count;
 } member_t;
 
@@ -72,12 +72,12 @@ static int make_shm(cts_group_t *group, const void *task, size_t task_size)
     shm->per_process = start->per_process;
     make_channel(&group->uplink, &shm->uplink);
     for (unsigned p = 0; p < group->processes; ++p) {
-        group->members[p].outbox = -1;
-        shm->inbox[p]            = -1;
-        shm->outbox[p]           = shm->uplink;
+        group->members[p].sender = -1;
+        shm->receiver[p]         = -1;
+        shm->sender[p]           = shm->uplink;
         if (start->is_local[p]) {
-            make_channel(&shm->inbox[p], &shm->outbox[p]);
-            group->members[p].outbox = shm->outbox[p];
+            make_channel(&shm->receiver[p], &shm->sender[p]);
+            group->members[p].sender = shm->sender[p];
         }
     }
     for (unsigned rank = 0; rank < start->ranks; ++rank) {
@@ -126,10 +126,10 @@ static void start_member(cts_group_t *group, unsigned process, int shm_fd,
     pid_t spawner               = getpid();
     pid_t terminal_group        = getpgid(getppid());
     int keep[CTS_RANKS_MAX + 3] = {shm_fd, group->shm->uplink,
-                                   group->shm->inbox[process]};
+                                   group->shm->receiver[process]};
     sigset_t none;
 
-    memcpy(&keep[3], group->shm->outbox, group->processes * sizeof(int));
+    memcpy(&keep[3], group->shm->sender, group->processes * sizeof(int));
     member->wrapped =
             (group->start.wrapped_rank >= 0) &&
             (group->start.wrapped_rank / group->start.per_process == process);
@@ -182,10 +182,10 @@ cts_group_t *cts_group_start(const cts_frame_t *frame, cts_link_t *link,
 
     for (unsigned p = 0; p < processes; ++p) {
         if (start->is_local[p]) {
-            int inbox = group->shm->inbox[p];
+            int receiver = group->shm->receiver[p];
 
             start_member(group, p, shm_fd, log[1], program);
-            close(inbox);
+            close(receiver);
         }
     }
     close(group->shm->uplink);
@@ -207,7 +207,7 @@ void cts_group_watch(const cts_group_t *group, struct pollfd **fds,
     for (unsigned p = 0; p < group->processes; ++p) {
         if (group->members[p].backlog_count > 0) {
             *CTS_APPEND(*fds, *count) =
-                    (struct pollfd){group->members[p].outbox, POLLOUT, 0};
+                    (struct pollfd){group->members[p].sender, POLLOUT, 0};
         }
     }
 }
@@ -217,7 +217,7 @@ static void send_backlog(member_t *member)
     while (member->backlog_count > 0) {
         cts_frame_t *frame = member->backlog[0];
 
-        if ((send(member->outbox, frame, sizeof(*frame) + frame->length,
+        if ((send(member->sender, frame, sizeof(*frame) + frame->length,
                   MSG_DONTWAIT | MSG_NOSIGNAL) < 0) &&
             (errno == EAGAIN)) {
             return;
@@ -292,7 +292,7 @@ void cts_group_pump(cts_group_t *group)
 {
     static union {
         cts_frame_t frame;
-        uint8_t bytes[sizeof(cts_frame_t) + CTS_OOB_MAX];
+        uint8_t bytes[sizeof(cts_frame_t) + CTS_RANK_FRAME_MAX];
     } in;
     ssize_t size;
 
@@ -371,7 +371,7 @@ void cts_group_free(cts_group_t *group)
             free(m->backlog[i]);
         }
         free(m->backlog);
-        close(m->outbox);
+        close(m->sender);
     }
     close(group->uplink);
     close(group->log);

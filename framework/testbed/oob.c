@@ -5,16 +5,17 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-typedef struct letter {
-    TAILQ_ENTRY(letter) link;
+typedef struct message {
+    TAILQ_ENTRY(message) link;
     cts_frame_t *frame;
-} letter_t;
+} message_t;
 
-/* Recursive, because a crash in the middle of a call parks the process. */
+/* Recursive, because the functions here call each other. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static TAILQ_HEAD(, letter) letters = TAILQ_HEAD_INITIALIZER(letters);
+static TAILQ_HEAD(, message) messages = TAILQ_HEAD_INITIALIZER(messages);
 static bool process_gone[CTS_RANKS_MAX];
 
 static unsigned process_of(unsigned rank)
@@ -22,18 +23,18 @@ static unsigned process_of(unsigned rank)
     return rank / cts_process_shm()->per_process;
 }
 
-static int inbox(void)
+static int own_socket(void)
 {
-    return cts_process_shm()->inbox[cts_process_index()];
+    return cts_process_shm()->receiver[cts_process_index()];
 }
 
 static void keep(const cts_frame_t *header, const void *data)
 {
-    letter_t *letter = cts_alloc(sizeof(*letter));
+    message_t *kept = cts_alloc(sizeof(*kept));
 
-    letter->frame = cts_frame_copy(header, data);
+    kept->frame = cts_frame_copy(header, data);
     pthread_mutex_lock(&lock);
-    TAILQ_INSERT_TAIL(&letters, letter, link);
+    TAILQ_INSERT_TAIL(&messages, kept, link);
     pthread_mutex_unlock(&lock);
 }
 
@@ -41,11 +42,11 @@ static void collect(void)
 {
     static union {
         cts_frame_t frame;
-        uint8_t bytes[sizeof(cts_frame_t) + CTS_OOB_MAX];
+        uint8_t bytes[sizeof(cts_frame_t) + CTS_RANK_FRAME_MAX];
     } in;
 
     pthread_mutex_lock(&lock);
-    while (recv(inbox(), &in, sizeof(in), MSG_DONTWAIT) > 0) {
+    while (recv(own_socket(), &in, sizeof(in), MSG_DONTWAIT) > 0) {
         if (in.frame.type == CTS_FRAME_KILL) {
             /* Sent in place of SIGKILL to a rank under a debugger. */
             _exit(EXIT_SUCCESS);
@@ -65,52 +66,59 @@ void cts_oob_post(cts_frame_type_t type, unsigned from, unsigned to,
             .type = type, .length = length, .from = from, .to = to};
     struct iovec parts[]  = {{&header, sizeof(header)}, {(void *)data, length}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = CTS_COUNT(parts)};
-    struct pollfd outbox  = {.events = POLLOUT};
+    struct pollfd output  = {.events = POLLOUT};
 
-    if ((length > CTS_OOB_MAX) || (to >= cts_process_shm()->ranks)) {
-        cts_broken("a note of %zu bytes to rank %u is out of range", length,
-                   to);
-    }
     if (process_of(to) == cts_process_index()) {
         keep(&header, data);
         return;
     }
 
     /* Other errors mean that the peer is dead, which the runner reports. */
-    outbox.fd = cts_process_shm()->outbox[process_of(to)];
-    while ((sendmsg(outbox.fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL) < 0) &&
+    output.fd = cts_process_shm()->sender[process_of(to)];
+    while ((sendmsg(output.fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL) < 0) &&
            ((errno == EAGAIN) || (errno == EINTR))) {
         collect();
-        poll(&outbox, 1, 1);
+        poll(&output, 1, 1);
     }
 }
 
-static cts_frame_t *take_kept(cts_frame_type_t type, unsigned from, unsigned to)
+static message_t *find_kept(cts_frame_type_t type, unsigned from, unsigned to)
 {
-    letter_t *letter;
+    message_t *kept;
 
-    TAILQ_FOREACH (letter, &letters, link) {
-        cts_frame_t *frame = letter->frame;
-
-        if ((frame->type == type) && (frame->from == from) &&
-            (frame->to == to)) {
-            TAILQ_REMOVE(&letters, letter, link);
-            free(letter);
-            return frame;
+    TAILQ_FOREACH (kept, &messages, link) {
+        if ((kept->frame->type == type) && (kept->frame->from == from) &&
+            (kept->frame->to == to)) {
+            break;
         }
     }
-    return NULL;
+    return kept;
+}
+
+bool cts_oob_peek(cts_frame_type_t type, unsigned from, unsigned to)
+{
+    bool found;
+
+    pthread_mutex_lock(&lock);
+    if (find_kept(type, from, to) == NULL) {
+        collect();
+    }
+    found = find_kept(type, from, to) != NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
 }
 
 cts_frame_t *cts_oob_take(cts_frame_type_t type, unsigned from, unsigned to)
 {
-    cts_frame_t *frame;
+    cts_frame_t *frame = NULL;
 
     pthread_mutex_lock(&lock);
-    frame = take_kept(type, from, to);
-    if (frame == NULL) {
-        collect();
-        frame = take_kept(type, from, to);
+    if (cts_oob_peek(type, from, to)) {
+        message_t *kept = find_kept(type, from, to);
+
+        frame = kept->frame;
+        TAILQ_REMOVE(&messages, kept, link);
+        free(kept);
     }
     pthread_mutex_unlock(&lock);
     return frame;
@@ -124,12 +132,12 @@ bool cts_oob_has_exited(unsigned rank)
 
 void cts_oob_sleep(double seconds)
 {
-    struct pollfd mail     = {.fd = inbox(), .events = POLLIN};
+    struct pollfd input    = {.fd = own_socket(), .events = POLLIN};
     struct timespec length = {.tv_sec = (time_t)seconds};
 
     length.tv_nsec = (long)((seconds - (double)length.tv_sec) * 1e9);
-    if (ppoll(&mail, 1, &length, NULL) > 0) {
-        /* Left in the socket, mail would cut every later pause short. */
+    if (ppoll(&input, 1, &length, NULL) > 0) {
+        /* Left in the socket, a frame would cut every later pause short. */
         collect();
     }
 }

@@ -9,7 +9,7 @@ static size_t pack(void *destination, void *arg)
     cts_transfer_private_t *x  = arg;
     const cts_buffer_t *source = x->entries[0];
 
-    cts_transfer_check(x, "AM-05", x->in_call,
+    cts_transfer_check(x, "AM-05", "pack-late", x->in_call,
                        "the pack callback ran after the call had returned");
     ++x->packs;
     source->memory->copy(destination, source->data, source->length);
@@ -20,11 +20,12 @@ static void unpack(void *arg, const void *data, size_t length)
 {
     cts_transfer_private_t *x = arg;
 
-    cts_transfer_check(x, "RMA-05", !x->transfer.done,
+    cts_transfer_check(x, "RMA-05", "unpack-late", !x->transfer.done,
                        "the unpack callback ran after the get had completed");
-    cts_transfer_check(x, "RMA-05", length == x->entries[0]->length,
+    cts_transfer_check(x, "RMA-05", "unpack-length",
+                       length == x->entries[0]->length,
                        "the unpack callback was given %zu bytes", length);
-    cts_transfer_check(x, "RMA-05", ++x->unpacks == 1,
+    cts_transfer_check(x, "RMA-05", "unpack-repeated", ++x->unpacks == 1,
                        "the unpack callback ran twice");
     if (length > 0) {
         x->entries[0]->memory->copy(x->entries[0]->data, data, length);
@@ -127,6 +128,15 @@ bool cts_op_takes_completion(cts_op_t op)
            (op == CTS_GET_BCOPY);
 }
 
+static void ignore_completion(uct_completion_t *completion)
+{
+}
+
+uct_completion_t cts_counter(int count)
+{
+    return (uct_completion_t){ignore_completion, count, UCS_OK};
+}
+
 uct_iov_t cts_iov(const cts_buffer_t *buffer, size_t offset, size_t length)
 {
     return (uct_iov_t){(uint8_t *)buffer->data + offset, length, buffer->memh,
@@ -162,12 +172,13 @@ ucs_status_t cts_call_post(const cts_call_t *call)
 {
     ucs_status_t status;
 
-    cts_await("AM-15", "a refused operation to be accepted",
+    cts_await("AM-15", "await-accepted", "a refused operation to be accepted",
               (status = cts_call(call)) != UCS_ERR_NO_RESOURCE);
-    cts_check(NULL,
+    cts_check(NULL, "wrong-status",
               (status == UCS_OK) || ((status == UCS_INPROGRESS) &&
                                      cts_op_takes_completion(call->op)),
-              "%s gave %s", cts_op_info(call->op)->name, cts_ucs_name(status));
+              "%s gave %s", cts_op_info(call->op)->name,
+              cts_status_fact(status));
     return status;
 }
 
@@ -200,9 +211,10 @@ static ucs_status_t call_transfer(cts_transfer_private_t *x,
     if (!packs(p->op) || (result < 0)) {
         return (ucs_status_t)result;
     }
-    cts_transfer_check(x, "AM-05", x->packs == 1,
+    cts_transfer_check(x, "AM-05", "pack-count", x->packs == 1,
                        "the pack callback ran %u times", x->packs);
-    cts_transfer_check(x, x->info->rule, (size_t)result == iov->length,
+    cts_transfer_check(x, x->info->rule, "packed-length",
+                       (size_t)result == iov->length,
                        "the call returned %zd, not the length packed", result);
     return UCS_OK;
 }
@@ -232,8 +244,8 @@ static ucs_status_t call_empty(cts_transfer_private_t *x, const uct_iov_t *iov)
     ucs_status_t status;
 
     cts_params_describe(&x->transfer.params);
-    status = call_transfer(x, iov);
-    cts_context("%s", outer.context);
+    status            = call_transfer(x, iov);
+    *cts_rank_state() = outer;
     return status;
 }
 
@@ -256,7 +268,7 @@ ucs_status_t cts_transfer_call(cts_transfer_private_t *x)
                                                     call_transfer(x, iov);
     x->in_call = false;
 
-    cts_transfer_check(x, "RMA-07", memcmp(copy, iov, size) == 0,
+    cts_transfer_check(x, "RMA-07", "iov-changed", memcmp(copy, iov, size) == 0,
                        "the call changed the iov array");
     explicit_bzero(iov, size);
     return status;

@@ -1,14 +1,7 @@
 /*
- * The target's side of transfers, and the pattern verbs that pair with it.
+ * The target's side of transfers.
  */
 #include "traffic/transfer.h"
-
-#define PATTERN_PARAMS(_region, _length, _seed) \
-    (&(cts_transfer_params_t){ \
-            .region = (_region), \
-            .offset = cts_region_offset(_region, _length, _seed), \
-            .length = (_length), \
-            .seed   = (_seed)})
 
 static uint64_t final_word(const cts_transfer_params_t *p)
 {
@@ -82,7 +75,8 @@ static void report_wrong(const cts_transfer_params_t *p, const char *rule)
 
     cts_params_describe(p);
     if (cts_op_info(p->op)->op_type == CTS_ATOMIC) {
-        cts_fail(rule, "the word went from 0x%jx to 0x%jx, expected 0x%jx",
+        cts_fail(rule, "wrong-word",
+                 "the word went from 0x%jx to 0x%jx, expected 0x%jx",
                  (uintmax_t)p->initial,
                  (uintmax_t)cts_region_load(p->region, p->offset, p->length),
                  (uintmax_t)final_word(p));
@@ -90,7 +84,7 @@ static void report_wrong(const cts_transfer_params_t *p, const char *rule)
     wrong = cts_memory_diagnose(p->region->buffer->memory,
                                 cts_region_at(p->region, p->offset), p->length,
                                 p->seed, 0);
-    cts_fail(rule, "at the target, %s",
+    cts_fail(rule, "wrong-data", "at the target, %s",
              (wrong != NULL) ? wrong :
                                "wrong bytes showed before the right ones");
 }
@@ -103,10 +97,9 @@ static void await_memory(const cts_transfer_params_t *p, const char *rule)
     size_t good     = 0;
 
     while (!is_in_place(p, &good)) {
-        if (is_wrong(p, good) || cts_wait_has_expired(&wait)) {
+        if (is_wrong(p, good) || !cts_wait_continue(&wait)) {
             report_wrong(p, rule);
         }
-        cts_wait_turn(&wait);
     }
     if (!cts_range_is_intact(p->region->buffer, p->offset, p->length)) {
         cts_params_describe(p);
@@ -131,40 +124,4 @@ void cts_target_await(cts_t *t, const cts_transfer_params_t *params)
         await_memory(&p,
                      (family == CTS_GET) ? "RMA-07" : cts_params_rule(t, &p));
     }
-}
-
-void cts_send_pattern(cts_t *t, size_t length, uint64_t seed)
-{
-    cts_transfer_start(
-            t, &(cts_transfer_params_t){.length = length, .seed = seed});
-}
-
-void cts_await_message(cts_t *t, size_t length, uint64_t seed)
-{
-    cts_transfer_params_t p = {.op = cts_op(t)};
-
-    cts_inbox_await_as(cts_inbox(t), length, seed, cts_params_rule(t, &p));
-}
-
-void cts_put_pattern(cts_t *t, cts_region_t *region, size_t length,
-                     uint64_t seed)
-{
-    cts_transfer_start(t, PATTERN_PARAMS(region, length, seed));
-}
-
-void cts_place_pattern(cts_region_t *region, size_t length, uint64_t seed)
-{
-    place(PATTERN_PARAMS(region, length, seed));
-}
-
-void cts_get_pattern(cts_t *t, cts_region_t *region, size_t length,
-                     uint64_t seed)
-{
-    cts_transfer_run(t, PATTERN_PARAMS(region, length, seed));
-}
-
-void cts_await_pattern(cts_t *t, cts_region_t *region, size_t length,
-                       uint64_t seed)
-{
-    cts_target_await(t, PATTERN_PARAMS(region, length, seed));
 }

@@ -37,8 +37,8 @@ static ucs_status_t on_message(void *arg, void *data, size_t length,
     cts_inbox_t *inbox = arg;
     message_t *message;
 
-    cts_check(NULL, length <= MESSAGE_MAX, "a message has the length %zu",
-              length);
+    cts_check(NULL, "message-length", length <= MESSAGE_MAX,
+              "a message has the length %zu", length);
     message         = cts_alloc(sizeof(*message) + length);
     message->length = length;
     if (length > 0) {
@@ -107,7 +107,7 @@ static void close_inbox(void *arg)
     cts_inbox_t *inbox = arg;
     size_t left        = cts_inbox_count(inbox);
 
-    cts_expect("AM-13", inbox->ignore_rest || (left == 0),
+    cts_expect("AM-13", "extra-messages", inbox->ignore_rest || (left == 0),
                "%zu more message%s arrived for id %u than were sent", left,
                (left == 1) ? "" : "s", inbox->id);
     for (message_t *m = TAILQ_FIRST(&inbox->messages), *next; m != NULL;
@@ -117,11 +117,6 @@ static void close_inbox(void *arg)
     }
     free(inbox->claimed.slots);
     free(inbox);
-}
-
-uint32_t cts_handler_flags(const cts_entity_t *entity)
-{
-    return cts_has(entity, UCT_IFACE_FLAG_CB_SYNC) ? 0 : UCT_CB_FLAG_ASYNC;
 }
 
 cts_inbox_t *cts_inbox_open(cts_entity_t *entity, uint8_t id)
@@ -203,7 +198,8 @@ static message_t *oldest(cts_inbox_t *inbox)
 /* The messages after such a one are still in step, so the case can go on. */
 static void record_cut(const char *rule, size_t length)
 {
-    cts_record(rule, "a length was cut to 16 bits: %u bytes of %zu arrived",
+    cts_add_finding(rule, CTS_ID("length-16-bits"),
+               "a length was cut to 16 bits: %u bytes of %zu arrived",
                (uint16_t)length, length);
 }
 
@@ -226,13 +222,14 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
     const char *wrong;
 
     if (inbox->duplicates) {
-        cts_await(rule, "an active message",
+        cts_await(rule, "await-message", "an active message",
                   cts_inbox_take(inbox, length, seed) ||
                           take_cut(inbox, length, seed, rule));
         return;
     }
 
-    cts_await(rule, "an active message", (message = oldest(inbox)) != NULL);
+    cts_await(rule, "await-message", "an active message",
+              (message = oldest(inbox)) != NULL);
     wrong = cts_memory_diagnose(&cts_host_memory, message->data,
                                 CTS_MIN(length, message->length), seed, 0);
     if ((wrong == NULL) && (length > UINT16_MAX) &&
@@ -240,12 +237,12 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
         record_cut(rule, length);
         length = message->length;
     }
-    cts_check(rule, message->length == length,
-              "a message of %zu bytes arrived in place of one of %zu%s%s",
-              message->length, length, (wrong != NULL) ? "; " : "",
-              (wrong != NULL) ? wrong : "");
-    cts_check(rule, wrong == NULL, "in a message of %zu bytes, %s", length,
-              wrong);
+    cts_check(rule, "message-length", message->length == length,
+              "a message of %s bytes arrived in place of one of %zu%s%s",
+              cts_fact("arrived", "%zu", message->length), length,
+              (wrong != NULL) ? "; " : "", (wrong != NULL) ? wrong : "");
+    cts_check(rule, "wrong-data", wrong == NULL,
+              "in a message of %zu bytes, %s", length, wrong);
     claim(inbox, message);
 }
 

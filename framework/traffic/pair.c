@@ -1,4 +1,4 @@
-#include "rank/rank.h"
+#include "entity/memory/memory.h"
 
 #include <string.h>
 
@@ -23,23 +23,20 @@ static cts_op_t probe_op(const cts_entity_t *entity)
             return choices[i];
         }
     }
-    cts_skip("lacks an active message or a put of %zu bytes", PROBE_LENGTH);
+    cts_skip("no-ping-op", "lacks an active message or a put of %zu bytes",
+             PROBE_LENGTH);
 }
 
-/* The receiver's buffer as each side sees it. */
+/* The receiver's buffer, as a region on each side. */
 static cts_region_t *expose(const cts_pair_t *pair, cts_buffer_t *buffer)
 {
-    cts_key_t key;
-
     if (pair->receives) {
-        cts_key_pack(pair->entity, buffer, &key);
-        cts_oob_send(pair->t, pair->peer, &key, sizeof(key));
+        cts_region_export(pair->t, pair->entity, buffer, pair->peer);
     }
-    if (pair->sends) {
-        cts_oob_recv(pair->t, pair->peer, &key, sizeof(key));
-    }
-    return cts_region_open(pair->entity, pair->receives ? buffer : NULL,
-                           pair->sends ? &key : NULL);
+    return pair->sends ? cts_region_import(pair->t, pair->entity,
+                                           pair->receives ? buffer : NULL,
+                                           pair->peer) :
+                         cts_region_open(pair->entity, buffer, NULL);
 }
 
 cts_pair_t cts_pair_prepare(cts_t *t, cts_entity_t *entity, unsigned from,
@@ -74,20 +71,11 @@ cts_pair_t cts_pair_prepare(cts_t *t, cts_entity_t *entity, unsigned from,
 
 void cts_pair_connect(cts_pair_t *pair)
 {
-    bool to_ep = pair->t->instance.mode == CTS_TO_EP;
-    cts_address_t address;
+    cts_connector_t connector = {pair->t, pair->entity, pair->peer,
+                                 .passive = !pair->sends};
 
-    pair->ep = to_ep ? cts_ep_open(pair->entity, NULL) : NULL;
-    cts_address_get(pair->entity, pair->ep, &address);
-    cts_oob_send(pair->t, pair->peer, &address, sizeof(address));
-    cts_oob_recv(pair->t, pair->peer, &address, sizeof(address));
-    if (to_ep) {
-        cts_ep_connect_to_ep(pair->ep, &address);
-        cts_await_connected(pair->t, pair->peer);
-    } else if (pair->sends) {
-        pair->ep = cts_ep_open(pair->entity, &address);
-    }
-    explicit_bzero(&address, sizeof(address));
+    cts_connect_start(&connector);
+    pair->ep = cts_connect_finish(&connector);
 }
 
 cts_pair_t cts_pair_open(cts_t *t, cts_entity_t *entity)
@@ -148,14 +136,16 @@ bool cts_ping_try_send(const cts_pair_t *pair, uint64_t number)
     cts_memory_fill(pair->source->memory, call.local.buffer, PROBE_LENGTH,
                     probe_seed(pair, number), 0);
     status = cts_call(&call);
-    cts_check(NULL, (status >= UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
-              "%s gave %s", cts_op_info(pair->op)->name, cts_ucs_name(status));
+    cts_check(NULL, "wrong-status",
+              (status >= UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
+              "%s gave %s", cts_op_info(pair->op)->name,
+              cts_status_fact(status));
     return status >= UCS_OK;
 }
 
 void cts_ping_send(const cts_pair_t *pair, uint64_t number)
 {
-    cts_await(NULL, "the endpoint to accept a probe",
+    cts_await(NULL, "await-accepted", "the endpoint to accept a probe",
               cts_ping_try_send(pair, number));
 }
 
@@ -178,14 +168,15 @@ bool cts_ping_try_recv(const cts_pair_t *pair, uint64_t number)
 
 void cts_ping_recv(const cts_pair_t *pair, uint64_t number)
 {
-    cts_await(NULL, "a probe to arrive", cts_ping_try_recv(pair, number));
+    cts_await(NULL, "await-ping", "a probe to arrive",
+              cts_ping_try_recv(pair, number));
 }
 
 void cts_ping(const cts_pair_t *pair, uint64_t number)
 {
     if (pair->sends) {
         cts_ping_send(pair, number);
-        cts_await(NULL, "the endpoint to be flushed",
+        cts_await(NULL, "await-ep-flush", "the endpoint to be flushed",
                   uct_ep_flush(pair->ep, 0, NULL) == UCS_OK);
     }
     if (pair->receives) {
@@ -228,7 +219,7 @@ static void run_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
 static void await_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
 {
     if (cts_op_info(p->op)->op_type == CTS_AM) {
-        cts_await(NULL, "an active message",
+        cts_await(NULL, "await-message", "an active message",
                   cts_inbox_take(pair->inbox, p->length, p->seed));
     } else {
         cts_target_await(pair->t, p);
@@ -262,15 +253,11 @@ void cts_pair_check(const cts_pair_t *pair, uint64_t ops)
     cts_pair_barrier(pair);
 }
 
-static void on_done(uct_completion_t *comp)
-{
-}
-
 static void move(const cts_pair_t *pair, cts_call_t *call, void *remote,
                  uint64_t seed)
 {
     bool is_put           = cts_op_info(call->op)->op_type == CTS_PUT;
-    uct_completion_t comp = {on_done, 1, UCS_OK};
+    uct_completion_t comp = cts_counter(1);
     size_t length         = call->local.length;
 
     if (is_put ? pair->sends : pair->receives) {
@@ -280,7 +267,8 @@ static void move(const cts_pair_t *pair, cts_call_t *call, void *remote,
     if (pair->sends) {
         call->comp = &comp;
         if (cts_call_post(call) == UCS_INPROGRESS) {
-            cts_await(NULL, "a completion", comp.count == 0);
+            cts_await(NULL, "await-completion", "a completion",
+                      comp.count == 0);
             cts_check_ok(NULL, comp.status);
         }
         call->comp = NULL;
@@ -288,7 +276,8 @@ static void move(const cts_pair_t *pair, cts_call_t *call, void *remote,
     }
     cts_pair_barrier(pair);
     if (is_put ? pair->receives : pair->sends) {
-        cts_await(NULL, is_put ? "the bytes of a put" : "the bytes of a get",
+        cts_await(NULL, "await-data",
+                  is_put ? "the bytes of a put" : "the bytes of a get",
                   cts_pattern_scan(is_put ? remote : call->local.buffer, length,
                                    seed, 0) == length);
     }
@@ -297,12 +286,21 @@ static void move(const cts_pair_t *pair, cts_call_t *call, void *remote,
 void cts_pair_check_memory(const cts_pair_t *pair, const cts_buffer_t *local,
                            const cts_buffer_t *remote)
 {
-    static _Atomic uint64_t uses;
+
     uint64_t ops =
             cts_usable_ops(pair->t, CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM);
-    uint64_t seed        = cts_mix(cts_seed(pair->t), ++uses);
+    uint64_t seed        = 0;
     cts_buffer_t exposed = *remote;
     cts_region_t *region = expose(pair, &exposed);
+
+    /* A new seed for each use, or the bytes of an earlier one would pass. */
+    if (pair->sends) {
+        seed = cts_mix(cts_seed(pair->t), ++pair->t->memory_checks);
+        cts_oob_send(pair->t, pair->peer, &seed, sizeof(seed));
+    }
+    if (pair->receives) {
+        cts_oob_recv(pair->t, pair->peer, &seed, sizeof(seed));
+    }
 
     for (cts_op_t op = CTS_PUT_SHORT; op <= CTS_GET_ZCOPY; ++op) {
         cts_limits_t limits = cts_op_limits(&pair->entity->attr, op);

@@ -26,9 +26,11 @@ static void describe_choices(const cts_transfer_params_t *p, char *text,
                              size_t size)
 {
     const char *names[]    = {"entries", "header", "alignment", "empty mask"};
-    const uint64_t exact[] = {p->iovcnt, p->header,
-                              (p->alignment < CTS_AT_START) ? p->alignment : 0,
-                              (p->empty != 0) ? CTS_EXACTLY(p->empty) : 0};
+    const uint64_t exact[] = {p->iovcnt.plus_one, p->header.plus_one,
+                              (p->alignment.plus_one < CTS_AT_START.plus_one) ?
+                                      p->alignment.plus_one :
+                                      0,
+                              (p->empty != 0) ? p->empty + 1 : 0};
 
     for (size_t i = 0; i < CTS_COUNT(names); ++i) {
         size_t used = strlen(text);
@@ -65,6 +67,12 @@ void cts_params_describe(const cts_transfer_params_t *p)
     cts_context("%s%s%s, %s%s", outer.context,
                 (outer.context[0] != '\0') ? ", " : "", info->name, what,
                 offset);
+    CTS_COPY(cts_rank_state()->facts, outer.facts);
+    cts_context_fact("op", "%s", info->name);
+    cts_context_fact("length", "%zu", p->length);
+    if (p->iovcnt.plus_one != 0) {
+        cts_context_fact("iovcnt", "%zu", p->iovcnt.plus_one - 1);
+    }
 }
 
 const char *cts_params_rule(const cts_t *t, const cts_transfer_params_t *params)
@@ -87,7 +95,7 @@ cts_op_t cts_op_draw(const cts_t *t, uint64_t mask, uint64_t *random)
     uint64_t ops = cts_usable_ops(t, mask);
 
     if (ops == 0) {
-        cts_skip("known defects leave no operation to use");
+        cts_skip("no-usable-op", "known defects leave no operation to use");
     }
     for (uint64_t skip = cts_random(random) % __builtin_popcountll(ops);
          skip > 0; --skip) {

@@ -73,7 +73,9 @@ void cts_series_drain(cts_series_t *series)
 static void place(cts_series_t *series, cts_transfer_params_t *p)
 {
     size_t width = cts_op_info(p->op)->width;
-    size_t skew  = (p->offset != 0) ? p->offset - 1 : cts_mix(p->seed, 0);
+    size_t skew  = (p->remote_alignment.plus_one != 0) ?
+                           p->remote_alignment.plus_one - 1 :
+                           cts_mix(p->seed, 0);
     size_t room  = p->length + CTS_GUARD_SIZE + (2 * CACHE_LINE);
     size_t which = series->count % REGIONS;
 
@@ -99,6 +101,9 @@ void cts_series_add(cts_series_t *series, const cts_transfer_params_t *params)
 {
     cts_transfer_params_t p = cts_params_complete(series->t, params);
 
+    if (p.offset != 0) {
+        cts_broken("a series chooses the offsets; set remote_alignment");
+    }
     if (p.seed == 0) {
         p.seed = cts_mix(cts_seed(series->t), ++series->serial);
     }

@@ -91,7 +91,7 @@ bool cts_size_at(cts_t *t, size_t index, size_t *length)
         t->sizes = cts_sizes_choose(&limits, &t->entity->attr, cts_seed(t),
                                     &t->size_count);
         cts_check(
-                "IFACE-05", t->size_count > 0,
+                "IFACE-05", "no-valid-length", t->size_count > 0,
                 "no length lies between the minimum, %zu, and the maximum, %zu",
                 limits.min, limits.max);
     }
@@ -103,4 +103,10 @@ bool cts_size_at(cts_t *t, size_t index, size_t *length)
     *length = t->sizes[(index + (t->sizes[0] == 0)) % t->size_count];
     cts_context("length %zu", *length);
     return true;
+}
+
+cts_region_t *cts_region(cts_t *t, cts_role_t owner)
+{
+    /* The spare bytes leave the longest transfer a choice of offsets. */
+    return cts_region_sized(t, owner, cts_limits(t).max + (2 * CTS_GUARD_SIZE));
 }

@@ -91,7 +91,7 @@ static void choose_shape(stream_t *own)
         }
     }
     if (own->op_count == 0) {
-        cts_skip("lacks an operation to make traffic with");
+        cts_skip("no-traffic-op", "lacks an operation to make traffic with");
     }
 
     if (p->depth == 0) {
@@ -109,8 +109,7 @@ static void choose_shape(stream_t *own)
 static void open_receiver(stream_t *own)
 {
     const cts_stream_params_t *p = &own->params;
-    cts_key_t key                = {0};
-    cts_buffer_t *buffer;
+    cts_buffer_t *buffer         = NULL;
 
     if (p->ops & CTS_EACH_AM_FORM) {
         own->inbox = ((p->entity == cts_entity(own->t)) && (p->id == 0)) ?
@@ -124,29 +123,34 @@ static void open_receiver(stream_t *own)
                                    .memory = own->t->instance.remote,
                                    .remote = true,
                                    .alignment = CTS_EXACTLY(0)});
-        cts_key_pack(p->entity, buffer, &key);
-        own->region = cts_region_open(p->entity, buffer,
-                                      own->stream.sends ? &key : NULL);
+        own->region = cts_region_open(p->entity, buffer, NULL);
         for (size_t i = 0; i < own->slot_count; ++i) {
             cts_stream_prepare(own, i);
         }
     }
-    /* The sender's note shows that it no longer needs the receiver's help. */
-    cts_oob_recv(own->t, p->from, NULL, 0);
-    cts_oob_send(own->t, p->from, &key, sizeof(key));
+    /* The sender's message shows that it needs no more progress here. */
+    cts_oob_recv(own->t, own->from, NULL, 0);
+    if (buffer != NULL) {
+        cts_region_export(own->t, p->entity, buffer, own->from);
+    } else {
+        cts_oob_send(own->t, own->from, NULL, 0);
+    }
 }
 
 static void open_sender(stream_t *own)
 {
     const cts_stream_params_t *p = &own->params;
-    cts_key_t key;
 
-    cts_oob_recv(own->t, p->to, &key, sizeof(key));
-    if ((p->ops & ~CTS_EACH_AM_FORM) && (own->region == NULL)) {
-        own->region = cts_region_open(p->entity, NULL, &key);
+    if (p->ops & ~CTS_EACH_AM_FORM) {
+        own->region = cts_region_import(
+                own->t, p->entity,
+                own->stream.receives ? own->region->buffer : NULL, own->to);
+    } else {
+        cts_oob_recv(own->t, own->to, NULL, 0);
     }
-    /* The receiver may end or close next, which its key must not outlive. */
-    cts_oob_send(own->t, p->to, NULL, 0);
+    /* The receiver may exit or close next, so it must wait until the key is
+     * unpacked. */
+    cts_oob_send(own->t, own->to, NULL, 0);
 }
 
 static void close_stream(void *arg)
@@ -170,21 +174,22 @@ cts_stream_t *cts_stream_open(cts_t *t, const cts_stream_params_t *params)
 
     *p        = (params != NULL) ? *params : *p;
     p->entity = (p->entity != NULL) ? p->entity : cts_entity(t);
-    p->from   = (p->from != 0) ? p->from - 1 : 0;
-    p->to     = (p->to != 0) ? p->to - 1 : ((p->from == last) ? 0 : last);
+    own->from = (p->from.plus_one != 0) ? p->from.plus_one - 1 : 0;
+    own->to   = (p->to.plus_one != 0) ? p->to.plus_one - 1 :
+                                        ((own->from == last) ? 0 : last);
 
     own->t           = t;
     own->thread      = pthread_self();
-    own->seed        = cts_mix(cts_mix(cts_seed(t), p->from), p->id);
-    stream->sends    = cts_rank(t) == p->from;
-    stream->receives = cts_rank(t) == p->to;
+    own->seed        = cts_mix(cts_mix(cts_seed(t), own->from), p->id);
+    stream->sends    = cts_rank(t) == own->from;
+    stream->receives = cts_rank(t) == own->to;
     cts_entity_defer(p->entity, close_stream, own);
     if (!stream->sends && !stream->receives) {
         return stream;
     }
 
     choose_shape(own);
-    other      = stream->sends ? p->to : p->from;
+    other      = stream->sends ? own->to : own->from;
     stream->ep = (p->ep != NULL) ? p->ep : cts_ep_to(t, other);
     if (p->connect) {
         stream->ep = cts_connect(t, p->entity, other);
@@ -193,7 +198,7 @@ cts_stream_t *cts_stream_open(cts_t *t, const cts_stream_params_t *params)
         if (p->connect) {
             cts_ep_flush(stream->ep);
         }
-        cts_oob_send(t, p->to, NULL, 0);
+        cts_oob_send(t, own->to, NULL, 0);
     }
     if (stream->receives) {
         open_receiver(own);
@@ -202,7 +207,7 @@ cts_stream_t *cts_stream_open(cts_t *t, const cts_stream_params_t *params)
         open_sender(own);
     }
     if (stream->receives) {
-        cts_oob_recv_idle(t, p->from, NULL, 0);
+        cts_oob_recv_idle(t, own->from, NULL, 0);
     }
     return stream;
 }

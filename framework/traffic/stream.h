@@ -5,14 +5,15 @@
 #ifndef CTS_STREAM_H
 #define CTS_STREAM_H
 
-#include "rank/rank.h"
+#include "entity/memory/memory.h"
 
 #include <pthread.h>
 
 typedef struct cts_stream_private {
     cts_stream_t stream;
     cts_t *t;
-    cts_stream_params_t params; /* With the defaults, and plain ranks */
+    cts_stream_params_t params; /* With the defaults filled in */
+    unsigned from, to;
     pthread_t thread;
     uint64_t seed;
     cts_op_t ops[CTS_OP_LAST];

@@ -21,7 +21,7 @@ ucs_status_t cts_stream_try(cts_stream_t *stream)
     own->next->params.ep = stream->ep;
     status               = cts_transfer_try(own->next);
     if (status == UCS_OK) {
-        cts_check("PEND-07", waiting == 0,
+        cts_check("PEND-07", "overtook-requests", waiting == 0,
                   "%s was accepted ahead of %zu queued requests",
                   cts_op_info(own->next->params.op)->name, waiting);
         *CTS_APPEND(own->unfinished, own->unfinished_count) = own->next;
@@ -36,17 +36,18 @@ bool cts_stream_is_accepted(cts_stream_t *stream)
 {
     ucs_status_t status = cts_stream_try(stream);
 
-    cts_check(NULL, (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
+    cts_check(NULL, "wrong-status",
+              (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
               "%s gave %s",
               cts_op_info(cts_stream_private(stream)->next->params.op)->name,
-              cts_ucs_name(status));
+              cts_status_fact(status));
     return status == UCS_OK;
 }
 
 void cts_stream_send(cts_stream_t *stream, size_t count)
 {
     for (size_t i = 0; i < count; ++i) {
-        cts_await(NULL, "a refused operation to be accepted",
+        cts_await(NULL, "await-accepted", "a refused operation to be accepted",
                   cts_stream_is_accepted(stream));
     }
 }
@@ -87,7 +88,7 @@ void cts_stream_await_failure(cts_stream_t *stream)
     unsigned before = own->params.entity->errors.count;
     bool sends_next = true;
 
-    cts_await("ERR-01", "the error handler",
+    cts_await("ERR-01", "await-error-handler", "the error handler",
               has_failed(own, before, &sends_next));
 }
 
@@ -145,30 +146,32 @@ void cts_stream_receive(cts_stream_t *stream, size_t total)
 
 static void finish(stream_t *own, bool idle)
 {
-    cts_stream_t *stream         = &own->stream;
-    const cts_stream_params_t *p = &own->params;
+    cts_stream_t *stream = &own->stream;
     size_t sent;
 
     if (stream->sends) {
-        cts_await(NULL, "the queued requests to run", stream->queued == 0);
-        cts_await(NULL, "the operations in flight to complete",
+        cts_await(NULL, "await-requests", "the queued requests to run",
+                  stream->queued == 0);
+        cts_await(NULL, "await-completion",
+                  "the operations in flight to complete",
                   cts_stream_in_flight(stream) == 0);
-        cts_check(NULL, cts_stream_status(stream) == UCS_OK,
+        cts_check(NULL, "completion-status",
+                  cts_stream_status(stream) == UCS_OK,
                   "an operation completed with %s",
-                  cts_ucs_name(cts_stream_status(stream)));
+                  cts_status_fact(cts_stream_status(stream)));
         for (size_t i = 0; i < own->unfinished_count; ++i) {
             cts_transfer_free(own->unfinished[i]);
         }
         own->unfinished_count = 0;
-        cts_oob_send(own->t, p->to, &stream->sent, sizeof(sent));
+        cts_oob_send(own->t, own->to, &stream->sent, sizeof(sent));
     }
     if (stream->receives) {
-        cts_oob_recv(own->t, p->from, &sent, sizeof(sent));
+        cts_oob_recv(own->t, own->from, &sent, sizeof(sent));
         cts_stream_receive(stream, sent);
-        cts_oob_send(own->t, p->from, NULL, 0);
+        cts_oob_send(own->t, own->from, NULL, 0);
     }
     if (stream->sends) {
-        (idle ? cts_oob_recv_idle : cts_oob_recv)(own->t, p->to, NULL, 0);
+        (idle ? cts_oob_recv_idle : cts_oob_recv)(own->t, own->to, NULL, 0);
     }
 }
 
@@ -209,7 +212,7 @@ static void check_partial(const cts_transfer_params_t *p)
                                    buffer->guard);
         at += cts_memory_scan(buffer->memory, data + at, p->length - at,
                               p->seed, at);
-        cts_check("LIFE-04", at > before,
+        cts_check("LIFE-04", "foreign-byte", at > before,
                   "byte %zu of a put that was cut short is neither the old nor "
                   "the new one",
                   at);

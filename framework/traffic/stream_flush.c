@@ -17,9 +17,9 @@ static void check_covered(const flush_t *flush, const char *what)
 {
     size_t left = cts_stream_in_flight_of(flush->own, flush->covers);
 
-    cts_check("FLUSH-03", flush->cancels || (left == 0),
-              "uct_ep_flush %s before %zu earlier operations had completed",
-              what, left);
+    cts_check("FLUSH-03", "flush-early", flush->cancels || (left == 0),
+              "%s %s before %zu earlier operations had completed",
+              cts_fact("call", "uct_ep_flush"), what, left);
 }
 
 static void on_flushed(uct_completion_t *completion)
@@ -27,18 +27,18 @@ static void on_flushed(uct_completion_t *completion)
     flush_t *flush   = (flush_t *)completion;
     const char *rule = flush->cancels ? "FLUSH-10" : "FLUSH-03";
 
-    cts_check(rule, flush->in_progress,
+    cts_check(rule, "flush-completion-unasked", flush->in_progress,
               "a flush completed that had not returned INPROGRESS");
-    cts_check(rule, !flush->done && (completion->count == 0),
+    cts_check(rule, "flush-repeated", !flush->done && (completion->count == 0),
               "a flush completed twice");
     if (completion->status == UCS_OK) {
         check_covered(flush, "completed");
     } else {
-        cts_check(rule,
+        cts_check(rule, "flush-status",
                   flush->cancels || flush->own->may_fail ||
                           flush->own->params.entity->errors.expected,
                   "a flush of a healthy endpoint completed with %s",
-                  cts_ucs_name(completion->status));
+                  cts_status_fact(completion->status));
     }
     flush->done = true;
     --flush->own->stream.flushing;
@@ -46,7 +46,8 @@ static void on_flushed(uct_completion_t *completion)
 
 static void check_handle(const flush_t *flush)
 {
-    cts_expect("FLUSH-03", flush->completion.count == !flush->done,
+    cts_expect("FLUSH-03", "flush-count",
+               flush->completion.count == !flush->done,
                "the count of a flush that %s went from 1 to %d",
                flush->in_progress ? "gave INPROGRESS" : "was not in progress",
                flush->completion.count);
@@ -78,10 +79,10 @@ ucs_status_t cts_stream_try_flush(cts_stream_t *stream, unsigned flags)
     own->may_fail |= flush->cancels;
     status = uct_ep_flush(stream->ep, flags, &flush->completion);
 
-    cts_check("FLUSH-08",
+    cts_check("FLUSH-08", "flush-overtook-requests",
               UCS_STATUS_IS_ERR(status) || flush->cancels || (waiting == 0),
               "uct_ep_flush gave %s ahead of %zu queued requests",
-              cts_ucs_name(status), waiting);
+              cts_status_fact(status), waiting);
     if (status == UCS_INPROGRESS) {
         ++stream->flushing;
         flush->in_progress = true;
@@ -98,27 +99,31 @@ static bool is_accepted(cts_stream_t *stream, unsigned flags)
 {
     ucs_status_t status = cts_stream_try_flush(stream, flags);
 
-    cts_check(NULL,
+    cts_check(NULL, "wrong-status",
               !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
-              "uct_ep_flush gave %s", cts_ucs_name(status));
+              "uct_ep_flush gave %s", cts_status_fact(status));
     return status != UCS_ERR_NO_RESOURCE;
 }
 
 void cts_stream_flush(cts_stream_t *stream, unsigned flags)
 {
-    cts_await(NULL, "a flush to be accepted", is_accepted(stream, flags));
-    cts_await(NULL, "a flush to complete", stream->flushing == 0);
+    cts_await(NULL, "await-flush-accepted", "a flush to be accepted",
+              is_accepted(stream, flags));
+    cts_await(NULL, "await-flush-completion", "a flush to complete",
+              stream->flushing == 0);
 }
 
 void cts_stream_discard(cts_stream_t *stream)
 {
     cts_stream_purge(stream);
     /* A refusal matters only while there is something to cancel. */
-    cts_await("FLUSH-10", "a cancelling flush to be accepted",
+    cts_await("FLUSH-10", "await-cancel-accepted",
+              "a cancelling flush to be accepted",
               (cts_stream_try_flush(stream, UCT_FLUSH_FLAG_CANCEL) !=
                UCS_ERR_NO_RESOURCE) ||
                       (cts_stream_in_flight(stream) + stream->flushing == 0));
-    cts_await("FLUSH-10", "the completions of a cancelled endpoint",
+    cts_await("FLUSH-10", "await-cancelled",
+              "the completions of a cancelled endpoint",
               cts_stream_in_flight(stream) + stream->flushing == 0);
     cts_stream_disconnect(stream);
 }

@@ -47,12 +47,12 @@ static void check_memory(const request_t *request)
 {
     const uct_pending_req_t *pending = &request->pending;
 
-    cts_check("PEND-04",
+    cts_check("PEND-04", "request-overrun",
               holds_guard(request->before, sizeof(request->before)) &&
                       holds_guard(request->after, sizeof(request->after)) &&
                       (pending->func == on_dispatch),
               "a request was written outside its priv field");
-    cts_check(states[request->state].rule,
+    cts_check(states[request->state].rule, "request-written-late",
               (request->state == QUEUED) ||
                       holds_guard(pending->priv, sizeof(pending->priv)),
               "a request was written after it %s",
@@ -81,14 +81,15 @@ static ucs_status_t on_dispatch(uct_pending_req_t *pending)
     stream_t *own      = request->own;
     ucs_status_t status;
 
-    cts_check(states[request->state].rule, request->state == QUEUED,
-              "a request ran that %s", states[request->state].history);
-    cts_check("PEND-03",
+    cts_check(states[request->state].rule, "request-unqueued",
+              request->state == QUEUED, "a request ran that %s",
+              states[request->state].history);
+    cts_check("PEND-03", "request-outside-progress",
               (request->params.flags & UCT_CB_FLAG_ASYNC) ||
                       (cts_is_progressing() &&
                        pthread_equal(pthread_self(), own->thread)),
               "a request ran outside the progress of its worker");
-    cts_check("PEND-06", request == oldest_queued(own),
+    cts_check("PEND-06", "request-order", request == oldest_queued(own),
               "request %zu ran before request %zu had finished", request->index,
               own->oldest_request);
     check_memory(request);
@@ -98,10 +99,10 @@ static ucs_status_t on_dispatch(uct_pending_req_t *pending)
                               request->params.run(&own->stream, request->params.arg) :
                               cts_stream_try(&own->stream);
     own->in_request = false;
-    cts_check("SEQ-02",
+    cts_check("SEQ-02", "wrong-status",
               !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE) ||
                       own->may_fail || own->params.entity->errors.expected,
-              "a call from a request gave %s", cts_ucs_name(status));
+              "a call from a request gave %s", cts_status_fact(status));
     if (status == UCS_OK) {
         take_back(request, FINISHED);
         --own->stream.queued;
@@ -127,11 +128,12 @@ bool cts_stream_try_queue(cts_stream_t *stream,
     ++stream->queued;
     status = uct_ep_pending_add(stream->ep, &request->pending,
                                 request->params.flags);
-    cts_check("PEND-01", (status == UCS_OK) || (status == UCS_ERR_BUSY),
-              "uct_ep_pending_add gave %s", cts_ucs_name(status));
+    cts_check("PEND-01", "wrong-status",
+              (status == UCS_OK) || (status == UCS_ERR_BUSY),
+              "uct_ep_pending_add gave %s", cts_status_fact(status));
     if (status == UCS_ERR_BUSY) {
-        cts_check("PEND-01", request->state == QUEUED, "a request ran that %s",
-                  states[REFUSED].history);
+        cts_check("PEND-01", "request-unqueued", request->state == QUEUED,
+                  "a request ran that %s", states[REFUSED].history);
         take_back(request, REFUSED);
         --stream->queued;
     }
@@ -153,7 +155,8 @@ bool cts_stream_queue(cts_stream_t *stream, size_t count,
             --count;
         } else {
             disagreements = (stream->sent == sent) ? disagreements + 1 : 0;
-            cts_check("PEND-02", disagreements < MAX_DISAGREEMENTS,
+            cts_check("PEND-02", "always-busy",
+                      disagreements < MAX_DISAGREEMENTS,
                       "uct_ep_pending_add gave BUSY %u times in a row, though "
                       "the endpoint takes no operation",
                       disagreements);
@@ -168,14 +171,14 @@ static void on_purge(uct_pending_req_t *pending, void *arg)
 {
     request_t *request = ucs_container_of(pending, request_t, pending);
 
-    cts_check("PEND-08", arg == purging,
+    cts_check("PEND-08", "purge-argument", arg == purging,
               "the purge callback was given another argument");
     cts_check(
-            "PEND-08", pending->func == on_dispatch,
+            "PEND-08", "purge-unknown", pending->func == on_dispatch,
             "the purge callback was given a request that the case never made");
-    cts_check("PEND-08", request->own == purging,
+    cts_check("PEND-08", "purge-other-endpoint", request->own == purging,
               "the purge callback was given another endpoint's request");
-    cts_check("PEND-08", request->state == QUEUED,
+    cts_check("PEND-08", "purge-unqueued", request->state == QUEUED,
               "the purge callback was given a request that %s",
               states[request->state].history);
     take_back(request, PURGED);
@@ -189,9 +192,9 @@ void cts_stream_purge(cts_stream_t *stream)
     purging = cts_stream_private(stream);
     uct_ep_pending_purge(stream->ep, on_purge, purging);
     purging = NULL;
-    cts_check("PEND-08", stream->queued == 0,
-              "uct_ep_pending_purge gave back %zu of %zu requests",
-              queued - stream->queued, queued);
+    cts_check("PEND-08", "purge-count", stream->queued == 0,
+              "uct_ep_pending_purge gave back %s of %zu requests",
+              cts_fact("purged", "%zu", queued - stream->queued), queued);
 }
 
 void cts_stream_close_requests(stream_t *own)

@@ -29,8 +29,8 @@ static size_t choose_header(const cts_transfer_params_t *p,
     if (p->op != CTS_AM_ZCOPY) {
         return (p->op == CTS_AM_SHORT) ? sizeof(uint64_t) : 0;
     }
-    if (p->header != 0) {
-        return p->header - 1;
+    if (p->header.plus_one != 0) {
+        return p->header.plus_one - 1;
     }
     switch (cts_random(random) % 4) {
     case 0:
@@ -50,8 +50,8 @@ static size_t choose_entry_count(const cts_transfer_params_t *p, size_t payload,
     if (!has_entries(info)) {
         return (info->form == CTS_FORM_POST) ? 0 : 1;
     }
-    if (p->iovcnt != 0) {
-        return CTS_MIN(p->iovcnt - 1, CTS_IOV_MAX);
+    if (p->iovcnt.plus_one != 0) {
+        return CTS_MIN(p->iovcnt.plus_one - 1, CTS_IOV_MAX);
     }
     if (cts_random(random) % 2 == 0) {
         return 1;
@@ -126,11 +126,11 @@ static void release_buffer(transfer_t *x, cts_buffer_t *buffer, size_t position,
                                     buffer->length, p->seed, position);
     }
     if (is_source(x)) {
-        cts_transfer_check(x, "RMA-07", wrong == NULL, "the source changed: %s",
-                           wrong);
+        cts_transfer_check(x, "RMA-07", "source-changed", wrong == NULL,
+                           "the source changed: %s", wrong);
     } else {
-        cts_transfer_check(x, cts_params_rule(x->t, p), wrong == NULL,
-                           "when the get completed, %s", wrong);
+        cts_transfer_check(x, cts_params_rule(x->t, p), "wrong-data",
+                           wrong == NULL, "when the get completed, %s", wrong);
     }
     if (!cts_range_is_intact(buffer, 0, buffer->length)) {
         cts_params_describe(p);
@@ -167,7 +167,7 @@ static void take_fetched(transfer_t *x)
     uint64_t expected = (p->length == 4) ? (uint32_t)p->initial : p->initial;
 
     x->transfer.fetched = cts_region_load(&result, 0, p->length);
-    cts_transfer_check(x, cts_params_rule(x->t, p),
+    cts_transfer_check(x, cts_params_rule(x->t, p), "wrong-fetch",
                        p->unchecked || (x->transfer.fetched == expected),
                        "fetched 0x%jx, expected 0x%jx",
                        (uintmax_t)x->transfer.fetched, (uintmax_t)expected);
@@ -178,7 +178,7 @@ static void complete(transfer_t *x, ucs_status_t status)
     const cts_transfer_params_t *p = &x->transfer.params;
     bool got = (status == UCS_OK) && (x->info->op_type == CTS_GET);
 
-    cts_transfer_check(x, "RMA-05",
+    cts_transfer_check(x, "RMA-05", "unpack-missing",
                        !got || (p->op != CTS_GET_BCOPY) || (p->length == 0) ||
                                (x->unpacks == 1),
                        "the get completed before its unpack callback ran");
@@ -194,14 +194,14 @@ static void on_completion(uct_completion_t *completion)
 {
     transfer_t *x = ucs_container_of(completion, transfer_t, completion);
 
-    cts_transfer_check(x, "COMP-01", !x->in_call,
+    cts_transfer_check(x, "COMP-01", "completion-in-call", !x->in_call,
                        "the completion ran before the call had returned");
     cts_transfer_check(
-            x, "COMP-02", x->transfer.in_progress,
+            x, "COMP-02", "completion-unasked", x->transfer.in_progress,
             "the completion ran, though the call did not give INPROGRESS");
-    cts_transfer_check(x, "COMP-03", !x->transfer.done,
+    cts_transfer_check(x, "COMP-03", "completion-repeated", !x->transfer.done,
                        "the completion ran twice");
-    cts_transfer_check(x, "COMP-03", completion->count == 0,
+    cts_transfer_check(x, "COMP-03", "completion-early", completion->count == 0,
                        "the completion ran with a count of %d",
                        completion->count);
     complete(x, completion->status);
@@ -257,12 +257,12 @@ static void check_completion(const transfer_t *x)
     bool used = x->transfer.in_progress && !x->transfer.params.no_completion;
 
     if (used) {
-        cts_transfer_check(x, "COMP-01",
+        cts_transfer_check(x, "COMP-01", "completion-count",
                            x->completion.count == !x->transfer.done,
-                           "the completion's count went from 1 to %d",
-                           x->completion.count);
+                           "the completion's count went from 1 to %s",
+                           cts_fact("count", "%d", x->completion.count));
     } else {
-        cts_transfer_check(x, "COMP-02",
+        cts_transfer_check(x, "COMP-02", "completion-changed",
                            (x->completion.count == 1) &&
                                    (x->completion.status == UCS_OK),
                            "the completion changed, though the call did not "
@@ -291,6 +291,7 @@ ucs_status_t cts_transfer_try(cts_transfer_t *transfer)
     transfer->in_progress = status == UCS_INPROGRESS;
     cts_transfer_check(x,
                        (x->info->op_type == CTS_AM) ? "AM-03" : x->info->rule,
+                       "inprogress-unasked",
                        !transfer->in_progress ||
                                cts_op_takes_completion(transfer->params.op),
                        "a call without a completion gave INPROGRESS");
@@ -312,14 +313,15 @@ static bool is_accepted(transfer_t *x)
     ucs_status_t status = cts_transfer_try(&x->transfer);
 
     cts_transfer_check(x, cts_params_rule(x->t, &x->transfer.params),
+                       "wrong-status",
                        (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
-                       "the call gave %s", cts_ucs_name(status));
+                       "the call gave %s", cts_status_fact(status));
     return status == UCS_OK;
 }
 
 void cts_transfer_post(cts_transfer_t *transfer)
 {
-    cts_await("AM-15", "a refused operation to be accepted",
+    cts_await("AM-15", "await-accepted", "a refused operation to be accepted",
               is_accepted((transfer_t *)transfer));
 }
 
@@ -355,16 +357,21 @@ void cts_transfer_free(cts_transfer_t *transfer)
 
 uint64_t cts_transfer_finish(cts_transfer_t *transfer)
 {
+    uint64_t fetched;
+
     if (transfer->params.no_completion && !transfer->done) {
         cts_ep_flush(transfer->params.ep);
         complete((transfer_t *)transfer, UCS_OK);
     }
-    cts_await("COMP-01", "the completion of an operation", transfer->done);
-    cts_transfer_check(
-            (transfer_t *)transfer, "COMP-05", transfer->status == UCS_OK,
-            "the operation completed with %s", cts_ucs_name(transfer->status));
+    cts_await("COMP-01", "await-completion", "the completion of an operation",
+              transfer->done);
+    cts_transfer_check((transfer_t *)transfer, "COMP-05", "completion-status",
+                       transfer->status == UCS_OK,
+                       "the operation completed with %s",
+                       cts_status_fact(transfer->status));
+    fetched = transfer->fetched;
     cts_transfer_free(transfer);
-    return transfer->fetched;
+    return fetched;
 }
 
 uint64_t cts_transfer_run(cts_t *t, const cts_transfer_params_t *params)
@@ -426,7 +433,7 @@ void cts_transfer_flush(cts_t *t)
         const cts_transfer_params_t *p = &x->transfer.params;
 
         if (!x->transfer.done && (p->entity == t->entity)) {
-            cts_transfer_check(x, "FLUSH-04", p->no_completion,
+            cts_transfer_check(x, "FLUSH-04", "flush-early", p->no_completion,
                                "uct_iface_flush gave OK before the operation "
                                "had completed");
             complete(x, UCS_OK);
@@ -437,7 +444,7 @@ void cts_transfer_flush(cts_t *t)
     }
 }
 
-void cts_traffic_close(cts_t *t)
+void cts_transfers_close(cts_t *t)
 {
     for (size_t i = 0; i < CTS_RETIRED_MAX; ++i) {
         free_retired(t->traffic.retired[i]);

@@ -5,7 +5,7 @@
 #ifndef CTS_TRANSFER_H
 #define CTS_TRANSFER_H
 
-#include "rank/rank.h"
+#include "entity/memory/memory.h"
 
 typedef struct cts_transfer_private {
     cts_transfer_t transfer;
@@ -34,10 +34,10 @@ void cts_params_describe(const cts_transfer_params_t *params);
 const char *cts_params_rule(const cts_t *t,
                             const cts_transfer_params_t *params);
 
-#define cts_transfer_check(_x, _rule, _condition, ...) \
+#define cts_transfer_check(_x, _rule, _id, _condition, ...) \
     ((_condition) ? (void)0 : \
                     (cts_params_describe(&(_x)->transfer.params), \
-                     cts_fail(_rule, __VA_ARGS__)))
+                     cts_fail(_rule, _id, __VA_ARGS__)))
 
 /* cts_inbox_await(), blaming this rule for wrong data. */
 void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
@@ -45,5 +45,8 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
 
 /* Makes the call. Lengths that bcopy returns are checked and become OK. */
 ucs_status_t cts_transfer_call(cts_transfer_private_t *x);
+
+/* Checks and frees the rank's finished transfers. */
+void cts_transfers_close(cts_t *t);
 
 #endif

@@ -1,6 +1,7 @@
 #include "util/util.h"
 
 #include <fnmatch.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -105,4 +106,18 @@ char *cts_shell_quote(const char *text)
     }
     *out = '\'';
     return quoted;
+}
+
+const char *cts_signal_name(int number)
+{
+#define NAME(_signal) [_signal]          = #_signal
+    static const char *const names[NSIG] = {
+            NAME(SIGABRT), NAME(SIGALRM), NAME(SIGBUS),  NAME(SIGFPE),
+            NAME(SIGHUP),  NAME(SIGILL),  NAME(SIGINT),  NAME(SIGKILL),
+            NAME(SIGPIPE), NAME(SIGQUIT), NAME(SIGSEGV), NAME(SIGSYS),
+            NAME(SIGTERM), NAME(SIGTRAP), NAME(SIGXCPU), NAME(SIGXFSZ)};
+
+    return ((number > 0) && (number < NSIG) && (names[number] != NULL)) ?
+                   names[number] :
+                   "other";
 }

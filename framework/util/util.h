@@ -6,7 +6,21 @@
 #define CTS_UTIL_H
 
 #include <stdio.h>
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
+#include <uct-cts/collective.h>
+#include <uct-cts/config.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/flow.h>
+#include <uct-cts/gpu.h>
+#include <uct-cts/internal.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
+#include <uct-cts/rail.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/region.h>
+#include <uct-cts/sockaddr.h>
+#include <uct-cts/steps.h>
+#include <uct-cts/sweep.h>
 
 enum cts_exit_status {
     CTS_EXIT_GREEN = 0,
@@ -44,5 +58,8 @@ char *cts_printable(const char *text, size_t length);
 char *cts_shell_quote(const char *text);
 
 uint64_t cts_hash(const void *data, size_t length);
+
+/* Such as "SIGSEGV". Safe in a signal handler. */
+const char *cts_signal_name(int number);
 
 #endif

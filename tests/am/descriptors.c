@@ -1,5 +1,5 @@
 /* Handlers that keep the receive descriptor. */
-#include <uct-cts.h>
+#include <uct-cts/steps.h>
 
 #include <string.h>
 
@@ -64,14 +64,16 @@ static ucs_status_t keep(void *arg, void *data, size_t length, unsigned flags)
     kept_t message       = {data, length, UINT64_MAX};
 
     memcpy(&message.serial, data, CTS_MIN(length, sizeof(message.serial)));
-    cts_check(NULL,
+    cts_check(NULL, "message-unknown",
               (length >= sizeof(message.serial)) &&
                       (message.serial < CTS_COUNT(keeper.seen)),
               "a message of %zu bytes arrived that was not sent", length);
-    cts_check(NULL, damage(&message) == NULL, "in message %ju, %s",
-              (uintmax_t)message.serial, damage(&message));
+    cts_check(NULL, "wrong-data", damage(&message) == NULL,
+              "in message %ju, %s", (uintmax_t)message.serial,
+              damage(&message));
     if (keeper.seen[message.serial]) {
-        cts_check("AM-13", cts_has(arg, UCT_IFACE_FLAG_AM_DUP),
+        cts_check("AM-13", "message-repeated",
+                  cts_has(arg, UCT_IFACE_FLAG_AM_DUP),
                   "message %ju arrived twice", (uintmax_t)message.serial);
         return UCS_OK;
     }
@@ -83,7 +85,7 @@ static ucs_status_t keep(void *arg, void *data, size_t length, unsigned flags)
 
     keeper.has_seen_descriptor = true;
     cts_check(
-            "AM-18",
+            "AM-18", "misaligned",
             (shape->alignment == 0) ||
                     (((uintptr_t)data + shape->offset) % shape->alignment == 0),
             "the data is at %p, for an alignment of %zu at offset %zu", data,
@@ -104,8 +106,9 @@ static void release_at_random(size_t count, uint64_t *random)
         uint8_t *start  = message->data - headroom;
 
         cts_context("kept message %ju", (uintmax_t)message->serial);
-        cts_check("AM-16", damage(message) == NULL, "%s", damage(message));
-        cts_check("AM-17",
+        cts_check("AM-16", "descriptor-changed", damage(message) == NULL, "%s",
+                  damage(message));
+        cts_check("AM-17", "headroom-written",
                   cts_pattern_scan(start, headroom, ~message->serial, 0) ==
                           headroom,
                   "its headroom was overwritten");
@@ -152,8 +155,10 @@ static bool is_sent(cts_t *t, uint64_t serial)
     cts_pattern_fill(source, call.local.length, serial, 0);
     memcpy(source, &serial, sizeof(serial));
     status = cts_call(&call);
-    cts_check(NULL, (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
-              "%s gave %s", cts_op_info(call.op)->name, cts_ucs_name(status));
+    cts_check(NULL, "wrong-status",
+              (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
+              "%s gave %s", cts_op_info(call.op)->name,
+              cts_status_fact(status));
     return status == UCS_OK;
 }
 
@@ -178,9 +183,10 @@ static void start_keeping(cts_t *t)
 static void finish_keeping(cts_t *t, size_t sent, uint64_t *random)
 {
     if (cts_is(t, CTS_TARGET)) {
-        cts_await(NULL, "all messages", keeper.arrived >= sent);
+        cts_await(NULL, "await-messages", "all messages",
+                  keeper.arrived >= sent);
         if (!keeper.has_seen_descriptor) {
-            cts_skip("delivers no descriptors");
+            cts_skip("no-descriptors", "delivers no descriptors");
         }
         release_at_random(keeper.count, random);
     }
@@ -196,13 +202,14 @@ static size_t pack_passing(void *destination, void *arg)
 static void let_traffic_pass(cts_t *t, size_t count)
 {
     for (size_t i = 0; cts_is(t, CTS_INITIATOR) && (i < count); ++i) {
-        cts_await("AM-15", "a refused message to be accepted",
+        cts_await("AM-15", "await-accepted", "a refused message to be accepted",
                   uct_ep_am_bcopy(cts_ep(t), PASSING_ID, pack_passing, NULL,
                                   0) != UCS_ERR_NO_RESOURCE);
     }
     for (size_t passed;
          cts_is(t, CTS_TARGET) && ((passed = keeper.passed) < count);) {
-        cts_await("AM-13", "all messages", keeper.passed > passed);
+        cts_await("AM-13", "await-messages", "all messages",
+                  keeper.passed > passed);
     }
 }
 
@@ -214,11 +221,13 @@ static void descriptors(cts_t *t)
     start_keeping(t);
     for (unsigned round = 0; round < ROUNDS; ++round) {
         for (; sent < (round + 1) * MESSAGES; ++sent) {
-            cts_await("AM-15", "a refused message to be accepted",
+            cts_await("AM-15", "await-accepted",
+                      "a refused message to be accepted",
                       !cts_is(t, CTS_INITIATOR) || is_sent(t, sent));
         }
         if (cts_is(t, CTS_TARGET)) {
-            cts_await(NULL, "all messages", keeper.arrived >= sent);
+            cts_await(NULL, "await-messages", "all messages",
+                      keeper.arrived >= sent);
             release_at_random(keeper.count * 3 / 4, &random);
         }
         cts_barrier(t);
@@ -246,11 +255,13 @@ static void restart(cts_t *t, size_t last, uint64_t *random)
         release_at_random(keeper.count, random);
     }
     cts_barrier(t);
-    cts_await("AM-19", "sending to restart after the release",
+    cts_await("AM-19", "await-send-restart",
+              "sending to restart after the release",
               !cts_is(t, CTS_INITIATOR) || is_sent(t, last));
     while (cts_is(t, CTS_TARGET) && !keeper.seen[last]) {
         release_at_random(keeper.count, random);
-        cts_await("AM-19", "delivery to restart after the release",
+        cts_await("AM-19", "await-delivery-restart",
+                  "delivery to restart after the release",
                   (keeper.count > 0) || keeper.seen[last]);
     }
 }
@@ -283,10 +294,11 @@ static void all_descriptors_kept(cts_t *t)
         cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP)) {
         cts_progress_for(0.5);
     }
-    cts_check(
-            "AM-19", !cts_is(t, CTS_TARGET) || (keeper.arrived == sent),
-            "%zu of %zu messages were lost, with %zu descriptors kept at most",
-            sent - keeper.arrived, sent, keeper.most_kept);
+    cts_check("AM-19", "messages-lost",
+              !cts_is(t, CTS_TARGET) || (keeper.arrived == sent),
+              "%zu of %zu messages were lost, with %s descriptors kept at most",
+              sent - keeper.arrived, sent,
+              cts_fact("kept", "%zu", keeper.most_kept));
     finish_keeping(t, sent, &random);
 }
 

@@ -1,5 +1,6 @@
 /* How a message is put together: header, iov entries and pack callback. */
-#include <uct-cts.h>
+#include <uct-cts/steps.h>
+#include <uct-cts/sweep.h>
 
 #include <string.h>
 
@@ -94,13 +95,14 @@ static void short_iov_fields(cts_t *t)
         uint64_t seed   = cts_mix(cts_seed(t), i);
 
         cts_context("count %u", entry.count);
+        cts_context_fact("count", "%u", entry.count);
         cts_pattern_fill(source->data, source->length, seed, 0);
         if (cts_is(t, CTS_INITIATOR)) {
             cts_call_post(&(cts_call_t){
                     .op = CTS_AM_SHORT_IOV, .ep = cts_ep(t), .local = entry});
         }
         if (cts_is(t, CTS_TARGET)) {
-            cts_await_message(t, length, seed);
+            cts_inbox_await(cts_inbox(t), length, seed);
         }
     }
 }
@@ -126,25 +128,32 @@ static size_t pack_all_and_keep_some(void *destination, void *arg)
     return draft->length;
 }
 
+static draft_t draft_at(cts_t *t, unsigned index)
+{
+    draft_t draft = {.room = cts_limits(t).max,
+                     .seed = cts_mix(cts_seed(t), index)};
+
+    draft.length = (index % 8 == 0) ? draft.room : draft.seed % draft.room;
+    return draft;
+}
+
 static void pack_room(cts_t *t)
 {
-    draft_t draft = {.room = cts_limits(t).max};
+    const unsigned count = 300;
     ssize_t sent;
 
-    for (cts_role_t role = CTS_INITIATOR; role <= CTS_TARGET; ++role) {
-        for (unsigned i = 0; cts_is(t, role) && (i < 300); ++i) {
-            draft.seed   = cts_mix(cts_seed(t), i);
-            draft.length = (i % 8 == 0) ? draft.room : draft.seed % draft.room;
-            if (role == CTS_TARGET) {
-                cts_await_message(t, draft.length, draft.seed);
-                continue;
-            }
-            cts_await("AM-15", "a refused message to be accepted",
-                      (sent = uct_ep_am_bcopy(cts_ep(t), 0,
-                                              pack_all_and_keep_some, &draft,
-                                              0)) != UCS_ERR_NO_RESOURCE);
-            cts_check_equal("AM-04", sent, draft.length);
-        }
+    for (unsigned i = 0; cts_is(t, CTS_INITIATOR) && (i < count); ++i) {
+        draft_t draft = draft_at(t, i);
+
+        cts_await("AM-15", "await-accepted", "a refused message to be accepted",
+                  (sent = uct_ep_am_bcopy(cts_ep(t), 0, pack_all_and_keep_some,
+                                          &draft, 0)) != UCS_ERR_NO_RESOURCE);
+        cts_check_equal("AM-04", "packed-length", sent, draft.length);
+    }
+    for (unsigned i = 0; cts_is(t, CTS_TARGET) && (i < count); ++i) {
+        draft_t draft = draft_at(t, i);
+
+        cts_inbox_await(cts_inbox(t), draft.length, draft.seed);
     }
 }
 

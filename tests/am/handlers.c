@@ -1,5 +1,5 @@
 /* Setting, replacing and removing handlers and the tracer. */
-#include <uct-cts.h>
+#include <uct-cts/steps.h>
 
 #include <string.h>
 
@@ -21,10 +21,10 @@ static ucs_status_t receive(void *arg, void *data, size_t length,
     desk_t *desk = arg;
     label_t label;
 
-    cts_check(NULL, length >= sizeof(label), "a message has only %zu bytes",
-              length);
+    cts_check(NULL, "message-length", length >= sizeof(label),
+              "a message has only %zu bytes", length);
     memcpy(&label, data, sizeof(label));
-    cts_check("AM-09", label.id == desk->id,
+    cts_check("AM-09", "handler-argument", label.id == desk->id,
               "a message for id %u came with the argument of id %u", label.id,
               desk->id);
     desk->tags |= CTS_BIT(label.tag % 64);
@@ -34,7 +34,7 @@ static ucs_status_t receive(void *arg, void *data, size_t length,
 static ucs_status_t receive_odd(void *arg, void *data, size_t length,
                                 unsigned flags)
 {
-    cts_check("AM-09", ((desk_t *)arg)->id % 2 == 1,
+    cts_check("AM-09", "other-id", ((desk_t *)arg)->id % 2 == 1,
               "id %u reached the handler of another id", ((desk_t *)arg)->id);
     return receive(arg, data, length, flags);
 }
@@ -75,7 +75,7 @@ static void send_label(cts_t *t, cts_op_t op, uint8_t id, unsigned tag)
 static void await_tag(cts_t *t, desk_t *desk, unsigned tag)
 {
     if (cts_is(t, CTS_TARGET)) {
-        cts_await(NULL, "a message to reach its handler",
+        cts_await(NULL, "await-message", "a message to reach its handler",
                   desk->tags & CTS_BIT(tag));
     }
 }
@@ -83,7 +83,8 @@ static void await_tag(cts_t *t, desk_t *desk, unsigned tag)
 static ucs_status_t receive_astray(void *arg, void *data, size_t length,
                                    unsigned flags)
 {
-    cts_fail("AM-09", "a message reached the handler of another iface");
+    cts_fail("AM-09", "other-iface",
+             "a message reached the handler of another iface");
 }
 
 static void ids(cts_t *t)
@@ -160,11 +161,13 @@ static void replace(cts_t *t)
         cts_barrier(t);
         send_label(t, op, id, turn);
         if (cts_is(t, CTS_TARGET)) {
-            cts_await("AM-10", "a message to reach its handler",
+            cts_await("AM-10", "await-message",
+                      "a message to reach its handler",
                       (desks[0].tags | desks[1].tags | desks[2].tags |
                        desks[3].tags) &
                               CTS_BIT(turn));
-            cts_check("AM-10", desks[turn].tags & CTS_BIT(turn),
+            cts_check("AM-10", "replaced-handler",
+                      desks[turn].tags & CTS_BIT(turn),
                       "a message reached a handler that had been replaced");
         }
     }
@@ -203,8 +206,9 @@ static void no_handler(cts_t *t)
     cts_barrier(t);
     send_label(t, first, REMOVED_ID, LATER_TAG);
     await_tag(t, &restored, LATER_TAG);
-    cts_check("AM-10", removed.tags == 0, "a removed handler was called");
-    cts_check("AM-12",
+    cts_check("AM-10", "removed-handler", removed.tags == 0,
+              "a removed handler was called");
+    cts_check("AM-12", "message-kept",
               cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP) ||
                       ((restored.tags & ~CTS_BIT(LATER_TAG)) == 0),
               "a message that had found no handler was kept for the next one");
@@ -224,13 +228,13 @@ static void handler_refused(cts_t *t)
 
     cts_log_allow();
     for (unsigned id = UCT_AM_ID_MAX; id <= UINT8_MAX; ++id) {
-        cts_check("AM-11",
+        cts_check("AM-11", "bad-id-accepted",
                   UCS_STATUS_IS_ERR(uct_iface_set_am_handler(
                           entity->iface, id, receive, &desk,
                           cts_handler_flags(entity))),
                   "a handler was accepted for id %u", id);
     }
-    cts_check("AM-11",
+    cts_check("AM-11", "sync-accepted",
               cts_has(entity, UCT_IFACE_FLAG_CB_SYNC) ||
                       UCS_STATUS_IS_ERR(uct_iface_set_am_handler(
                               entity->iface, 1, receive, &desk, 0)),
@@ -254,12 +258,14 @@ static void trace(void *arg, uct_am_trace_type_t type, uint8_t id,
 {
     const label_t label = {TRACED_ID, TRACED_TAG};
 
-    cts_check("AM-22", tracing, "a removed tracer was called");
-    cts_check("AM-22", arg == &tracing, "the tracer got another argument");
-    cts_check("AM-22", id == TRACED_ID, "the tracer saw id %u, not %u", id,
-              TRACED_ID);
+    cts_check("AM-22", "removed-tracer", tracing,
+              "a removed tracer was called");
+    cts_check("AM-22", "tracer-argument", arg == &tracing,
+              "the tracer got another argument");
+    cts_check("AM-22", "tracer-id", id == TRACED_ID,
+              "the tracer saw id %u, not %u", id, TRACED_ID);
     /* A zero-copy send shows only its header. */
-    cts_check("AM-22",
+    cts_check("AM-22", "tracer-data",
               (length == 0) || (memcmp(data, &label,
                                        CTS_MIN(length, sizeof(label))) == 0),
               "the tracer saw other bytes than were sent");

@@ -1,18 +1,19 @@
 /* Active messages of each size, alignment and content arrive whole. */
-#include <uct-cts.h>
+#include <uct-cts/sweep.h>
 
 #define FORM_RULES "AM-01 AM-02 AM-04 AM-06 "
 
 static void sizes(cts_t *t)
 {
     CTS_FOR_SIZES (t, length) {
-        uint64_t seed = cts_seed(t) + length;
+        cts_transfer_params_t message = {.length = length,
+                                         .seed   = cts_seed(t) + length};
 
         if (cts_is(t, CTS_INITIATOR)) {
-            cts_send_pattern(t, length, seed);
+            cts_transfer_start(t, &message);
         }
         if (cts_is(t, CTS_TARGET)) {
-            cts_await_message(t, length, seed);
+            cts_target_await(t, &message);
         }
     }
 }

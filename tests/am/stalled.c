@@ -1,5 +1,5 @@
 /* Sending to a receiver that does not keep up, and from within a handler. */
-#include <uct-cts.h>
+#include <uct-cts/steps.h>
 
 #define ROUNDS 2
 
@@ -114,7 +114,7 @@ static ucs_status_t serve(void *arg, void *data, size_t length, unsigned flags)
     has_replied(server);
     wrong = cts_memory_diagnose(&cts_host_memory, data, length,
                                 cts_seed(server->t), 0);
-    cts_check("AM-20", wrong == NULL,
+    cts_check("AM-20", "wrong-data", wrong == NULL,
               "after the handler had sent, in its own message %s", wrong);
     return UCS_OK;
 }
@@ -135,7 +135,8 @@ static void reply(cts_t *t)
         cts_transfer_start(t, &request);
     }
     if (cts_is(t, CTS_TARGET)) {
-        cts_await("AM-20", "all requests to be answered", has_replied(&server));
+        cts_await("AM-20", "await-replies", "all requests to be answered",
+                  has_replied(&server));
     }
     for (size_t i = 0; cts_is(t, CTS_INITIATOR) && (i < REQUESTS); ++i) {
         cts_transfer_params_t message = reply_at(t, i);

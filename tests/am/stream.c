@@ -1,5 +1,7 @@
 /* Long streams of messages arrive once, in order and intact. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/steps.h>
+#include <uct-cts/sweep.h>
 
 #include <string.h>
 #include <unistd.h>
@@ -46,18 +48,19 @@ static ucs_status_t receive(void *arg, void *data, size_t length,
 
     memcpy(&stamp, data, CTS_MIN(length, sizeof(stamp)));
     cts_check(
-            NULL,
+            NULL, "message-length",
             (stamp.length == length) && (length >= sizeof(stamp)) &&
                     (stamp.sender < SENDERS) && (stamp.serial < stream->count),
             "after %zu messages, one of %zu bytes has a wrong length or start",
             (size_t)stream->arrived, length);
-    cts_check(NULL, cts_pattern_scan(payload, size, seed_of(stamp), 0) == size,
+    cts_check(NULL, "wrong-data",
+              cts_pattern_scan(payload, size, seed_of(stamp), 0) == size,
               "in message %u of rank %u, %s", (unsigned)stamp.serial,
               (unsigned)stamp.sender,
               cts_memory_diagnose(&cts_host_memory, payload, size,
                                   seed_of(stamp), 0));
     if (stream->from[stamp.sender].seen[stamp.serial]) {
-        cts_check("AM-13", stream->duplicates,
+        cts_check("AM-13", "message-repeated", stream->duplicates,
                   "message %u of rank %u arrived twice", (unsigned)stamp.serial,
                   (unsigned)stamp.sender);
         return UCS_OK;
@@ -124,13 +127,15 @@ static void await_stream(stream_t *stream, size_t total)
     /* Each arrival renews the deadline. */
     for (size_t arrived; (arrived = stream->arrived) < total;) {
         cts_context("%zu of %zu messages arrived", arrived, total);
-        cts_await("AM-13", "the rest", stream->arrived > arrived);
+        cts_await("AM-13", "await-messages", "the rest",
+                  stream->arrived > arrived);
         if (stream->polls_are_dear) {
             usleep(GATHER_MICROSECONDS);
         }
     }
     cts_context_clear();
-    cts_check("AM-14", stream->duplicates || (stream->early == 0),
+    cts_check("AM-14", "message-order",
+              stream->duplicates || (stream->early == 0),
               "message %zu overtook an earlier one", stream->early - 1);
 }
 

@@ -1,5 +1,5 @@
 /* Counters of messages that pass 2^31. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
 
 #include <string.h>
 
@@ -31,8 +31,9 @@ static ucs_status_t receive(void *arg, void *data, size_t length,
     } else if (serial == LATECOMER) {
         arrivals.has_latecomer = true;
     } else {
-        cts_fail("AM-13", "message %ju arrived in place of %ju",
-                 (uintmax_t)serial, (uintmax_t)arrivals.next);
+        cts_fail("AM-13", "message-order",
+                 "message %ju arrived in place of %ju", (uintmax_t)serial,
+                 (uintmax_t)arrivals.next);
     }
     return UCS_OK;
 }
@@ -42,8 +43,8 @@ static bool is_sent(uct_ep_h ep, uint64_t serial)
     ucs_status_t status = uct_ep_am_short(ep, WRAP_ID, serial, NULL, 0);
 
     if ((status != UCS_OK) && (status != UCS_ERR_NO_RESOURCE)) {
-        cts_fail("AM-01", "message %ju gave %s", (uintmax_t)serial,
-                 cts_ucs_name(status));
+        cts_fail("AM-01", "wrong-status", "message %ju gave %s",
+                 (uintmax_t)serial, cts_status_fact(status));
     }
     return status == UCS_OK;
 }
@@ -54,11 +55,11 @@ static void send_range(uct_ep_h ep, uint64_t first, uint64_t end)
         if (!is_sent(ep, serial)) {
             while (cts_progress() != 0) {
             }
-            cts_await("AM-15", "a refused message to be accepted",
-                      is_sent(ep, serial));
+            cts_await("AM-15", "await-accepted",
+                      "a refused message to be accepted", is_sent(ep, serial));
         }
     }
-    cts_await("AM-13", "all messages", arrivals.next == end);
+    cts_await("AM-13", "await-messages", "all messages", arrivals.next == end);
 }
 
 /* One process is both sides, which is several times as fast as two. */
@@ -74,7 +75,8 @@ static void wrap(cts_t *t)
     start = cts_cpu_time();
     send_range(busy, 0, SAMPLE);
     if ((cts_cpu_time() - start) / SAMPLE * MESSAGES > MAX_CPU_SECONDS) {
-        cts_skip("2^31 messages would take more than %d s", MAX_CPU_SECONDS);
+        cts_skip("too-slow", "2^31 messages would take more than %d s",
+                 MAX_CPU_SECONDS);
     }
     send_range(busy, SAMPLE, MESSAGES);
 
@@ -82,9 +84,10 @@ static void wrap(cts_t *t)
         ++sent;
     }
     cts_context("an idle endpoint sent into a full queue after 2^31 messages");
-    cts_await("AM-15", "a refused message to be accepted",
+    cts_context_fact("step", "idle-endpoint");
+    cts_await("AM-15", "await-accepted", "a refused message to be accepted",
               is_sent(idle, LATECOMER));
-    cts_await("AM-13", "all messages",
+    cts_await("AM-13", "await-messages", "all messages",
               (arrivals.next == sent) && arrivals.has_latecomer);
 }
 

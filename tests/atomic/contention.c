@@ -2,6 +2,9 @@
 #include "width.h"
 
 #include <pthread.h>
+#include <uct-cts/process.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/region.h>
 
 typedef struct party {
     cts_t *t;
@@ -56,7 +59,8 @@ static uint64_t apply(party_t *party, cts_op_t op, uint64_t value)
     call.ep    = cts_ep(party->t);
     call.local = cts_iov(party->result, 0, width);
     if (cts_call_post(&call) == UCS_INPROGRESS) {
-        cts_await("COMP-01", "the completion of a fetch", comp.count == 1);
+        cts_await("COMP-01", "await-completion", "the completion of a fetch",
+                  comp.count == 1);
     }
     if (cts_op_info(op)->form == CTS_FORM_POST) {
         cts_check_ok("FENCE-01", uct_ep_fence(call.ep, 0));
@@ -94,7 +98,7 @@ static void post_and_look(party_t *party)
     apply(party, party->op, value);
     left  = cts_atomic_apply(party->op, party->last, value, 0) & mine;
     found = apply(party, party->probe, next - left);
-    cts_check(NULL, (found & mine) == left,
+    cts_check(NULL, "update-lost", (found & mine) == left,
               "an update was lost: the word holds 0x%jx, and its half 0x%jx "
               "should hold 0x%jx",
               (uintmax_t)found, (uintmax_t)mine, (uintmax_t)left);
@@ -167,7 +171,7 @@ static void settle(const party_t *party, uint64_t ledgers)
     const cts_op_info_t *info = cts_op_info(party->op);
     uint64_t word             = cts_region_load(party->region, 0, info->width);
 
-    cts_check(NULL,
+    cts_check(NULL, "chain-broken",
               (info->form == CTS_FORM_POST) ||
                       (ledgers == cts_mix(word, 0) - cts_mix(0, 0)),
               "an update was lost or a value fetched twice: what was fetched "

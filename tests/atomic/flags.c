@@ -1,5 +1,5 @@
 /* What an iface says of its atomics. */
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 #define POSTED \
     (CTS_BIT(UCT_ATOMIC_OP_ADD) | CTS_BIT(UCT_ATOMIC_OP_AND) | \
@@ -14,14 +14,14 @@ static void flags(cts_t *t)
     uint64_t fetching =
             attr->cap.atomic32.fop_flags | attr->cap.atomic64.fop_flags;
 
-    cts_expect("AMO-01", (posted & ~POSTED) == 0,
+    cts_expect("AMO-01", "post-flags", (posted & ~POSTED) == 0,
                "op_flags has the bits 0x%jx, which are no operation that can "
                "be posted",
                (uintmax_t)(posted & ~POSTED));
-    cts_expect("AMO-01", (fetching & ~FETCHING) == 0,
+    cts_expect("AMO-01", "fetch-flags", (fetching & ~FETCHING) == 0,
                "fop_flags has the bits 0x%jx, which are no operation",
                (uintmax_t)(fetching & ~FETCHING));
-    cts_expect("AMO-01",
+    cts_expect("AMO-01", "no-atomic-scope",
                ((posted | fetching) == 0) ||
                        (attr->cap.flags & (UCT_IFACE_FLAG_ATOMIC_CPU |
                                            UCT_IFACE_FLAG_ATOMIC_DEVICE)),

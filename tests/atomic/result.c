@@ -1,5 +1,5 @@
 /* The result of a fetch, where a wider store than its own would fault. */
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 static void result_at_edge(cts_t *t)
 {
@@ -17,8 +17,8 @@ static void result_at_edge(cts_t *t)
             if (cts_call_post(&(cts_call_t){
                         op, cts_ep(t), cts_iov(result, 0, width),
                         .region = region, .comp = &comp}) == UCS_INPROGRESS) {
-                cts_await("COMP-01", "the completion of a fetch",
-                          comp.count == 1);
+                cts_await("COMP-01", "await-completion",
+                          "the completion of a fetch", comp.count == 1);
             }
             cts_buffer_check(result, NULL);
         }

@@ -2,6 +2,8 @@
 #include "width.h"
 
 #include <string.h>
+#include <uct-cts/process.h>
+#include <uct-cts/region.h>
 
 /* Adjacent words, each with one operation in flight. */
 #define WORDS 256
@@ -19,8 +21,9 @@ typedef struct words {
 
 static void await_all(uct_completion_t *comp)
 {
-    cts_await("COMP-01", "the completions of the fetches", comp->count <= 1);
-    cts_check_equal("COMP-01", comp->count, 1);
+    cts_await("COMP-01", "await-completion", "the completions of the fetches",
+              comp->count <= 1);
+    cts_check_equal("COMP-01", "completion-count", comp->count, 1);
     cts_check_ok("COMP-05", comp->status);
 }
 
@@ -53,7 +56,7 @@ static void pass(cts_t *t, words_t *words, cts_op_t op)
                 cts_region_load(&results, i * info->width, info->width);
 
         if (fetched != former[i]) {
-            cts_fail(NULL,
+            cts_fail(NULL, "wrong-fetch",
                      "%s found 0x%jx in word %zu, which should hold 0x%jx",
                      info->name, (uintmax_t)fetched, i, (uintmax_t)former[i]);
         }
@@ -124,9 +127,10 @@ static void count_up(cts_t *t, cts_region_t *region, uint64_t first,
             await_all(&comp);
         }
         if ((status < UCS_OK) || (*fetched != next++)) {
-            cts_fail(
-                    "AMO-03", "a fetch-add gave %s and %ju, near operation %ju",
-                    cts_ucs_name(status), (uintmax_t)*fetched, (uintmax_t)next);
+            cts_fail("AMO-03", "wrong-fetch",
+                     "a fetch-add gave %s and %ju, near operation %ju",
+                     cts_status_fact(status), (uintmax_t)*fetched,
+                     (uintmax_t)next);
         }
     }
 }
@@ -139,7 +143,8 @@ static void wrap(cts_t *t)
     cts_region_store(region, 0, sizeof(uint64_t), 0);
     count_up(t, region, 0, WRAP_SAMPLE);
     if ((cts_cpu_time() - start) / WRAP_SAMPLE * WRAP_COUNT > MAX_CPU_SECONDS) {
-        cts_skip("2^31 operations would take more than %d s", MAX_CPU_SECONDS);
+        cts_skip("too-slow", "2^31 operations would take more than %d s",
+                 MAX_CPU_SECONDS);
     }
     count_up(t, region, WRAP_SAMPLE, WRAP_COUNT);
 }

@@ -1,5 +1,5 @@
 /* Each atomic operation computes the right value, in the right bytes. */
-#include <uct-cts.h>
+#include <uct-cts/region.h>
 
 /* Carries and signs at each byte, half and word; both guard bytes. */
 static const uint64_t edges[] = {0,
@@ -90,7 +90,10 @@ static void judge_word(cts_t *t, const cts_transfer_params_t *atomic,
     }
     if (!reported[symptom]) {
         reported[symptom] = true;
-        cts_expect(info->rule, false,
+        cts_fact("word", (symptom == UNCHANGED) ? "unchanged" :
+                         (symptom == CLEARED)   ? "cleared" :
+                                                  "other");
+        cts_expect(info->rule, "wrong-word", false,
                    "the word %s: %s of 0x%jx on 0x%jx left 0x%jx, not 0x%jx",
                    names[symptom], info->name, (uintmax_t)atomic->value,
                    (uintmax_t)atomic->initial, (uintmax_t)word,

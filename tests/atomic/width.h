@@ -5,7 +5,7 @@
 #ifndef CTS_TESTS_ATOMIC_WIDTH_H
 #define CTS_TESTS_ATOMIC_WIDTH_H
 
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* What a transport that cannot cross hosts says of a peer on another. */
 #include <string.h>
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/process.h>
 
 static void unreachable(cts_t *t)
 {
@@ -12,13 +13,15 @@ static void unreachable(cts_t *t)
     cts_oob_recv_idle(t, cts_peer(t), peer_kernel, sizeof(peer_kernel));
     if (strcmp(own_kernel, peer_kernel) == 0) {
         cts_skip(
+                "same-kernel",
                 "the hosts are containers on one kernel, and may share memory");
     }
 
     cts_address_get(cts_entity(t), NULL, &address);
     cts_oob_send(t, cts_peer(t), &address, sizeof(address));
     cts_oob_recv_idle(t, cts_peer(t), &address, sizeof(address));
-    cts_check("IFACE-14", !cts_is_reachable(cts_entity(t), &address),
+    cts_check("IFACE-14", "reachable",
+              !cts_is_reachable(cts_entity(t), &address),
               "an iface of another host is called reachable");
 }
 

@@ -1,6 +1,8 @@
 /* The same collectives, with the ranks laid out in other ways. */
 #include "workload.h"
 
+#include <uct-cts/gpu.h>
+
 static void each_collective(cts_t *t)
 {
     bool full     = cts_instance(t)->full_tier;

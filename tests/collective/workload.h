@@ -2,7 +2,7 @@
 #ifndef CTS_TESTS_WORKLOAD_H
 #define CTS_TESTS_WORKLOAD_H
 
-#include <uct-cts.h>
+#include <uct-cts/collective.h>
 
 /* The team makes its own ifaces and endpoints. */
 #define WORKLOAD_CASE(_body, ...) \

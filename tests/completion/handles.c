@@ -1,5 +1,5 @@
 /* What an operation does to its completion handle. */
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 #define COMPLETING \
     (CTS_EACH_ZCOPY | CTS_BIT(CTS_GET_BCOPY) | CTS_EACH_FETCH_ATOMIC)

@@ -1,5 +1,7 @@
 /* One handle for many operations, at once or one after the other. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/region.h>
+#include <uct-cts/steps.h>
 
 #define COMPLETING \
     (CTS_EACH_ZCOPY | CTS_BIT(CTS_GET_BCOPY) | CTS_BIT(CTS_FETCH_ADD32) | \
@@ -83,9 +85,10 @@ static ucs_status_t try_next(uct_completion_t *comp)
     batch.in_call = true;
     status        = cts_call(&call);
     batch.in_call = false;
-    cts_check(NULL,
+    cts_check(NULL, "wrong-status",
               !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
-              "%s gave %s", cts_op_info(job->op)->name, cts_ucs_name(status));
+              "%s gave %s", cts_op_info(job->op)->name,
+              cts_status_fact(status));
     batch.posted += status != UCS_ERR_NO_RESOURCE;
     return status;
 }
@@ -109,7 +112,8 @@ static void retire(void)
     for (; batch.retired < batch.posted; ++batch.retired) {
         const cts_transfer_params_t *job = &batch.jobs[batch.retired];
 
-        cts_check(NULL, holds_result(job, batch.locals[batch.retired]),
+        cts_check(NULL, "completion-early",
+                  holds_result(job, batch.locals[batch.retired]),
                   "the handle completed before its %s had finished",
                   cts_op_info(job->op)->name);
         cts_buffer_free(batch.locals[batch.retired]);
@@ -132,9 +136,10 @@ static void post_all(void)
     ucs_status_t status;
 
     while (batch.posted < JOBS) {
-        cts_await("AM-15", "a refused operation to be accepted",
+        cts_await("AM-15", "await-accepted",
+                  "a refused operation to be accepted",
                   (status = try_next(&batch.comp)) != UCS_ERR_NO_RESOURCE);
-        cts_check("COMP-01", batch.comp.count >= 1,
+        cts_check("COMP-01", "count-underflow", batch.comp.count >= 1,
                   "the count fell once too often");
         batch.comp.count += status == UCS_INPROGRESS;
     }
@@ -142,11 +147,13 @@ static void post_all(void)
 
 static void on_last(uct_completion_t *comp)
 {
-    cts_check("COMP-03", comp == &batch.comp,
+    cts_check("COMP-03", "other-completion", comp == &batch.comp,
               "the callback got another handle");
-    cts_check("COMP-03", batch.in_flight && (comp->count == 0),
+    cts_check("COMP-03", "completion-early",
+              batch.in_flight && (comp->count == 0),
               "the callback ran with a count of %d", comp->count);
-    cts_check("COMP-03", ++batch.callbacks == 1, "the callback ran twice");
+    cts_check("COMP-03", "completion-repeated", ++batch.callbacks == 1,
+              "the callback ran twice");
     retire();
 }
 
@@ -157,12 +164,12 @@ static void shared(cts_t *t)
         batch.comp = (uct_completion_t){on_last, 1, UCS_OK};
         post_all();
         batch.in_flight = --batch.comp.count > 0;
-        cts_await("COMP-04", "the callback of the handle",
+        cts_await("COMP-04", "await-completion", "the callback of the handle",
                   !batch.in_flight || (batch.callbacks > 0));
         retire();
     }
     finish_batch(t);
-    cts_check_equal("COMP-04", batch.comp.count, 0);
+    cts_check_equal("COMP-04", "completion-count", batch.comp.count, 0);
     cts_check_ok("COMP-05", batch.comp.status);
 }
 
@@ -178,11 +185,13 @@ static void no_callback(cts_t *t)
     if (cts_is(t, CTS_INITIATOR)) {
         batch.comp = (uct_completion_t){NULL, 1, UCS_OK};
         post_all();
-        cts_await("COMP-01", "the count to fall", batch.comp.count <= 1);
+        cts_await("COMP-01", "await-count", "the count to fall",
+                  batch.comp.count <= 1);
         retire();
     }
     finish_batch(t);
-    cts_check_equal("COMP-01", batch.comp.count, cts_is(t, CTS_INITIATOR));
+    cts_check_equal("COMP-01", "completion-count", batch.comp.count,
+                    cts_is(t, CTS_INITIATOR));
 }
 
 CTS_CASE(no_callback,
@@ -205,7 +214,8 @@ static void first_error(cts_t *t)
         cts_check_status("COMP-05", batch.comp.status, UCS_ERR_CANCELED);
 
         post_all();
-        cts_await("COMP-01", "the count to fall", batch.comp.count <= 1);
+        cts_await("COMP-01", "await-count", "the count to fall",
+                  batch.comp.count <= 1);
         cts_check_status("COMP-05", batch.comp.status, UCS_ERR_CANCELED);
         retire();
     }
@@ -245,9 +255,10 @@ static bool is_chain_done(uct_completion_t *comp)
 
 static void on_link(uct_completion_t *comp)
 {
-    cts_check("COMP-01", !batch.in_call,
+    cts_check("COMP-01", "completion-in-call", !batch.in_call,
               "the completion ran before the call had returned");
-    cts_check("COMP-03", batch.in_flight, "the completion ran twice");
+    cts_check("COMP-03", "completion-repeated", batch.in_flight,
+              "the completion ran twice");
     cts_check_ok("COMP-05", comp->status);
     batch.in_flight = false;
     retire();
@@ -261,11 +272,11 @@ static void on_link(uct_completion_t *comp)
 static void chain(cts_t *t)
 {
     plan_batch(t, 1);
-    cts_await("COMP-07", "the chain of operations to end",
+    cts_await("COMP-07", "await-chain", "the chain of operations to end",
               !cts_is(t, CTS_INITIATOR) || is_chain_done(NULL));
     finish_batch(t);
     if (cts_is(t, CTS_INITIATOR) && (batch.callbacks == 0)) {
-        cts_skip("completes each operation at once");
+        cts_skip("never-in-progress", "completes each operation at once");
     }
 }
 

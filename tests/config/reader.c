@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 void *reader_read(const reader_t *reader, const char *prefix, const char *file)
 {
@@ -31,12 +32,14 @@ void reader_get(const reader_t *reader, void *config,
 {
     cts_context("%s %s %s", reader->name, key->is_list ? "list" : "key",
                 key->to_get);
+    cts_context_fact("key", key->is_list ? "list" : "scalar");
     memset(value, CTS_POISON, VALUE_MAX);
     cts_check_ok("CFG-03",
                  uct_config_get(config, key->to_get, value, VALUE_MAX));
 
     /* For an empty list, UCX writes nothing at all. */
-    if (!cts_expect("CFG-03", memchr(value, '\0', VALUE_MAX) != NULL,
+    if (!cts_expect("CFG-03", "unterminated",
+                    memchr(value, '\0', VALUE_MAX) != NULL,
                     "the value is not terminated")) {
         value[0] = '\0';
     }
@@ -67,7 +70,8 @@ static void run_on(cts_t *t, const char *name,
 
     /* UCT gives each iface and each manager some keys. */
     cts_check(
-            "CFG-03", (reader.key_count > 0) || (strcmp(name, "md") == 0),
+            "CFG-03", "no-table",
+            (reader.key_count > 0) || (strcmp(name, "md") == 0),
             "uct_config_get denies a key of each table that could be its own");
     check(&reader);
     free(reader.keys);

@@ -2,7 +2,7 @@
 #ifndef CTS_TESTS_READER_H
 #define CTS_TESTS_READER_H
 
-#include <uct-cts.h>
+#include <uct-cts/config.h>
 
 /* Ample, because a list that does not fit overruns the buffer. */
 #define VALUE_MAX 4096

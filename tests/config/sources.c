@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
 #include <unistd.h>
 
 static void set_variable(const char *start, const cts_config_key_t *key,
@@ -25,7 +27,7 @@ static void expect_value(const reader_t *reader, const cts_config_key_t *key,
     char found[VALUE_MAX];
 
     reader_get(reader, config, key, found);
-    cts_expect(rule, strcmp(found, expected) == 0,
+    cts_expect(rule, "wrong-value", strcmp(found, expected) == 0,
                "%s: found '%s', expected '%s'", why, found, expected);
     uct_config_release(config);
 }
@@ -139,7 +141,8 @@ static void outlive_config(cts_t *t)
 
         chunks[i] = memset(cts_alloc(size), CTS_POISON, size);
     }
-    cts_check_equal("CFG-05", cts_entity(t)->attr.max_num_eps, 77);
+    cts_check_equal("CFG-05", "setting-ignored",
+                    cts_entity(t)->attr.max_num_eps, 77);
     path = cts_pair_open(t, cts_entity(t));
     cts_pair_check(&path, CTS_EACH_OP);
     for (size_t i = 0; i < CTS_COUNT(chunks); ++i) {

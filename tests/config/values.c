@@ -4,15 +4,17 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 static void expect_unknown(void *config, const char *name, const char *what)
 {
     char value[VALUE_MAX];
     ucs_status_t status = uct_config_get(config, name, value, sizeof(value));
 
-    cts_expect("CFG-03",
+    cts_expect("CFG-03", "got-bad-key",
                (status == UCS_ERR_NO_ELEM) || (status == UCS_ERR_INVALID_PARAM),
-               "getting %s, '%s', gave %s", what, name, cts_ucs_name(status));
+               "getting %s, '%s', gave %s", what, name,
+               cts_status_fact(status));
     cts_log_allow();
     cts_check_status("CFG-06", uct_config_modify(config, name, "1"),
                      UCS_ERR_NO_ELEM);
@@ -32,6 +34,7 @@ static void check_unknown_keys(const reader_t *reader)
     if (reader->key_count > 0) {
         snprintf(name, strlen(reader->keys[0].to_get), "%s",
                  reader->keys[0].to_get);
+        cts_context_fact("name", "prefix");
         expect_unknown(config, name, "the start of a key");
     }
     uct_config_release(config);
@@ -47,6 +50,7 @@ static void retired_key(cts_t *t)
 
     /* UCX still lists this one for every iface, with no value behind it. */
     cts_context("MAX_SHORT");
+    cts_context_fact("key", "retired");
     expect_unknown(config, "MAX_SHORT", "a retired key");
     uct_config_release(config);
 }
@@ -63,12 +67,12 @@ static bool check_room(void *config, const char *key, const char *whole,
 
     memset(value - CTS_GUARD_SIZE, CTS_POISON, room + (2 * CTS_GUARD_SIZE));
     status = uct_config_get(config, key, value, room);
-    cts_check("CFG-04",
+    cts_check("CFG-04", "value-overrun",
               cts_is_poison(value - CTS_GUARD_SIZE, CTS_GUARD_SIZE) &&
                       cts_is_poison(value + room, CTS_GUARD_SIZE),
               "more than %zu bytes were written", room);
     if ((length > 0) && (room > length + 1)) {
-        cts_check("CFG-03",
+        cts_check("CFG-03", "cut-wrongly",
                   (status == UCS_OK) && (strncmp(value, whole, room) == 0),
                   "'%s' came as '%.*s' in %zu bytes", whole, (int)room, value,
                   room);
@@ -101,7 +105,8 @@ static void check_short_buffers(const reader_t *reader)
                             room) &&
                 !told[is_number]) {
                 told[is_number] = true;
-                cts_expect("CFG-03", false,
+                cts_fact("value", is_number ? "number" : "text");
+                cts_expect("CFG-03", "cut-unterminated", false,
                            "%s cut to %zu bytes is not terminated",
                            is_number ? "a number" : "text", room);
             }
@@ -139,15 +144,15 @@ static void check_modify(const reader_t *reader)
         cts_check_ok("CFG-05", cts_config_modify(resource, config,
                                                  key->to_modify, value));
         reader_get(reader, config, key, found);
-        cts_expect("CFG-05", strcmp(found, value) == 0,
+        cts_expect("CFG-05", "wrong-value", strcmp(found, value) == 0,
                    "'%s' reads back as '%s'", value, found);
 
         later = reader_read(reader, NULL, NULL);
         reader_get(reader, twin, key, found);
-        cts_check("CFG-05", strcmp(found, old) == 0,
+        cts_check("CFG-05", "older-changed", strcmp(found, old) == 0,
                   "an older object changed too");
         reader_get(reader, later, key, found);
-        cts_check("CFG-05", strcmp(found, old) == 0,
+        cts_check("CFG-05", "later-changed", strcmp(found, old) == 0,
                   "a later object changed too");
         uct_config_release(later);
         uct_config_release(config);
@@ -187,10 +192,10 @@ static void check_bad_values(const reader_t *reader)
         reader_get(reader, config, key, found);
 
         /* A key of text takes anything. */
-        cts_expect("CFG-06",
+        cts_expect("CFG-06", "bad-value-taken",
                    strcmp(found, (status == UCS_OK) ? "?!" : old) == 0,
                    "setting '?!' gave %s, and '%s' became '%s'",
-                   cts_ucs_name(status), old, found);
+                   cts_status_fact(status), old, found);
     }
     uct_config_release(config);
 }

@@ -1,5 +1,5 @@
 /* The list of components, and what each says of itself. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,12 +29,14 @@ static void components(cts_t *t)
         uct_component_attr_t attr;
 
         cts_context("component %u", i);
-        cts_check("ENUM-01", list[i] != NULL, "the handle is NULL");
+        cts_check("ENUM-01", "null-handle", list[i] != NULL,
+                  "the handle is NULL");
         attr = query(list[i], UCT_COMPONENT_ATTR_FIELD_NAME);
         cts_check_name("ENUM-02", attr.name);
         for (unsigned j = 0; j < i; ++j) {
-            cts_check("ENUM-01", list[i] != list[j], "it is listed twice");
-            cts_check("ENUM-02",
+            cts_check("ENUM-01", "listed-twice", list[i] != list[j],
+                      "it is listed twice");
+            cts_check("ENUM-02", "name-repeated",
                       strcmp(query(list[j], UCT_COMPONENT_ATTR_FIELD_NAME).name,
                              attr.name) != 0,
                       "two components are called %s", attr.name);
@@ -45,11 +47,12 @@ static void components(cts_t *t)
     for (unsigned round = 0; round < 3; ++round) {
         cts_context("query %u", round + 2);
         cts_check_ok("ENUM-01", uct_query_components(&again, &count_again));
-        cts_check_equal("ENUM-01", count_again, count);
-        cts_check("ENUM-01",
+        cts_check_equal("ENUM-01", "count-changed", count_again, count);
+        cts_check("ENUM-01", "list-changed",
                   memcmp(list, again, count * sizeof(uct_component_h)) == 0,
                   "other components are listed than before");
-        cts_check("ENUM-01", list != again, "two callers share one list");
+        cts_check("ENUM-01", "list-shared", list != again,
+                  "two callers share one list");
         explicit_bzero(again, count * sizeof(uct_component_h));
         uct_release_component_list(again);
     }
@@ -61,7 +64,7 @@ CTS_CASE(components,
          .rules = "ENUM-01 ENUM-02", .setup = CTS_SETUP_NOTHING, .ranks = 1);
 
 #define CHECK_FIELD(_bit, _field) \
-    cts_check("ENUM-03", \
+    cts_check("ENUM-03", "field-mask", \
               cts_is_poison(&attr->_field, sizeof(attr->_field)) == \
                       !(fields & UCT_COMPONENT_ATTR_FIELD_##_bit), \
               #_field " was %s", \
@@ -84,23 +87,24 @@ static void check_fields(uct_component_h component, uint64_t fields,
     CHECK_FIELD(NAME, name);
     CHECK_FIELD(FLAGS, flags);
     CHECK_FIELD(MD_RESOURCE_COUNT, md_resource_count);
-    cts_check("ENUM-03",
+    cts_check("ENUM-03", "overrun",
               (attr->field_mask == fields) && (attr->md_resources == domains) &&
                       cts_is_poison(&attr[1], sizeof(*attr)),
               "the mask, the array's address or the bytes behind were written");
     if (fields & UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT) {
-        cts_check_equal("ENUM-04", attr->md_resource_count, count);
+        cts_check_equal("ENUM-04", "count-changed", attr->md_resource_count,
+                        count);
     }
 
     for (unsigned i = 0; wants_list && (i < count); ++i) {
         cts_check_name("ENUM-04", domains[i].md_name);
         for (unsigned j = 0; j < i; ++j) {
-            cts_check("ENUM-04",
+            cts_check("ENUM-04", "listed-twice",
                       strcmp(domains[i].md_name, domains[j].md_name) != 0,
                       "%s is listed twice", domains[i].md_name);
         }
     }
-    cts_check(wants_list ? "ENUM-04" : "ENUM-03",
+    cts_check(wants_list ? "ENUM-04" : "ENUM-03", "array-overrun",
               cts_is_poison(&domains[wants_list ? count : 0],
                             2 * sizeof(*domains)),
               "more memory domains were written than were asked for");

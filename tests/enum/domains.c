@@ -1,5 +1,6 @@
 /* Memory domains open, and list their transports. */
-#include <uct-cts.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
 
 #include <string.h>
 #include <ucs/sys/topo/base/topo.h>
@@ -15,16 +16,17 @@ static void check_resources(cts_t *t, uct_md_h md)
     for (unsigned i = 0; i < count; ++i) {
         cts_check_name("ENUM-06", list[i].tl_name);
         cts_check_name("ENUM-06", list[i].dev_name);
-        cts_check("ENUM-06", (unsigned)list[i].dev_type < UCT_DEVICE_TYPE_LAST,
+        cts_check("ENUM-06", "device-type",
+                  (unsigned)list[i].dev_type < UCT_DEVICE_TYPE_LAST,
                   "%s has the dev_type %d", list[i].dev_name, list[i].dev_type);
-        cts_check("ENUM-06",
+        cts_check("ENUM-06", "sys-device",
                   (list[i].sys_device == UCS_SYS_DEVICE_ID_UNKNOWN) ||
                           (ucs_topo_get_device_bus_id(list[i].sys_device,
                                                       &bus) == UCS_OK),
                   "%s has the sys_device %u, which does not exist",
                   list[i].dev_name, list[i].sys_device);
         for (unsigned j = 0; j < i; ++j) {
-            cts_check("ENUM-06",
+            cts_check("ENUM-06", "listed-twice",
                       (strcmp(list[i].tl_name, list[j].tl_name) != 0) ||
                               (strcmp(list[i].dev_name, list[j].dev_name) != 0),
                       "%s/%s is listed twice", list[i].tl_name,
@@ -34,8 +36,8 @@ static void check_resources(cts_t *t, uct_md_h md)
                    (strcmp(list[i].dev_name, own->device) == 0) &&
                    (list[i].dev_type == own->device_type);
     }
-    cts_check("ENUM-06", matches == 1, "%s/%s is not listed as it was before",
-              own->tl, own->device);
+    cts_check("ENUM-06", "list-changed", matches == 1,
+              "%s/%s is not listed as it was before", own->tl, own->device);
     uct_release_tl_resource_list(list);
 }
 

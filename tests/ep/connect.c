@@ -1,5 +1,7 @@
 /* The ways to make an endpoint. */
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
 
 #include <string.h>
 
@@ -108,7 +110,7 @@ static void connect_by_hand(cts_pair_t *path, uct_ep_params_t *params,
     if (path->ep != NULL) {
         cts_ep_adopt(path->entity, path->ep);
     }
-    cts_check("EP-04",
+    cts_check("EP-04", "address-changed",
               (memcmp(device->data, address.device, device->length) == 0) &&
                       (memcmp(other->data, to_ep ? address.ep : address.iface,
                               other->length) == 0),

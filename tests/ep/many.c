@@ -1,5 +1,7 @@
 /* Many endpoints, side by side and one after another. */
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
 
 #include <stdlib.h>
 

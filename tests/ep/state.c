@@ -1,5 +1,7 @@
 /* Checking an endpoint, and destroying one that is in use. */
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/ranks.h>
 
 #define IN_FLIGHT_MAX 4096
 
@@ -65,7 +67,7 @@ static void destroy_in_flight(cts_t *t)
     }
     for (unsigned pass = 0; pass < 2; ++pass) {
         for (size_t i = 0; i < count; ++i) {
-            cts_check("EP-10",
+            cts_check("EP-10", "completion-runs",
                       (counters[i].calls == 1) && (counters[i].comp.count == 0),
                       "%s, completion %zu of %zu has run %u times",
                       (pass == 0) ? "when uct_ep_destroy returns" : "later",
@@ -91,18 +93,20 @@ static void check_once(const cts_pair_t *path, counted_t *counter)
         cts_log_allow();
     }
     cts_await(
-            "EP-11", "uct_ep_check to be accepted",
+            "EP-11", "await-check-accepted", "uct_ep_check to be accepted",
             (status = uct_ep_check(path->ep, 0, (uct_completion_t *)counter)) !=
                     UCS_ERR_NO_RESOURCE);
-    cts_check("EP-11", status >= UCS_OK, "uct_ep_check gave %s",
-              cts_ucs_name(status));
+    cts_check("EP-11", "wrong-status", status >= UCS_OK, "uct_ep_check gave %s",
+              cts_status_fact(status));
     if (counter != NULL) {
         cts_log_forbid();
-        cts_await("EP-11", "the check to complete",
+        cts_await("EP-11", "await-check", "the check to complete",
                   (status == UCS_OK) || (counter->calls > 0));
         cts_ep_flush(path->ep);
-        cts_check_equal("EP-11", counter->calls, status == UCS_INPROGRESS);
-        cts_check_equal("EP-11", counter->comp.count, status == UCS_OK);
+        cts_check_equal("EP-11", "completion-runs", counter->calls,
+                        status == UCS_INPROGRESS);
+        cts_check_equal("EP-11", "completion-count", counter->comp.count,
+                        status == UCS_OK);
         cts_check_ok("EP-11", counter->comp.status);
     }
 }
@@ -126,10 +130,10 @@ static void check_live_peer(cts_t *t)
     }
     cts_ping(&path, 8);
     cts_progress_for(0.001);
-    cts_check("EP-11", path.entity->errors.count == 0,
+    cts_check("EP-11", "healthy-peer-error", path.entity->errors.count == 0,
               "the error handler was called with %s",
-              cts_ucs_name(path.entity->errors.status));
-    cts_check("EP-11",
+              cts_status_fact(path.entity->errors.status));
+    cts_check("EP-11", "check-delivered",
               (path.inbox == NULL) || (cts_inbox_count(cts_inbox(t)) +
                                                cts_inbox_count(path.inbox) ==
                                        0),

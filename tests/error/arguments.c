@@ -1,5 +1,6 @@
 /* Bad arguments, where the build or the iface promises to report them. */
-#include <uct-cts.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/region.h>
 
 /* Longer limits cannot be overstepped cheaply. */
 #define ROOM (2 * CTS_MIB)
@@ -63,7 +64,7 @@ static ucs_status_t answer_to(const cts_call_t *call)
 {
     ucs_status_t status;
 
-    cts_await(NULL, "a call to be answered",
+    cts_await(NULL, "await-answer", "a call to be answered",
               (status = cts_call(call)) != UCS_ERR_NO_RESOURCE);
     return status;
 }
@@ -73,8 +74,9 @@ static void check_target_unchanged(bench_t *bench)
     const cts_buffer_t *buffer = bench->region->buffer;
 
     if (cts_is(bench->t, CTS_TARGET)) {
-        cts_check(NULL, bench->arrived == 0, "a refused message arrived");
-        cts_check(NULL,
+        cts_check(NULL, "refused-arrived", bench->arrived == 0,
+                  "a refused message arrived");
+        cts_check(NULL, "refused-wrote",
                   cts_memory_scan_byte(buffer->memory, buffer->data,
                                        buffer->length,
                                        buffer->guard) == buffer->length,
@@ -112,21 +114,25 @@ static void check_no_effect(bench_t *bench, bool refused)
 }
 
 static void expect_refusal(bench_t *bench, const cts_call_t *call,
-                           const char *what)
+                           const char *argument, const char *what)
 {
     ucs_status_t status = UCS_ERR_INVALID_PARAM;
 
     cts_context("%s with %s", cts_op_info(call->op)->name, what);
+    cts_context_fact("op", "%s", cts_op_info(call->op)->name);
+    cts_context_fact("argument", "%s", argument);
     if (cts_is(bench->t, CTS_INITIATOR)) {
         cts_log_allow();
         status = answer_to(call);
         cts_log_forbid();
-        cts_expect(NULL, status == UCS_ERR_INVALID_PARAM, "it was %s%s",
+        cts_context_fact("accepted", "%d", !UCS_STATUS_IS_ERR(status));
+        cts_expect(NULL, "not-refused", status == UCS_ERR_INVALID_PARAM,
+                   "it was %s%s",
                    UCS_STATUS_IS_ERR(status) ? "refused with " : "accepted",
                    UCS_STATUS_IS_ERR(status) ? cts_ucs_name(status) : "");
     }
     check_no_effect(bench, UCS_STATUS_IS_ERR(status));
-    cts_check(NULL,
+    cts_check(NULL, "refused-completed",
               !UCS_STATUS_IS_ERR(status) || (bench->completion.count == 1),
               "a refused operation completed");
 }
@@ -158,17 +164,18 @@ static void overstep(bench_t *bench, cts_op_t op)
     if ((limits.max < ROOM) && (op != CTS_AM_BCOPY) && (op != CTS_PUT_BCOPY)) {
         call              = good_call(bench, op);
         call.local.length = limits.max + 1;
-        expect_refusal(bench, &call, "a byte too many");
+        expect_refusal(bench, &call, "length", "a byte too many");
     }
     if (op == CTS_AM_ZCOPY) {
         call               = good_call(bench, op);
         call.header        = bench->source->data;
         call.header_length = limits.max_header + 1;
-        expect_refusal(bench, &call, "too long a header");
+        expect_refusal(bench, &call, "header", "too long a header");
 
         call.header_length = CTS_MIN(limits.max_header, 1);
         call.local.length  = limits.max + 1 - call.header_length;
-        expect_refusal(bench, &call, "a header that makes it too long");
+        expect_refusal(bench, &call, "header",
+                       "a header that makes it too long");
     }
     if (entries <= CTS_IOV_MAX) {
         call           = good_call(bench, op);
@@ -177,13 +184,13 @@ static void overstep(bench_t *bench, cts_op_t op)
         for (size_t i = 0; i <= entries; ++i) {
             bench->iov[i] = cts_iov(bench->source, i, CTS_MAX(limits.min, 1));
         }
-        expect_refusal(bench, &call, "an entry too many");
+        expect_refusal(bench, &call, "iovcnt", "an entry too many");
     }
     for (size_t i = 0; (CTS_BIT(op) & CTS_EACH_AM_FORM) && (i < CTS_COUNT(ids));
          ++i) {
         call    = good_call(bench, op);
         call.id = ids[i];
-        expect_refusal(bench, &call, "an id out of range");
+        expect_refusal(bench, &call, "id", "an id out of range");
     }
 }
 
@@ -222,12 +229,12 @@ static void overlong_pack(cts_t *t)
 
     if (cts_is(t, CTS_INITIATOR)) {
         cts_log_allow();
-        cts_await(NULL, "a call to be answered",
+        cts_await(NULL, "await-answer", "a call to be answered",
                   (result = uct_ep_am_bcopy(cts_ep(t), BAD_ID, pack_too_much,
                                             &max, 0)) != UCS_ERR_NO_RESOURCE);
         cts_log_forbid();
-        cts_check(NULL, result < 0, "%zd bytes were accepted; the limit is %zu",
-                  result, max);
+        cts_check(NULL, "over-limit", result < 0,
+                  "%zd bytes were accepted; the limit is %zu", result, max);
     }
     check_no_effect(bench, true);
 }
@@ -253,10 +260,10 @@ static void expect_report(bench_t *bench, const cts_call_t *call)
     if (cts_is(t, CTS_INITIATOR)) {
         ucs_status_t status = answer_to(call);
 
-        cts_await(NULL, "any report of the error",
+        cts_await(NULL, "await-error-report", "any report of the error",
                   UCS_STATUS_IS_ERR(status) || (entity->errors.count > 0) ||
                           (bench->completion.status != UCS_OK));
-        cts_await(NULL, "the failed operation to complete",
+        cts_await(NULL, "await-completion", "the failed operation to complete",
                   (status != UCS_INPROGRESS) || (bench->completion.count == 0));
     }
     cts_barrier(t);

@@ -2,6 +2,8 @@
 #include "failure.h"
 
 #include <string.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/ranks.h>
 
 /* A stream that has carried traffic, so that nothing is left to set up. */
 static cts_stream_t *open_used_stream(cts_t *t, unsigned flags)
@@ -50,13 +52,14 @@ static void failing_call(cts_t *t)
     if ((status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE)) {
         failure_provoke(t, failure, stream);
     } else {
-        cts_await("ERR-19", "the error handler, after a call had failed",
+        cts_await("ERR-19", "await-error-handler",
+                  "the error handler, after a call had failed",
                   failure->calls > 0);
-        cts_expect("ERR-18", status == failure->status,
+        cts_expect("ERR-18", "status-differs", status == failure->status,
                    "the call gave %s, and the error handler got %s",
-                   cts_ucs_name(status), cts_ucs_name(failure->status));
+                   cts_status_fact(status), cts_ucs_name(failure->status));
     }
-    cts_expect("ERR-17", !failure->outside_progress,
+    cts_expect("ERR-17", "handler-in-call", !failure->outside_progress,
                "the error handler ran inside the call that met the failure");
     failure_clean_up(t, stream);
 }
@@ -79,23 +82,24 @@ static void check(cts_t *t)
     /* An answer that is kept from these must not serve for the last. */
     for (unsigned i = 0; i < 3; ++i) {
         status = uct_ep_check(cts_ep(t), 0, NULL);
-        cts_check("ERR-02",
+        cts_check("ERR-02", "wrong-status",
                   !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
                   "uct_ep_check gave %s for a healthy peer",
-                  cts_ucs_name(status));
+                  cts_status_fact(status));
         cts_transfer_flush(t);
         cts_barrier(t);
     }
     failure_kill(t, 1);
     failure = failure_expect(cts_ep(t));
-    cts_await(NULL, "uct_ep_check to be accepted",
+    cts_await(NULL, "await-check-accepted", "uct_ep_check to be accepted",
               (status = uct_ep_check(cts_ep(t), 0, NULL)) !=
                       UCS_ERR_NO_RESOURCE);
     if (status == UCS_INPROGRESS) {
         status = uct_ep_check(cts_ep(t), 0, &completion);
     }
     cts_await(
-            NULL, "any report of the dead peer after uct_ep_check",
+            NULL, "await-error-report",
+            "any report of the dead peer after uct_ep_check",
             UCS_STATUS_IS_ERR(status) || (failure->calls > 0) ||
                     ((completion.count == 0) && (completion.status != UCS_OK)));
     cts_abandon_traffic(t);
@@ -123,7 +127,7 @@ static void keepalive(cts_t *t)
     cts_progress_for(0.01);
     failure_kill(t, 1);
     failure = failure_expect(cts_ep(t));
-    cts_await(NULL, "the error handler of an idle endpoint",
+    cts_await(NULL, "await-idle-error", "the error handler of an idle endpoint",
               failure->calls > 0);
     failure_expect_once(failure);
     cts_abandon_traffic(t);
@@ -147,10 +151,12 @@ static void peer_check(cts_t *t)
     }
     failure = failure_expect(stream->ep);
     failure_kill(t, 1);
-    cts_await(NULL, "a send with PEER_CHECK to be accepted or to fail",
+    cts_await(NULL, "await-peer-check",
+              "a send with PEER_CHECK to be accepted or to fail",
               (failure->calls > 0) ||
                       (cts_stream_try(stream) != UCS_ERR_NO_RESOURCE));
-    cts_await(NULL, "the error handler, after a send with PEER_CHECK",
+    cts_await(NULL, "await-error-handler",
+              "the error handler, after a send with PEER_CHECK",
               failure->calls > 0);
     failure_clean_up(t, stream);
 }
@@ -164,7 +170,7 @@ CTS_CASE(peer_check,
 #else
 static void peer_check(cts_t *t)
 {
-    cts_skip("UCT_SEND_FLAG_PEER_CHECK came with UCX 1.13");
+    cts_skip("no-peer-check", "UCT_SEND_FLAG_PEER_CHECK came with UCX 1.13");
 }
 
 CTS_CASE(peer_check, .about = "One send with PEER_CHECK finds a killed peer.",
@@ -201,7 +207,8 @@ static void connect_to_dead(cts_t *t)
         failure_check(t, failure);
         cts_ep_close(entity, ep);
     }
-    cts_await(NULL, "uct_iface_flush to give OK after a failed connect",
+    cts_await(NULL, "await-iface-flush",
+              "uct_iface_flush to give OK after a failed connect",
               uct_iface_flush(entity->iface, 0, NULL) == UCS_OK);
 }
 

@@ -1,6 +1,9 @@
 #include "failure.h"
 
 #include <pthread.h>
+#include <uct-cts/flow.h>
+#include <uct-cts/process.h>
+#include <uct-cts/ranks.h>
 
 #define FAILURES_MAX 128
 
@@ -18,20 +21,21 @@ static ucs_status_t on_error(void *arg, uct_ep_h ep, ucs_status_t status)
 {
     failure_t *failure = NULL;
 
-    cts_check("ERR-01", arg == &record,
+    cts_check("ERR-01", "handler-argument", arg == &record,
               "the error handler was given another argument");
-    cts_check("ERR-02", pthread_equal(pthread_self(), record.thread),
+    cts_check("ERR-02", "handler-thread",
+              pthread_equal(pthread_self(), record.thread),
               "the error handler ran on another thread than the worker's");
     for (size_t i = 0; i < record.count; ++i) {
         failure = (record.failures[i].ep == ep) ? &record.failures[i] : failure;
     }
-    cts_check("ERR-02", failure != NULL,
+    cts_check("ERR-02", "healthy-peer-error", failure != NULL,
               "the error handler was called with %s for no endpoint whose peer "
               "is gone",
-              cts_ucs_name(status));
-    cts_check("ERR-01",
+              cts_status_fact(status));
+    cts_check("ERR-01", "handler-status",
               UCS_STATUS_IS_ERR(status) && (status != UCS_ERR_NO_RESOURCE),
-              "the error handler was given %s", cts_ucs_name(status));
+              "the error handler was given %s", cts_status_fact(status));
 
     if (failure->calls++ == 0) {
         failure->status           = status;
@@ -114,9 +118,10 @@ void failure_provoke(cts_t *t, failure_t *failure, cts_stream_t *stream)
 {
     provocation_t provocation = {t, failure, stream};
 
-    cts_await((stream != NULL) ? "ERR-01" : NULL, "the error handler",
-              provoke(&provocation));
-    cts_await("ERR-19", "the error handler, after an operation had failed",
+    cts_await((stream != NULL) ? "ERR-01" : NULL, "await-error-handler",
+              "the error handler", provoke(&provocation));
+    cts_await("ERR-19", "await-late-handler",
+              "the error handler, after an operation had failed",
               failure->calls > 0);
 }
 
@@ -130,15 +135,16 @@ void failure_expect_once(const failure_t *failure)
     for (unsigned round = 0; round < PATIENCE_ROUNDS; ++round) {
         cts_progress();
     }
-    cts_expect("ERR-02", failure->calls == 1,
-               "the error handler ran %u times for one endpoint",
-               failure->calls);
+    cts_expect("ERR-02", "error-handler-repeated", failure->calls == 1,
+               "the error handler ran %s times for one endpoint",
+               cts_fact("runs", "%u", failure->calls));
 }
 
 void failure_clean_up(cts_t *t, cts_stream_t *stream)
 {
     cts_context_clear();
     cts_stream_discard(stream);
-    cts_await("ERR-04", "uct_iface_flush to give OK after a failure",
+    cts_await("ERR-04", "await-iface-flush",
+              "uct_iface_flush to give OK after a failure",
               uct_iface_flush(cts_entity(t)->iface, 0, NULL) == UCS_OK);
 }

@@ -5,7 +5,7 @@
 #ifndef CTS_FAILURE_H
 #define CTS_FAILURE_H
 
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 /* The rest of a descriptor. */
 #define FAILURE_CASE(_each, _flags) \

@@ -2,6 +2,10 @@
  */
 #include "failure.h"
 
+#include <uct-cts/flow.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/steps.h>
+
 #define ENDPOINTS 70
 
 static ucs_status_t outcome(cts_t *t, cts_op_t op, cts_region_t *region)
@@ -13,10 +17,12 @@ static ucs_status_t outcome(cts_t *t, cts_op_t op, cts_region_t *region)
                                         .unchecked = true});
     ucs_status_t status;
 
-    cts_await(NULL, "an operation on a failed endpoint to be answered",
+    cts_await(NULL, "await-answer",
+              "an operation on a failed endpoint to be answered",
               (status = cts_transfer_try(transfer)) != UCS_ERR_NO_RESOURCE);
     if (status == UCS_OK) {
-        cts_await(NULL, "an operation on a failed endpoint to complete",
+        cts_await(NULL, "await-completion",
+                  "an operation on a failed endpoint to complete",
                   transfer->done);
         status = transfer->status;
     }
@@ -41,16 +47,20 @@ static void after_failure(cts_t *t)
         ucs_status_t status = outcome(t, op, region);
 
         cts_context("%s after the failure", cts_op_info(op)->name);
-        cts_expect(NULL, status == failure->status,
+        cts_context_fact("step", "each-op");
+        cts_expect(NULL, "status-differs", status == failure->status,
                    "it gave %s, and the error handler had got %s",
-                   cts_ucs_name(status), cts_ucs_name(failure->status));
+                   cts_status_fact(status),
+                   cts_fact("handler", "%s", cts_ucs_name(failure->status)));
     }
     cts_context("more operations after the failure");
+    cts_context_fact("step", "more-ops");
     failure_expect_once(failure);
 
     if (cts_has(cts_entity(t), UCT_IFACE_FLAG_EP_CHECK)) {
         failure->calls = 1;
         cts_context("uct_ep_check after the failure");
+        cts_context_fact("step", "ep-check");
         uct_ep_check(stream->ep, 0, NULL);
         failure_expect_once(failure);
     }
@@ -66,7 +76,7 @@ CTS_CASE(after_failure,
 static bool is_stuck(cts_stream_t *stream)
 {
     cts_progress_for(0.002);
-    cts_await(NULL, "progress to run dry", cts_progress() == 0);
+    cts_await(NULL, "await-quiet", "progress to run dry", cts_progress() == 0);
     return cts_stream_in_flight(stream) > 0;
 }
 
@@ -88,14 +98,18 @@ static void in_flight(cts_t *t)
     failure = failure_expect(stream->ep);
     failure_provoke(t, failure, stream);
 
-    cts_await(NULL, "the operations of a failed endpoint to complete",
+    cts_await(NULL, "await-completion",
+              "the operations of a failed endpoint to complete",
               cts_stream_in_flight(stream) == 0);
-    cts_await(NULL, "the flush of a failed endpoint to complete",
+    cts_await(NULL, "await-flush-completion",
+              "the flush of a failed endpoint to complete",
               stream->flushing == 0);
-    cts_expect(NULL, !stuck || (cts_stream_status(stream) != UCS_OK),
+    cts_expect(NULL, "dead-peer-ok",
+               !stuck || (cts_stream_status(stream) != UCS_OK),
                "operations that waited for the peer completed with OK after it "
                "was killed");
     cts_context("with operations in flight");
+    cts_context_fact("step", "in-flight");
     failure_expect_once(failure);
     failure_clean_up(t, stream);
 }
@@ -124,7 +138,8 @@ static void purge_in_handler(cts_t *t)
     if (stream->sends &&
         !cts_stream_queue(stream, 20,
                           &(cts_request_params_t){.run = stay_queued})) {
-        cts_skip("takes all operations without pushing back");
+        cts_skip("no-back-pressure",
+                 "takes all operations without pushing back");
     }
     failure_kill(t, 1);
     failure        = failure_expect(stream->ep);
@@ -175,7 +190,7 @@ static void many_endpoints(cts_t *t)
     failure_expect_once(failures[0]);
     for (size_t i = 1; i < ENDPOINTS; ++i) {
         cts_context("endpoint %zu", i);
-        cts_check_equal("ERR-02", failures[i]->calls, 1);
+        cts_check_equal("ERR-02", "handler-runs", failures[i]->calls, 1);
     }
     cts_abandon_traffic(t);
 }
@@ -195,9 +210,9 @@ CTS_CASE(many_endpoints,
 static cts_stream_t *open_between(cts_t *t, unsigned from, unsigned to,
                                   uint8_t id, bool connect)
 {
-    return cts_stream_open(t, &(cts_stream_params_t){.from = CTS_EXACTLY(from),
-                                                     .to   = CTS_EXACTLY(to),
-                                                     .id   = id,
+    return cts_stream_open(t, &(cts_stream_params_t){.from    = CTS_RANK(from),
+                                                     .to      = CTS_RANK(to),
+                                                     .id      = id,
                                                      .length  = 4 * CTS_KIB,
                                                      .depth   = 300,
                                                      .connect = connect});

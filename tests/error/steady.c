@@ -1,5 +1,6 @@
 /* Work that goes on for days must be silent, and must not grow. */
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/process.h>
 
 /* Of each operation in a batch, so that a leak on one in a hundred shows. */
 #define REPEATS 128
@@ -52,7 +53,7 @@ static cts_call_t call_of(cts_t *t, work_t *work, cts_op_t op, size_t length)
 
 static void await_if(work_t *work, ucs_status_t status)
 {
-    cts_await("COMP-01", "a completion",
+    cts_await("COMP-01", "await-completion", "a completion",
               (status != UCS_INPROGRESS) || (work->completion.count == 0));
 }
 
@@ -79,7 +80,7 @@ static void operate(cts_t *t, work_t *work, cts_op_t op, unsigned way)
     }
     cts_check_ok("FENCE-01", (way & 4) ? uct_ep_fence(call.ep, 0) :
                                          uct_iface_fence(call.ep->iface, 0));
-    cts_await(NULL, "a flush to be accepted",
+    cts_await(NULL, "await-flush-accepted", "a flush to be accepted",
               (status = uct_ep_flush(call.ep, 0, &work->completion)) !=
                       UCS_ERR_NO_RESOURCE);
     await_if(work, status);
@@ -168,7 +169,8 @@ static void pressure_step(cts_t *t, void *arg)
         }
     }
     cts_barrier_idle(t);
-    cts_await("PEND-03", "a request to run", !work->is_queued);
+    cts_await("PEND-03", "await-requests", "a request to run",
+              !work->is_queued);
     cts_transfer_flush(t);
     cts_barrier(t);
 }

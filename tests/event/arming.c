@@ -26,12 +26,13 @@ static void check_descriptor(cts_entity_t *entity, int *first, ino_t *inode)
     cts_check_ok(NULL, uct_iface_event_fd_get(entity->iface, output->data));
     cts_buffer_check(output, NULL);
     fd = *(int *)output->data;
-    cts_check(NULL, fstat(fd, &file) == 0, "descriptor %d is not open", fd);
+    cts_check(NULL, "fd-closed", fstat(fd, &file) == 0,
+              "descriptor %d is not open", fd);
     if (*first < 0) {
         *first = fd;
         *inode = file.st_ino;
     }
-    cts_check(NULL, (fd == *first) && (file.st_ino == *inode),
+    cts_check(NULL, "fd-changed", (fd == *first) && (file.st_ino == *inode),
               "the descriptor was %d, and is now another, %d", *first, fd);
 }
 
@@ -71,14 +72,15 @@ static void check_quiet(sleeper_t *sleeper)
     unsigned busy = 0, woken = 0;
 
     for (unsigned i = 0; i < ARMINGS; ++i) {
-        cts_await(NULL, "progress to run dry", cts_progress() == 0);
+        cts_await(NULL, "await-quiet", "progress to run dry",
+                  cts_progress() == 0);
         if (sleeper_arm(sleeper)) {
             woken += sleeper_is_woken(sleeper, 0);
         } else {
             ++busy;
         }
     }
-    cts_check(NULL, busy + woken <= MAX_SPURIOUS,
+    cts_check(NULL, "idle-wakes", busy + woken <= MAX_SPURIOUS,
               "of %d armings of an idle iface, %u gave BUSY and %u woke it",
               ARMINGS, busy, woken);
 }
@@ -107,7 +109,7 @@ static void quiet(cts_t *t)
         check_quiet(&sleeper);
         cts_barrier(t);
     }
-    cts_await(NULL, "an idle iface to stay quiet for 2 ms",
+    cts_await(NULL, "await-idle-iface", "an idle iface to stay quiet for 2 ms",
               sleeper_arm(&sleeper) && !sleeper_is_woken(&sleeper, 2));
     sleeper_close(&sleeper);
 }

@@ -2,6 +2,8 @@
 #include "sleeper.h"
 
 #include <string.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/steps.h>
 
 #define RECEIVES \
     .needs.event  = UCT_IFACE_FLAG_EVENT_RECV, \
@@ -51,7 +53,7 @@ static void wake_once(cts_t *t, receiver_t *receiver, size_t length,
                                    UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
     }
     if (round % 5 >= 3) {
-        cts_await(NULL, "a second arming to succeed",
+        cts_await(NULL, "await-rearm", "a second arming to succeed",
                   (uct_iface_progress(iface) == 0) &&
                           sleeper_arm(&receiver->sleeper));
     }
@@ -154,7 +156,7 @@ static ucs_status_t on_number(void *arg, void *data, size_t length,
 {
     uint64_t *highest = arg, number;
 
-    cts_check_equal(NULL, length, sizeof(number));
+    cts_check_equal(NULL, "message-length", length, sizeof(number));
     memcpy(&number, data, sizeof(number));
     *highest = CTS_MAX(*highest, number);
     return UCS_OK;
@@ -187,7 +189,7 @@ static void race(cts_t *t)
     cts_barrier(t);
     for (uint64_t number = 1; number <= 2 * rounds; ++number) {
         if (number % 2 == cts_rank(t)) {
-            cts_await(NULL, "a message to be accepted",
+            cts_await(NULL, "await-accepted", "a message to be accepted",
                       send_number(t, cts_ep(t), number) == UCS_OK);
             continue;
         }
@@ -222,24 +224,24 @@ static void many_wake_ups(cts_t *t)
     listen_for_numbers(cts_entity(t), &heard);
     cts_address_get(cts_entity(t), NULL, &address);
     ep = cts_ep_open(sender, &address);
-    cts_await(NULL, "the endpoint to connect",
+    cts_await(NULL, "await-connected", "the endpoint to connect",
               (uct_worker_progress(sender->worker) == 0) &&
                       (uct_ep_flush(ep, 0, NULL) == UCS_OK));
     for (uint64_t number = 1; number <= count; ++number) {
-        cts_await("EVENT-02", "an idle iface to be armed",
+        cts_await("EVENT-02", "await-armed", "an idle iface to be armed",
                   sleeper_arm(&sleeper));
         /* Progress at the receiver would take its arming back. */
         if (send_number(t, ep, number) != UCS_OK) {
-            cts_await(NULL, "a message to be accepted",
+            cts_await(NULL, "await-accepted", "a message to be accepted",
                       (uct_worker_progress(sender->worker),
                        send_number(t, ep, number) == UCS_OK));
         } else {
             cts_await_idle(
-                    NULL, "a message to wake its receiver",
+                    NULL, "await-wake-up", "a message to wake its receiver",
                     sleeper_is_woken(&sleeper, 0) ||
                             (uct_worker_progress(sender->worker), false));
         }
-        cts_await(NULL, "a message",
+        cts_await(NULL, "await-message", "a message",
                   (cts_progress(), heard == number) ||
                           (uct_worker_progress(sender->worker), false));
     }

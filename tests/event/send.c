@@ -1,6 +1,10 @@
 /* Traffic goes on while its sender or its target sleeps. */
 #include "sleeper.h"
 
+#include <uct-cts/endpoint.h>
+#include <uct-cts/flow.h>
+#include <uct-cts/steps.h>
+
 static ucs_status_t flush_request(cts_stream_t *stream, void *arg)
 {
     ucs_status_t status = cts_stream_try_flush(stream, 0);
@@ -12,7 +16,7 @@ static void add_flush(cts_stream_t *stream)
 {
     const cts_request_params_t request = {.run = flush_request};
 
-    cts_await(NULL, "a flush to be accepted or queued",
+    cts_await(NULL, "await-flush-accepted", "a flush to be accepted or queued",
               (flush_request(stream, NULL) == UCS_OK) ||
                       cts_stream_try_queue(stream, &request));
 }

@@ -7,7 +7,7 @@ static _Atomic unsigned calls;
 
 static void on_event(void *arg, unsigned flags)
 {
-    cts_check("EVENT-07", arg == &calls,
+    cts_check("EVENT-07", "callback-argument", arg == &calls,
               "async_event_cb was given another argument");
     ++calls;
 }
@@ -37,7 +37,8 @@ sleeper_t sleeper_open(cts_entity_t *entity, unsigned events)
     int fd            = -1;
 
     if (!(flags & UCT_IFACE_FLAG_EVENT_FD)) {
-        cts_check("EVENT-01", flags & UCT_IFACE_FLAG_EVENT_ASYNC_CB,
+        cts_check("EVENT-01", "no-event-method",
+                  flags & UCT_IFACE_FLAG_EVENT_ASYNC_CB,
                   "the iface reports events, but neither EVENT_FD nor "
                   "EVENT_ASYNC_CB");
         return sleeper;
@@ -48,7 +49,7 @@ sleeper_t sleeper_open(cts_entity_t *entity, unsigned events)
         cts_broken("cannot create an epoll set: %m");
     }
     cts_check_ok("EVENT-01", uct_iface_event_fd_get(entity->iface, &fd));
-    cts_check("EVENT-01",
+    cts_check("EVENT-01", "fd-unpollable",
               epoll_ctl(sleeper.epoll, EPOLL_CTL_ADD, fd,
                         &(struct epoll_event){.events = EPOLLIN}) == 0,
               "descriptor %d cannot be polled: %m", fd);
@@ -68,9 +69,10 @@ bool sleeper_arm(sleeper_t *sleeper)
 
     sleeper->calls_seen = calls;
     status = uct_iface_event_arm(sleeper->entity->iface, sleeper->events);
-    cts_check("EVENT-02", (status == UCS_OK) || (status == UCS_ERR_BUSY),
+    cts_check("EVENT-02", "wrong-status",
+              (status == UCS_OK) || (status == UCS_ERR_BUSY),
               "uct_iface_event_arm for the events %#x gave %s", sleeper->events,
-              cts_ucs_name(status));
+              cts_status_fact(status));
     return status == UCS_OK;
 }
 
@@ -82,7 +84,7 @@ bool sleeper_is_woken(const sleeper_t *sleeper, int milliseconds)
     if (sleeper->epoll >= 0) {
         return epoll_wait(sleeper->epoll, &event, 1, milliseconds) > 0;
     }
-    cts_await_idle(NULL, "the clock",
+    cts_await_idle(NULL, "await-clock", "the clock",
                    (calls != sleeper->calls_seen) || (cts_now() >= end));
     return calls != sleeper->calls_seen;
 }
@@ -90,17 +92,18 @@ bool sleeper_is_woken(const sleeper_t *sleeper, int milliseconds)
 void sleeper_await(const sleeper_t *sleeper)
 {
     if (sleeper->epoll >= 0) {
-        cts_await_idle(NULL, "the armed descriptor to become readable",
+        cts_await_idle(NULL, "await-fd",
+                       "the armed descriptor to become readable",
                        sleeper_is_woken(sleeper, 1));
     } else {
-        cts_await_idle("EVENT-07", "async_event_cb",
+        cts_await_idle("EVENT-07", "await-event-cb", "async_event_cb",
                        calls != sleeper->calls_seen);
     }
 }
 
 void sleeper_settle(sleeper_t *sleeper)
 {
-    cts_await("EVENT-02", "an idle iface to be armed and quiet",
+    cts_await("EVENT-02", "await-armed", "an idle iface to be armed and quiet",
               sleeper_arm(sleeper) && !sleeper_is_woken(sleeper, 0));
 }
 

@@ -5,7 +5,7 @@
 #ifndef CTS_SLEEPER_H
 #define CTS_SLEEPER_H
 
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 typedef struct sleeper {
     cts_entity_t *entity;

@@ -2,7 +2,7 @@
  * Two operations on one place, with a fence between them, have the results that
  * they would have one after the other.
  */
-#include <uct-cts.h>
+#include <uct-cts/region.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,7 +84,8 @@ static void post_pairs(cts_t *t, step_t (*steps)[2])
         }
     }
     cts_transfer_flush(t);
-    cts_await("COMP-01", "the completions", comp.count == 1);
+    cts_await("COMP-01", "await-completion", "the completions",
+              comp.count == 1);
 }
 
 static bool holds(const cts_buffer_t *buffer, const void *bytes)
@@ -102,6 +103,7 @@ static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
 
     cts_context("%s, fence, %s", cts_op_info(first)->name,
                 cts_op_info(second)->name);
+    cts_context_fact("first", "%s", cts_op_info(first)->name);
     for (unsigned i = 0; i < 2 * ENDPOINTS; ++i) {
         steps[i / 2][i % 2] =
                 plan_step(bench, (i % 2 == 0) ? first : second, i / 2);
@@ -112,7 +114,7 @@ static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
     for (unsigned i = 0; i < 2 * ENDPOINTS; ++i) {
         step_t *step = &steps[i / 2][i % 2];
 
-        cts_check(NULL,
+        cts_check(NULL, "fence-order",
                   !cts_is(t, CTS_INITIATOR) || (step->expected == NULL) ||
                           holds(step->local, step->expected),
                   "on endpoint %u, %s", i / 2,
@@ -125,7 +127,8 @@ static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
     }
     cts_barrier(t);
     if (cts_is(t, CTS_TARGET)) {
-        cts_await(NULL, "the bytes of the two in their order",
+        cts_await(NULL, "await-fenced-data",
+                  "the bytes of the two in their order",
                   holds(bench->region->buffer, bench->model));
     }
     cts_barrier(t);
@@ -137,7 +140,7 @@ static void try_pairs(cts_t *t, uint64_t firsts, uint64_t seconds)
     static bench_t bench;
 
     if ((cts_usable_ops(t, firsts) == 0) || (cts_usable_ops(t, seconds) == 0)) {
-        cts_skip("lacks one of the two kinds of operation");
+        cts_skip("no-op-pair", "lacks one of the two kinds of operation");
     }
     bench = (bench_t){
             t, .region = cts_region_sized(t, CTS_TARGET, sizeof(bench.model)),

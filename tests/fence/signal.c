@@ -1,5 +1,6 @@
 /* Data, a fence, and a signal: whoever sees the signal finds the data. */
-#include <uct-cts.h>
+#include <uct-cts/region.h>
+#include <uct-cts/steps.h>
 
 #define SIGNAL_ID 1
 #define ROUNDS    24
@@ -22,7 +23,7 @@ static void check_data(const watch_t *watch)
 
     /* The last bytes first, since they are the last to land. */
     for (size_t start = data->length - 1;; start = 0) {
-        cts_check(NULL,
+        cts_check(NULL, "signal-early",
                   cts_memory_scan(data->region->buffer->memory,
                                   cts_region_at(data->region, start),
                                   data->length - start, data->seed,
@@ -96,7 +97,7 @@ static void play_round(watch_t *watch, bool lockstep)
         }
     }
     if (cts_is(t, CTS_TARGET)) {
-        cts_await(NULL, "the signal", has_signal(watch));
+        cts_await(NULL, "await-signal", "the signal", has_signal(watch));
         cts_target_await(t, &watch->data);
         if (watch->signal.region != NULL) {
             cts_target_await(t, &watch->signal);
@@ -128,6 +129,7 @@ static void signal_by(cts_t *t, uint64_t signals)
 
         cts_context("%s, then %s", cts_op_info(put)->name,
                     cts_op_info(signal)->name);
+        cts_context_fact("first", "%s", cts_op_info(put)->name);
         watch.data = (cts_transfer_params_t){
                 .op     = put,
                 .region = region,

@@ -1,5 +1,6 @@
 /* Cancelling flushes. tests/lifecycle has those in the middle of traffic. */
-#include <uct-cts.h>
+#include <uct-cts/flow.h>
+#include <uct-cts/ranks.h>
 
 #define CANCELS \
     .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE, \
@@ -23,13 +24,14 @@ static void cancel_stalled(cts_t *t)
             cts_progress_for((status == UCS_ERR_NO_RESOURCE) ? 100e-6 : 0);
         }
         cts_expect(
-                "FLUSH-12", status != UCS_ERR_NO_RESOURCE,
+                "FLUSH-12", "cancel-refused", status != UCS_ERR_NO_RESOURCE,
                 "a cancelling flush gives NO_RESOURCE while the peer stalls");
-        cts_check("FLUSH-10",
+        cts_check("FLUSH-10", "wrong-status",
                   !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
-                  "a cancelling flush gave %s", cts_ucs_name(status));
+                  "a cancelling flush gave %s", cts_status_fact(status));
         cts_await(
-                "FLUSH-10", "the completions of a cancelled endpoint",
+                "FLUSH-10", "await-cancelled",
+                "the completions of a cancelled endpoint",
                 (status == UCS_ERR_NO_RESOURCE) ||
                         (cts_stream_in_flight(stream) + stream->flushing == 0));
     }
@@ -63,7 +65,7 @@ static void cancel_flushes(cts_t *t)
         cts_stream_discard(stream);
     }
     cts_barrier_idle(t);
-    cts_await(NULL, "an iface flush to settle",
+    cts_await(NULL, "await-iface-settles", "an iface flush to settle",
               uct_iface_flush(cts_entity(t)->iface, 0, NULL) == UCS_OK);
     cts_barrier(t);
     if (cts_is(t, CTS_TARGET)) {
@@ -84,10 +86,11 @@ static void cancel_requests(cts_t *t)
     allow_failure(t);
     if (cts_is(t, CTS_INITIATOR)) {
         if (!cts_stream_queue(stream, 3, NULL)) {
-            cts_skip("never refuses an operation");
+            cts_skip("no-back-pressure", "never refuses an operation");
         }
         cts_stream_try_flush(stream, UCT_FLUSH_FLAG_CANCEL);
         cts_context("after a cancelling flush");
+        cts_context_fact("step", "after-cancel");
         cts_stream_discard(stream);
         cts_abandon_traffic(t);
     }
@@ -112,7 +115,8 @@ static bool still_sends(cts_stream_t *stream)
         status = cts_stream_try(stream);
         cts_progress();
     }
-    cts_await(NULL, "an operation after the cancel to complete",
+    cts_await(NULL, "await-completion",
+              "an operation after the cancel to complete",
               cts_stream_in_flight(stream) == 0);
     return (status == UCS_OK) && (cts_stream_status(stream) == UCS_OK);
 }
@@ -129,14 +133,14 @@ static void send_after_cancel(cts_t *t)
         cts_log_allow();
         cts_entity(t)->errors.expected = true;
         succeeded                      = still_sends(stream);
-        cts_expect(NULL, !succeeded,
+        cts_expect(NULL, "sent-after-cancel", !succeeded,
                    "an operation succeeded after the cancelling flush");
     }
     cts_bcast(t, CTS_INITIATOR, &succeeded, sizeof(succeeded));
     if (cts_is(t, CTS_TARGET)) {
         cts_progress_for(1e-3);
         cts_stream_collect(stream);
-        cts_check(NULL,
+        cts_check(NULL, "failed-took-effect",
                   succeeded ||
                           !(by_messages ? (stream->received > 0) :
                                           cts_stream_is_visible(stream, 1)),

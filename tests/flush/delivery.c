@@ -1,5 +1,7 @@
 /* What the target can count on once the initiator's flush has finished. */
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/flow.h>
+#include <uct-cts/ranks.h>
 
 #define UPDATES (CTS_EACH_PUT_FORM | CTS_EACH_ATOMIC)
 
@@ -102,7 +104,7 @@ static void remote(cts_t *t)
         }
         if (cts_is(t, CTS_TARGET)) {
             cts_oob_recv(t, cts_peer(t), &sent, sizeof(sent));
-            cts_check(NULL, cts_stream_is_visible(stream, sent),
+            cts_check(NULL, "not-visible", cts_stream_is_visible(stream, sent),
                       "an update does not show after the remote flush");
         }
         cts_stream_finish_idle(stream);

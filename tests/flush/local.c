@@ -1,5 +1,5 @@
 /* Local flushes of an endpoint and of an iface. */
-#include <uct-cts.h>
+#include <uct-cts/flow.h>
 
 #define ENDPOINTS 3
 
@@ -11,7 +11,8 @@ static void idle(cts_t *t)
         if (cts_is(t, CTS_INITIATOR)) {
             /* Once settled they stay so, with no help from anybody. */
             for (unsigned i = 0; i < 300; ++i) {
-                cts_await(NULL, "the flush of an idle endpoint to give OK",
+                cts_await(NULL, "await-idle-flush",
+                          "the flush of an idle endpoint to give OK",
                           cts_stream_try_flush(stream, 0) == UCS_OK);
                 cts_iface_flush(cts_entity(t));
             }
@@ -33,9 +34,9 @@ CTS_CASE(idle,
 static void check_all_complete(const char *rule, const char *call,
                                const cts_stream_t *stream)
 {
-    cts_check(rule, cts_stream_in_flight(stream) == 0,
-              "%s gave OK before %zu earlier operations had completed", call,
-              cts_stream_in_flight(stream));
+    cts_check(rule, "flush-early", cts_stream_in_flight(stream) == 0,
+              "%s gave OK before %zu earlier operations had completed",
+              cts_fact("call", "%s", call), cts_stream_in_flight(stream));
 }
 
 /* One operation, a few, or as many as a stalled target lets through. */
@@ -133,7 +134,8 @@ static void several(cts_t *t)
             }
         }
         (round % 2 == 0 ? cts_barrier_idle : cts_barrier)(t);
-        cts_await(NULL, "each flush to complete", stream->flushing == 0);
+        cts_await(NULL, "await-flush-completion", "each flush to complete",
+                  stream->flushing == 0);
         cts_stream_finish(stream);
     }
 }
@@ -183,7 +185,7 @@ CTS_CASE(any_operation,
 
 static void on_iface_flushed(uct_completion_t *completion)
 {
-    cts_check("FLUSH-05", completion->count == 0,
+    cts_check("FLUSH-05", "completion-early", completion->count == 0,
               "the completion ran with a count of %d", completion->count);
 }
 
@@ -195,21 +197,22 @@ static void iface_completion(cts_t *t)
 
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_send(stream, cts_param_is(t, "busy") ? 3 : 0);
-        cts_await(NULL, "an iface flush to be accepted",
+        cts_await(NULL, "await-flush-accepted", "an iface flush to be accepted",
                   (status = uct_iface_flush(cts_entity(t)->iface, 0,
                                             &completion)) !=
                           UCS_ERR_NO_RESOURCE);
-        cts_check(NULL, !UCS_STATUS_IS_ERR(status),
+        cts_check(NULL, "iface-flush-refused", !UCS_STATUS_IS_ERR(status),
                   "uct_iface_flush with a completion gave %s",
-                  cts_ucs_name(status));
-        cts_await(NULL, "an iface flush to complete",
+                  cts_status_fact(status));
+        cts_await(NULL, "await-flush-completion", "an iface flush to complete",
                   (status == UCS_OK) || (completion.count == 0));
         check_all_complete("FLUSH-05", "uct_iface_flush", stream);
     }
     cts_stream_finish_idle(stream);
     if (cts_is(t, CTS_INITIATOR)) {
         cts_progress();
-        cts_check_equal(NULL, completion.count, status == UCS_OK);
+        cts_check_equal(NULL, "completion-count", completion.count,
+                        status == UCS_OK);
         cts_check_ok(NULL, completion.status);
     }
 }

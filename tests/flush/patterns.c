@@ -1,5 +1,5 @@
 /* Flushes in the company of other traffic, endpoints and flushes. */
-#include <uct-cts.h>
+#include <uct-cts/flow.h>
 
 #define ENDPOINTS 100
 
@@ -20,7 +20,8 @@ static void lengths(cts_t *t)
                     cts_stream_flush(stream, 0);
                 } else {
                     cts_iface_flush(cts_entity(t));
-                    cts_check("FLUSH-04", cts_stream_in_flight(stream) == 0,
+                    cts_check("FLUSH-04", "flush-early",
+                              cts_stream_in_flight(stream) == 0,
                               "uct_iface_flush gave OK before the operation "
                               "had completed");
                 }
@@ -53,7 +54,7 @@ static void many_endpoints(cts_t *t)
             stream->ep = eps[i];
             cts_stream_send(stream, 1);
             cts_iface_flush(cts_entity(t));
-            cts_check(NULL, cts_stream_in_flight(stream) == 0,
+            cts_check(NULL, "flush-early", cts_stream_in_flight(stream) == 0,
                       "uct_iface_flush gave OK before the operation had "
                       "completed");
         }
@@ -86,7 +87,8 @@ static void from_completion(cts_t *t)
         stream->arg         = &left;
         stream->on_complete = flush_and_go_on;
         cts_stream_send(stream, 4);
-        cts_await(NULL, "each operation and flush to complete",
+        cts_await(NULL, "await-completion",
+                  "each operation and flush to complete",
                   cts_stream_in_flight(stream) + stream->flushing == 0);
     }
     cts_stream_finish(stream);
@@ -108,7 +110,8 @@ static bool poll_in_turns(cts_t *t, bool *flushed)
     if (cts_is(t, CTS_TARGET)) {
         cts_oob_recv_idle(t, cts_peer(t), &peer_flushed, sizeof(peer_flushed));
     }
-    cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+    cts_await(NULL, "await-quiet", "progress to come to rest",
+              cts_progress() == 0);
     *flushed = *flushed || (uct_ep_flush(cts_ep(t), 0, NULL) == UCS_OK);
     cts_oob_send(t, cts_peer(t), flushed, sizeof(*flushed));
     if (cts_is(t, CTS_INITIATOR)) {
@@ -125,12 +128,13 @@ static void both_sides(cts_t *t)
     for (size_t i = 0; i < CTS_COUNT(streams); ++i) {
         streams[i] = cts_stream_open(
                 t, &(cts_stream_params_t){
-                           .from = CTS_EXACTLY(i), .id = i, .length = 100});
+                           .from = CTS_RANK(i), .id = i, .length = 100});
     }
     cts_stream_send(streams[cts_rank(t)], 1);
     cts_barrier(t);
     cts_barrier_idle(t);
-    cts_await_idle(NULL, "the flushes of both sides to give OK",
+    cts_await_idle(NULL, "await-both-flushes",
+                   "the flushes of both sides to give OK",
                    poll_in_turns(t, &flushed));
     cts_stream_finish(streams[0]);
     cts_stream_finish(streams[1]);
@@ -155,11 +159,12 @@ static bool is_flushed(cts_t *t, unsigned form, uct_completion_t *flush)
                     uct_iface_flush(cts_entity(t)->iface, 0, NULL) :
                     uct_ep_flush(cts_ep(t), 0, (form == 1) ? NULL : flush);
 
-    cts_check(NULL,
+    cts_check(NULL, "wrong-status",
               !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
-              "a flush gave %s", cts_ucs_name(status));
+              "a flush gave %s", cts_status_fact(status));
     if ((form == 2) && (status == UCS_INPROGRESS)) {
-        cts_await("FLUSH-03", "a flush to complete", flush->count == 0);
+        cts_await("FLUSH-03", "await-flush-completion", "a flush to complete",
+                  flush->count == 0);
         return true;
     }
     return status == UCS_OK;
@@ -193,9 +198,9 @@ static void long_run(cts_t *t)
 
             done.count += status == UCS_INPROGRESS;
         }
-        cts_await(rules[round % 3], "a flush to finish",
+        cts_await(rules[round % 3], "await-ep-flush", "a flush to finish",
                   is_flushed(t, round % 3, &flush));
-        cts_check(rules[round % 3], done.count == 1,
+        cts_check(rules[round % 3], "flush-early", done.count == 1,
                   "flush %u finished with %d of %zu operations in flight",
                   round, done.count - 1, sent);
     }

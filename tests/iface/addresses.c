@@ -1,5 +1,6 @@
 /* An iface's addresses, and whom it calls reachable. */
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/gpu.h>
 
 #include <string.h>
 
@@ -11,11 +12,12 @@ static void addresses(cts_t *t)
 
     cts_address_get(entity, NULL, &own);
     cts_address_get(cts_entity_open(cts_resource(t), NULL), NULL, &other);
-    cts_check("IFACE-12",
+    cts_check("IFACE-12", "device-address-differs",
               memcmp(own.device, other.device, attr->device_addr_len) == 0,
               "two ifaces on one device report different device addresses");
     cts_address_get(entity, NULL, &again);
-    cts_check("IFACE-11", memcmp(&own, &again, sizeof(own)) == 0,
+    cts_check("IFACE-11", "address-changed",
+              memcmp(&own, &again, sizeof(own)) == 0,
               "the iface's addresses changed");
 
     /* At each kind of place, some right before an inaccessible page. */
@@ -39,7 +41,7 @@ static void addresses(cts_t *t)
 
         cts_set_rule("IFACE-13");
         /* A GPU's transport may rightly reach only other processes. */
-        cts_expect("IFACE-13",
+        cts_expect("IFACE-13", "self-unreachable",
                    uct_iface_is_reachable(
                            entity->iface,
                            (device->length > 0) ? device->data : NULL,
@@ -67,7 +69,7 @@ static void reachable(cts_t *t)
     cts_oob_send(t, cts_peer(t), &address, sizeof(address));
     cts_oob_recv_idle(t, cts_peer(t), &address, sizeof(address));
     for (unsigned round = 0; round < 3; ++round) {
-        cts_check(expected ? "IFACE-13" : "IFACE-14",
+        cts_check(expected ? "IFACE-13" : "IFACE-14", "peer-reachability",
                   cts_is_reachable(cts_entity(t), &address) == expected,
                   "an iface of another process is called %s",
                   expected ? "unreachable" : "reachable");

@@ -1,5 +1,6 @@
 /* An iface's attributes are complete, stable and consistent. */
-#include <uct-cts.h>
+#include <uct-cts/gpu.h>
+#include <uct-cts/pair.h>
 
 #include <math.h>
 #include <string.h>
@@ -37,28 +38,29 @@ static void check_flags(const cts_entity_t *entity)
             attr->cap.atomic32.op_flags | attr->cap.atomic32.fop_flags |
             attr->cap.atomic64.op_flags | attr->cap.atomic64.fop_flags;
 
-    cts_expect("IFACE-18", (flags & ~known_flags()) == 0,
+    cts_expect("IFACE-18", "undefined-flags", (flags & ~known_flags()) == 0,
                "cap.flags has the undefined bits 0x%jx",
                (uintmax_t)(flags & ~known_flags()));
-    cts_expect("IFACE-18",
+    cts_expect("IFACE-18", "undefined-events",
                attr->cap.event_flags < (UCT_IFACE_FLAG_EVENT_ASYNC_CB << 1),
                "event_flags 0x%jx has undefined bits",
                (uintmax_t)attr->cap.event_flags);
-    cts_expect("IFACE-18", atomics < CTS_BIT(UCT_ATOMIC_OP_LAST),
+    cts_expect("IFACE-18", "undefined-atomics",
+               atomics < CTS_BIT(UCT_ATOMIC_OP_LAST),
                "the atomic flags 0x%jx have undefined bits",
                (uintmax_t)atomics);
-    cts_expect("IFACE-08",
+    cts_expect("IFACE-08", "no-connect-mode",
                flags & (UCT_IFACE_FLAG_CONNECT_TO_IFACE |
                         UCT_IFACE_FLAG_CONNECT_TO_EP |
                         UCT_IFACE_FLAG_CONNECT_TO_SOCKADDR),
                "no way to connect is advertised");
-    cts_expect("IFACE-08",
+    cts_expect("IFACE-08", "no-callback-mode",
                (cts_op_first(attr, CTS_EACH_AM_FORM) == CTS_OP_NONE) ||
                        (flags &
                         (UCT_IFACE_FLAG_CB_SYNC | UCT_IFACE_FLAG_CB_ASYNC)),
                "active messages come without CB_SYNC or CB_ASYNC");
 #ifdef UCT_IFACE_FLAG_INTER_NODE
-    cts_expect("IFACE-14",
+    cts_expect("IFACE-14", "false-inter-node",
                !(flags & UCT_IFACE_FLAG_INTER_NODE) ||
                        (!entity->resource->in_process &&
                         (entity->resource->device_type != UCT_DEVICE_TYPE_SHM)),
@@ -83,17 +85,21 @@ static void check_limits(const uct_iface_attr_t *attr)
             continue;
         }
         cts_context("%s", info->name);
-        cts_expect("IFACE-06",
+        cts_context_fact("op", "%s", info->name);
+        cts_expect("IFACE-06", "no-header-room",
                    (op != CTS_AM_SHORT) || (limits.max >= sizeof(uint64_t)),
                    "the maximum, %zu, has no room for the header", limits.max);
-        cts_expect("IFACE-06",
+        cts_expect("IFACE-06", "header-over-limit",
                    (op != CTS_AM_ZCOPY) || (attr->cap.am.max_hdr <= limits.max),
                    "max_hdr is %zu, more than max_zcopy", attr->cap.am.max_hdr);
-        cts_expect("IFACE-05", (limits.max > 0) && (limits.min <= limits.max),
-                   "the lengths go from %zu to %zu", limits.min, limits.max);
+        cts_expect("IFACE-05", "empty-range",
+                   (limits.max > 0) && (limits.min <= limits.max),
+                   "the lengths go from %zu to %s", limits.min,
+                   cts_fact("max", "%zu", limits.max));
         if (info->form == CTS_FORM_ZCOPY) {
-            cts_expect("IFACE-05", entries[info->op_type] > 0, "max_iov is 0");
-            cts_expect("IFACE-07",
+            cts_expect("IFACE-05", "no-iov", entries[info->op_type] > 0,
+                       "max_iov is 0");
+            cts_expect("IFACE-07", "bad-alignment",
                        __builtin_popcountll(aligns[info->op_type]) == 1,
                        "opt_zcopy_align is %zu", aligns[info->op_type]);
         }
@@ -102,7 +108,8 @@ static void check_limits(const uct_iface_attr_t *attr)
 }
 
 #define EXPECT_COST(_field) \
-    cts_expect("IFACE-09", isfinite(attr->_field) && (attr->_field >= 0), \
+    cts_expect("IFACE-09", "bad-estimate", \
+               isfinite(attr->_field) && (attr->_field >= 0), \
                #_field " is %g", attr->_field)
 
 static void check_costs(const uct_iface_attr_t *attr)
@@ -112,17 +119,18 @@ static void check_costs(const uct_iface_attr_t *attr)
     EXPECT_COST(latency.m);
     EXPECT_COST(bandwidth.dedicated);
     EXPECT_COST(bandwidth.shared);
-    cts_expect("IFACE-09",
+    cts_expect("IFACE-09", "no-bandwidth",
                attr->bandwidth.dedicated + attr->bandwidth.shared > 0,
                "there is no bandwidth");
-    cts_expect("IFACE-10", attr->max_num_eps >= 1, "max_num_eps is 0");
-    cts_expect("IFACE-10",
+    cts_expect("IFACE-10", "no-endpoints", attr->max_num_eps >= 1,
+               "max_num_eps is 0");
+    cts_expect("IFACE-10", "bad-paths",
                (attr->dev_num_paths >= 1) && (attr->dev_num_paths <= UINT8_MAX),
                "dev_num_paths is %u", attr->dev_num_paths);
 }
 
 #define EXPECT_SAME(_rule, _field) \
-    cts_expect(_rule, \
+    cts_expect(_rule, "query-differs", \
                memcmp(&attr->_field, &entity->attr._field, \
                       sizeof(attr->_field)) == 0, \
                #_field " differs between two queries")

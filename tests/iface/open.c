@@ -1,5 +1,8 @@
 /* Opening and closing ifaces, with parameters good and bad. */
-#include <uct-cts.h>
+#include <uct-cts/config.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +76,7 @@ static void hints(cts_t *t)
         UCS_CPU_SET(get_nprocs() - 1, &params.cpu_mask);
     }
     cts_check_ok("IFACE-17", open_iface(t, &params));
-    cts_check_equal("IFACE-17", cts_entity(t)->attr.cap.flags,
+    cts_check_equal("IFACE-17", "flags-changed", cts_entity(t)->attr.cap.flags,
                     cts_resource(t)->attr.cap.flags);
     path = cts_pair_open(t, cts_entity(t));
     cts_pair_check(&path, CTS_EACH_OP);
@@ -116,7 +119,7 @@ static void check_feature(cts_t *t, uint64_t feature)
     cts_context("features 0x%jx", (uintmax_t)feature);
     entity = cts_entity_open(cts_resource(t), &params);
     for (cts_op_t op = CTS_AM_SHORT; op < CTS_OP_LAST; ++op) {
-        cts_check("IFACE-17",
+        cts_check("IFACE-17", "feature-lost",
                   !(ops & CTS_BIT(op)) || cts_op_supported(&entity->attr, op),
                   "%s is no longer advertised", cts_op_info(op)->name);
     }
@@ -134,7 +137,8 @@ static void features(cts_t *t)
 #else
 static void features(cts_t *t)
 {
-    cts_skip("needs the parameter `features`, which came with UCX 1.13");
+    cts_skip("no-features",
+             "needs the parameter `features`, which came with UCX 1.13");
 }
 #endif
 
@@ -147,11 +151,12 @@ static void refused_round(cts_t *t, void *name)
     uct_iface_config_t *config;
 
     cts_context("transport '%s'", (char *)name);
-    cts_check("CFG-02",
+    cts_check("CFG-02", "config-read",
               uct_md_iface_config_read(cts_entity(t)->md, name, NULL, NULL,
                                        &config) < 0,
               "a configuration was read");
-    cts_check("IFACE-02", open_iface(t, &params) < 0, "an iface was opened");
+    cts_check("IFACE-02", "iface-opened", open_iface(t, &params) < 0,
+              "an iface was opened");
 }
 
 static void unknown_transport(cts_t *t)
@@ -193,7 +198,7 @@ static bool delivers_descriptors(cts_t *t)
                                                    cts_handler_flags(entity)));
     cts_ping_send(&path, 0);
     cts_ep_flush(path.ep);
-    cts_await("AM-13", "an active message", answer != 0);
+    cts_await("AM-13", "await-message", "an active message", answer != 0);
     return answer > 0;
 }
 
@@ -206,7 +211,7 @@ static void bad_alignment(cts_t *t)
                          UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET};
 
     if (!delivers_descriptors(t)) {
-        cts_skip("delivers no descriptors");
+        cts_skip("no-descriptors", "delivers no descriptors");
     }
     params.am_alignment    = 24;
     params.am_align_offset = 8;
@@ -217,10 +222,11 @@ static void bad_alignment(cts_t *t)
         cts_log_allow();
         status = open_iface(t, &params);
         cts_log_forbid();
-        cts_expect("IFACE-16", status == UCS_ERR_INVALID_PARAM, "%s gave %s",
+        cts_expect("IFACE-16", "wrong-status", status == UCS_ERR_INVALID_PARAM,
+                   "%s gave %s",
                    (i == 0) ? "an alignment of 24" :
                               "an offset without an alignment",
-                   cts_ucs_name(status));
+                   cts_status_fact(status));
         cts_entity_close_iface(cts_entity(t));
     }
 }

@@ -1,6 +1,9 @@
 /* Endpoints and ifaces that come, or fail to, while traffic is in flight. */
 #include "scene.h"
 
+#include <uct-cts/endpoint.h>
+#include <uct-cts/ranks.h>
+
 static void connect_back(cts_t *t)
 {
     scene_t scene = {.forth = cts_stream_open(t, NULL)};
@@ -58,7 +61,8 @@ static void connect_back_in_flush(cts_t *t)
         cts_progress_for(0.001);
     }
     cts_barrier_idle(t);
-    cts_await(NULL, "the flush that began before the target connected",
+    cts_await(NULL, "await-early-flush",
+              "the flush that began before the target connected",
               (status != UCS_INPROGRESS) || (flushed.count == 0));
     cts_stream_finish(stream);
 }
@@ -110,7 +114,7 @@ static void connect_from_handler(cts_t *t)
     }
     scene_freeze(t, &scene);
     scene_finish(&scene);
-    cts_await(NULL, "an active message",
+    cts_await(NULL, "await-message", "an active message",
               !cts_is(t, CTS_TARGET) || (caller.ep != NULL));
     scene_check_stream(scene_open_back(t, caller.ep));
 }

@@ -1,13 +1,15 @@
 /* An iface closes, or its process ends, while traffic is in flight. */
 #include "scene.h"
 
+#include <uct-cts/endpoint.h>
+#include <uct-cts/flow.h>
+#include <uct-cts/ranks.h>
+
 /* True on the rank that stays. */
 static bool depart(cts_t *t, cts_role_t role, bool exits, const scene_t *scene)
 {
-    cts_stream_t *outgoing =
-            (role == CTS_INITIATOR) ? scene->forth : scene->back;
-    cts_stream_t *incoming =
-            (role == CTS_INITIATOR) ? scene->back : scene->forth;
+    cts_stream_t *outgoing = (!role.is_target) ? scene->forth : scene->back;
+    cts_stream_t *incoming = (!role.is_target) ? scene->back : scene->forth;
 
     scene_allow_failure(t);
     if (cts_is(t, role) && exits) {
@@ -84,7 +86,8 @@ static void receiver_exits(cts_t *t)
     scene_freeze(t, &scene);
     if (depart(t, CTS_TARGET, true, &scene)) {
         cts_stream_await_failure(scene.forth);
-        cts_await("ERR-04", "the operations of a failed endpoint to complete",
+        cts_await("ERR-04", "await-completion",
+                  "the operations of a failed endpoint to complete",
                   cts_stream_in_flight(scene.forth) + scene.forth->flushing ==
                           0);
         scene_survive(t, scene.forth, scene.back);

@@ -1,6 +1,8 @@
 /* An endpoint is cancelled or destroyed while traffic is in flight. */
 #include "scene.h"
 
+#include <uct-cts/flow.h>
+
 /* The end of such an endpoint is a failure to the one it is joined to. */
 static void allow_joined_failure(cts_t *t)
 {

@@ -1,6 +1,10 @@
 /* Steps taken while a connection is still forming. */
 #include "scene.h"
 
+#include <uct-cts/endpoint.h>
+#include <uct-cts/flow.h>
+#include <uct-cts/ranks.h>
+
 /* Long enough for a connection on this host to form, or to fail. */
 #define HANDSHAKE_SECONDS 3e-3
 #define ANSWER_SECONDS    30e-3
@@ -27,9 +31,9 @@ static void peer_departs(cts_t *t)
         cts_barrier_idle(t);
     }
     cts_progress_for(HANDSHAKE_SECONDS);
-    cts_expect("ERR-02", entity->errors.count <= 1,
-               "the error handler ran %u times for one endpoint",
-               entity->errors.count);
+    cts_expect("ERR-02", "error-handler-repeated", entity->errors.count <= 1,
+               "the error handler ran %s times for one endpoint",
+               cts_fact("runs", "%u", entity->errors.count));
     scene_survive(t, stream, NULL);
 }
 
@@ -83,7 +87,7 @@ CTS_CASE(late_connect_back,
 
 static void cross(cts_t *t, cts_role_t quitter, uint8_t id)
 {
-    cts_role_t stayer = (quitter == CTS_TARGET) ? CTS_INITIATOR : CTS_TARGET;
+    cts_role_t stayer = quitter.is_target ? CTS_INITIATOR : CTS_TARGET;
     unsigned from     = cts_is(t, stayer) ? cts_rank(t) : cts_peer(t);
     uct_ep_h ep       = scene_connect(t, quitter);
 
@@ -104,11 +108,10 @@ static void cross(cts_t *t, cts_role_t quitter, uint8_t id)
         cts_progress_for(HANDSHAKE_SECONDS);
     }
     cts_barrier_idle(t);
-    scene_check_stream(
-            cts_stream_open(t, &(cts_stream_params_t){.from = CTS_EXACTLY(from),
-                                                      .ep   = ep,
-                                                      .id   = id,
-                                                      .depth = 1}));
+    scene_check_stream(cts_stream_open(
+            t,
+            &(cts_stream_params_t){
+                    .from = CTS_RANK(from), .ep = ep, .id = id, .depth = 1}));
     cts_barrier_idle(t);
 }
 

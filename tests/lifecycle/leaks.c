@@ -2,6 +2,10 @@
  */
 #include "scene.h"
 
+#include <uct-cts/endpoint.h>
+#include <uct-cts/process.h>
+#include <uct-cts/ranks.h>
+
 #define ROUNDS 6
 #define BURST  4
 
@@ -39,12 +43,13 @@ static void use_and_cancel(const churn_t *churn, uct_ep_h ep)
         status = uct_ep_flush(ep, 0, &done);
         done.count += status == UCS_INPROGRESS;
     }
-    cts_await(NULL, "a cancelling flush to be accepted",
+    cts_await(NULL, "await-cancel-accepted",
+              "a cancelling flush to be accepted",
               (status = uct_ep_flush(ep, UCT_FLUSH_FLAG_CANCEL, &done)) !=
                       UCS_ERR_NO_RESOURCE);
     done.count += status == UCS_INPROGRESS;
-    cts_await("FLUSH-10", "the completions of a cancelled endpoint",
-              done.count == 1);
+    cts_await("FLUSH-10", "await-cancelled",
+              "the completions of a cancelled endpoint", done.count == 1);
 }
 
 static void live_once(cts_t *t, void *churn)

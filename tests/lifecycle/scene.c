@@ -1,6 +1,9 @@
 #include "scene.h"
 
 #include <string.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/flow.h>
+#include <uct-cts/gpu.h>
 
 /* Enough for the other direction to have something in flight too. */
 #define BACK_DEPTH 3
@@ -37,7 +40,7 @@ uct_ep_h scene_connect(cts_t *t, cts_role_t from)
     if (cts_instance(t)->mode == CTS_TO_EP) {
         return cts_connect(t, cts_entity(t), cts_peer(t));
     }
-    if (cts_is(t, (from == CTS_TARGET) ? CTS_INITIATOR : CTS_TARGET)) {
+    if (cts_is(t, from.is_target ? CTS_INITIATOR : CTS_TARGET)) {
         cts_address_get(cts_entity(t), NULL, &address);
         cts_oob_send(t, cts_peer(t), &address, sizeof(address));
     }
@@ -54,7 +57,7 @@ cts_stream_t *scene_open_back(cts_t *t, uct_ep_h ep)
         cts_ep_flush(ep);
     }
     return cts_stream_open(
-            t, &(cts_stream_params_t){.from  = CTS_EXACTLY(cts_ranks(t) - 1),
+            t, &(cts_stream_params_t){.from  = CTS_RANK(cts_ranks(t) - 1),
                                       .ep    = ep,
                                       .id    = SCENE_BACK,
                                       .depth = BACK_DEPTH});
@@ -104,7 +107,8 @@ void scene_freeze(cts_t *t, const scene_t *scene)
 static void finish(cts_stream_t *stream)
 {
     if (stream != NULL) {
-        cts_await(NULL, "a flush to complete", stream->flushing == 0);
+        cts_await(NULL, "await-flush-completion", "a flush to complete",
+                  stream->flushing == 0);
         cts_stream_finish(stream);
     }
 }
@@ -131,7 +135,7 @@ static void drain(void)
 
 void scene_settle(cts_t *t, const char *rule)
 {
-    cts_await(rule, "an iface flush to settle",
+    cts_await(rule, "await-iface-settles", "an iface flush to settle",
               uct_iface_flush(cts_entity(t)->iface, 0, NULL) == UCS_OK);
 }
 
@@ -150,24 +154,25 @@ static cts_stream_t *open_beside(cts_t *t, const cts_stream_t *old)
     uct_ep_h ep = scene_connect(t, forth ? CTS_INITIATOR : CTS_TARGET);
 
     return cts_stream_open(
-            t,
-            &(cts_stream_params_t){
-                    .from = CTS_EXACTLY(old->sends ? cts_rank(t) : cts_peer(t)),
-                    .ep   = ep,
-                    .id   = SCENE_FRESH,
-                    .depth = 1});
+            t, &(cts_stream_params_t){
+                       .from = CTS_RANK(old->sends ? cts_rank(t) : cts_peer(t)),
+                       .ep   = ep,
+                       .id   = SCENE_FRESH,
+                       .depth = 1});
 }
 
 void scene_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
                       cts_stream_t *opposite)
 {
-    cts_await(rule, "the completions of a destroyed endpoint",
+    cts_await(rule, "await-destroyed",
+              "the completions of a destroyed endpoint",
               cts_stream_in_flight(cut) + cut->flushing == 0);
     drain();
     cts_barrier(t);
 
     cts_set_rule("LIFE-03");
     cts_context("in the other direction");
+    cts_context_fact("step", "other-direction");
     if ((opposite != NULL) && (cts_instance(t)->mode != CTS_TO_EP)) {
         scene_check_stream(opposite);
     } else if ((opposite != NULL) && opposite->sends) {

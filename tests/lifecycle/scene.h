@@ -5,7 +5,7 @@
 #ifndef CTS_TESTS_SCENE_H
 #define CTS_TESTS_SCENE_H
 
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 /* The message ids of a scene's streams. */
 enum {

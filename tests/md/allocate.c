@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <uct-cts/process.h>
 
 #define METHODS(...) \
     (const uct_alloc_method_t[]){__VA_ARGS__}, \
@@ -23,13 +24,14 @@ static uct_allocated_memory_t allocate(size_t length,
 
     memset(memory, CTS_POISON, sizeof(memory));
     cts_check_ok(NULL, uct_mem_alloc(length, methods, count, params, memory));
-    cts_check(NULL, cts_is_poison(&memory[1], sizeof(*memory)),
+    cts_check(NULL, "overrun", cts_is_poison(&memory[1], sizeof(*memory)),
               "bytes behind the description were written");
-    cts_check(NULL, memory->length >= length, "%zu bytes were given for %zu",
-              memory->length, length);
-    cts_check_equal(NULL, memory->mem_type, UCS_MEMORY_TYPE_HOST);
+    cts_check(NULL, "too-short", memory->length >= length,
+              "%zu bytes were given for %zu", memory->length, length);
+    cts_check_equal(NULL, "memory-type", memory->mem_type,
+                    UCS_MEMORY_TYPE_HOST);
     by_domain = memory->method == UCT_ALLOC_METHOD_MD;
-    cts_check(NULL,
+    cts_check(NULL, "bad-handle",
               by_domain ? ((memory->md == params->mds.mds[0]) &&
                            (memory->memh != UCT_MEM_HANDLE_NULL)) :
                           ((memory->md == NULL) &&
@@ -43,7 +45,7 @@ static uct_allocated_memory_t allocate(size_t length,
 /* The pattern shows if another block overlaps this one. */
 static void release(const uct_allocated_memory_t *memory)
 {
-    cts_check(NULL,
+    cts_check(NULL, "blocks-overlap",
               cts_pattern_scan(memory->address, memory->length,
                                (uintptr_t)memory->address, 0) == memory->length,
               "a block of %zu bytes was changed by another", memory->length);
@@ -75,7 +77,7 @@ static void domain_alloc(cts_t *t)
         blocks[i] = allocate(
                 CTS_MIN(lengths[i], cts_entity(t)->md_attr.cap.max_alloc),
                 &method, 1, &params);
-        cts_check_equal("MD-05", blocks[i].method, method);
+        cts_check_equal("MD-05", "wrong-method", blocks[i].method, method);
     }
     cts_context_clear();
     for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
@@ -96,7 +98,7 @@ static void expect_method(const uct_alloc_method_t *methods, unsigned count,
 {
     uct_allocated_memory_t memory = allocate(1000, methods, count, params);
 
-    cts_check_equal("MD-06", memory.method, expected);
+    cts_check_equal("MD-06", "wrong-method", memory.method, expected);
     release(&memory);
 }
 
@@ -117,9 +119,11 @@ static void method_order(cts_t *t)
     params.mds.count = can ? 0 : 1;
     expect_method(METHODS(md, heap, map), &params, heap);
     cts_log_allow();
-    cts_check("MD-06", uct_mem_alloc(1000, METHODS(md), &params, &memory) < 0,
+    cts_check("MD-06", "md-method-succeeded",
+              uct_mem_alloc(1000, METHODS(md), &params, &memory) < 0,
               "the MD method succeeded");
-    cts_check("MD-06", uct_mem_alloc(1000, &heap, 0, &params, &memory) < 0,
+    cts_check("MD-06", "no-method-succeeded",
+              uct_mem_alloc(1000, &heap, 0, &params, &memory) < 0,
               "an empty array of methods succeeded");
     cts_log_forbid();
 }
@@ -148,7 +152,7 @@ static void plain_methods(cts_t *t)
             memory = allocate(lengths[i],
                               METHODS(methods[m], UCT_ALLOC_METHOD_MMAP),
                               &params);
-            cts_check("MD-07",
+            cts_check("MD-07", "wrong-method",
                       (memory.method == methods[m]) ||
                               (may_yield &&
                                (memory.method == UCT_ALLOC_METHOD_MMAP)),
@@ -184,13 +188,15 @@ static void fixed_address(cts_t *t)
 
         cts_context("method %d", method);
         if (uct_mem_alloc(page + 1, &method, 1, &params, &memory) == UCS_OK) {
-            cts_check("MD-08", memory.address == params.address,
+            cts_check("MD-08", "wrong-address",
+                      memory.address == params.address,
                       "the block is at %p, not at %p", memory.address,
                       params.address);
             memset(memory.address, 1, page + 1);
             cts_check_ok("MD-08", uct_mem_free(&memory));
         } else {
-            cts_check("MD-08", !must, "a free address was refused");
+            cts_check("MD-08", "free-address-refused", !must,
+                      "a free address was refused");
         }
     }
     munmap(area, 4 * page);
@@ -242,12 +248,14 @@ static void out_of_memory(cts_t *t)
     setrlimit(RLIMIT_AS, &old);
     cts_log_forbid();
     if (alone == UCS_OK) {
-        cts_skip("allocates beyond the limit of the address space");
+        cts_skip("ignores-rlimit",
+                 "allocates beyond the limit of the address space");
     }
 
-    if (cts_expect("MD-06", with_heap == UCS_OK,
+    if (cts_expect("MD-06", "no-fallback", with_heap == UCS_OK,
                    "the domain failed, and the next method was not tried")) {
-        cts_check_equal("MD-06", memory.method, UCT_ALLOC_METHOD_HEAP);
+        cts_check_equal("MD-06", "wrong-method", memory.method,
+                        UCT_ALLOC_METHOD_HEAP);
         cts_check_ok("MD-06", uct_mem_free(&memory));
     }
 }

@@ -1,5 +1,6 @@
 /* What a memory domain says of itself, and of memory. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/region.h>
 
 #include <math.h>
 #include <netinet/in.h>
@@ -16,10 +17,10 @@
 #endif
 
 #define CHECK_SAME(_field) \
-    cts_expect("MD-01", \
+    cts_expect("MD-01", "query-differs", \
                memcmp(&attr->_field, &first->_field, sizeof(attr->_field)) == \
                        0, \
-               #_field " differs between two queries")
+               "%s differs between two queries", cts_fact("field", #_field))
 
 static void check_repeatable(const uct_md_attr_t *attr,
                              const uct_md_attr_t *first)
@@ -33,7 +34,7 @@ static void check_repeatable(const uct_md_attr_t *attr,
     CHECK_SAME(local_cpus);
     if (attr->cap.flags & UCT_MD_FLAG_REG) {
         CHECK_SAME(cap.max_reg);
-        cts_check("MD-01",
+        cts_check("MD-01", "query-differs",
                   (attr->reg_cost.c == first->reg_cost.c) &&
                           (attr->reg_cost.m == first->reg_cost.m),
                   "reg_cost differs between two queries");
@@ -41,8 +42,9 @@ static void check_repeatable(const uct_md_attr_t *attr,
 }
 
 #define EXPECT_TYPES(_field) \
-    cts_expect("MD-02", attr->cap._field < CTS_BIT(UCS_MEMORY_TYPE_LAST), \
-               #_field " 0x%jx has undefined bits", \
+    cts_expect("MD-02", "undefined-types", \
+               attr->cap._field < CTS_BIT(UCS_MEMORY_TYPE_LAST), \
+               "%s 0x%jx has undefined bits", cts_fact("field", #_field), \
                (uintmax_t)attr->cap._field)
 
 static void attributes(cts_t *t)
@@ -55,32 +57,33 @@ static void attributes(cts_t *t)
     cts_check_ok("MD-01", uct_md_query(entity->md, output->data));
     cts_buffer_check(output, "MD-01");
     cts_check_name("MD-01", attr->component_name);
-    cts_check("MD-01",
+    cts_check("MD-01", "component-name",
               strcmp(attr->component_name, cts_resource(t)->component) == 0,
               "the component is called %s", attr->component_name);
 
     flags = attr->cap.flags;
-    cts_expect("MD-02", (flags & ~(uint64_t)KNOWN_FLAGS) == 0,
+    cts_expect("MD-02", "undefined-flags",
+               (flags & ~(uint64_t)KNOWN_FLAGS) == 0,
                "cap.flags 0x%jx has undefined bits", (uintmax_t)flags);
     EXPECT_TYPES(reg_mem_types);
     EXPECT_TYPES(detect_mem_types);
     EXPECT_TYPES(alloc_mem_types);
     EXPECT_TYPES(access_mem_types);
-    cts_expect("MD-03",
+    cts_expect("MD-03", "alloc-limits",
                !(flags & UCT_MD_FLAG_ALLOC) ||
                        ((attr->cap.max_alloc > 0) &&
                         (attr->cap.alloc_mem_types != 0)),
                "ALLOC comes without max_alloc or alloc_mem_types");
-    cts_expect("MD-03",
+    cts_expect("MD-03", "reg-limits",
                !(flags & UCT_MD_FLAG_REG) || ((attr->cap.max_reg > 0) &&
                                               (attr->cap.reg_mem_types != 0)),
                "REG comes without max_reg or reg_mem_types");
-    cts_expect("MD-04",
+    cts_expect("MD-04", "bad-reg-cost",
                isfinite(attr->reg_cost.c) && isfinite(attr->reg_cost.m) &&
                        (attr->reg_cost.c >= 0) && (attr->reg_cost.m >= 0),
                "reg_cost is %g + %g a byte", attr->reg_cost.c,
                attr->reg_cost.m);
-    cts_expect("MD-04",
+    cts_expect("MD-04", "no-local-cpus",
                cts_memory_scan_byte(&cts_host_memory, &attr->local_cpus,
                                     sizeof(attr->local_cpus),
                                     0) < sizeof(attr->local_cpus),
@@ -104,13 +107,14 @@ static void check_query(uct_md_h md, const cts_buffer_t *buffer, size_t offset,
 
     cts_context("offset %zu, length %zu", offset, length);
     cts_check_ok("MD-20", uct_md_detect_memory_type(md, start, length, &type));
-    cts_check_equal("MD-20", type, buffer->memory->type);
+    cts_check_equal("MD-20", "detected-type", type, buffer->memory->type);
 
     memset(&attr, CTS_POISON, sizeof(attr));
     attr.field_mask = UCT_MD_MEM_ATTR_FIELD_MEM_TYPE;
     cts_check_ok("MD-20", uct_md_mem_query(md, start, length, &attr));
-    cts_check_equal("MD-20", attr.mem_type, buffer->memory->type);
-    cts_check("MD-20",
+    cts_check_equal("MD-20", "queried-type", attr.mem_type,
+                    buffer->memory->type);
+    cts_check("MD-20", "field-mask",
               cts_is_poison(&attr.base_address, sizeof(void *)) &&
                       cts_is_poison(&attr.alloc_length, sizeof(size_t)),
               "a field was written that was not asked for");
@@ -118,7 +122,7 @@ static void check_query(uct_md_h md, const cts_buffer_t *buffer, size_t offset,
     attr.field_mask = UCT_MD_MEM_ATTR_FIELD_BASE_ADDRESS |
                       UCT_MD_MEM_ATTR_FIELD_ALLOC_LENGTH;
     cts_check_ok("MD-20", uct_md_mem_query(md, start, length, &attr));
-    cts_check("MD-20",
+    cts_check("MD-20", "range-outside",
               ((uint8_t *)attr.base_address <= start) &&
                       (start + length <=
                        (uint8_t *)attr.base_address + attr.alloc_length),
@@ -127,7 +131,7 @@ static void check_query(uct_md_h md, const cts_buffer_t *buffer, size_t offset,
 #if UCT_API >= UCT_VERSION(1, 14)
     attr.field_mask = UCT_MD_MEM_ATTR_FIELD_DMABUF_FD;
     if (uct_md_mem_query(md, start, length, &attr) == UCS_OK) {
-        cts_check("MD-20",
+        cts_check("MD-20", "dmabuf-closed",
                   (attr.dmabuf_fd == UCT_DMABUF_FD_INVALID) ||
                           (close(attr.dmabuf_fd) == 0),
                   "dmabuf_fd %d is not open", attr.dmabuf_fd);
@@ -175,8 +179,9 @@ static void expect_refusal(cts_t *t, const void *address, size_t length,
     bool is_host           = (address != NULL) && (length > 0) &&
                    (attr.mem_type == UCS_MEMORY_TYPE_HOST);
 
-    cts_expect("MD-21", (status < 0) || is_host, "%s gave %s, and the type %u",
-               what, cts_ucs_name(status), attr.mem_type);
+    cts_expect("MD-21", "foreign-type", (status < 0) || is_host,
+               "%s gave %s, and the type %s", what, cts_status_fact(status),
+               cts_fact("type", "%u", attr.mem_type));
 }
 
 static void unknown_memory(cts_t *t)
@@ -210,11 +215,13 @@ static void sockaddr_access(cts_t *t)
     bool answer;
 
     if (!has_flag && (UCT_API < UCT_VERSION(1, 16))) {
-        cts_skip("lacks md_sockaddr, which the call needs before UCX 1.16");
+        cts_skip("no-md-sockaddr",
+                 "lacks md_sockaddr, which the call needs before UCX 1.16");
     }
     answer = uct_md_is_sockaddr_accessible(cts_entity(t)->md, &address,
                                            UCT_SOCKADDR_ACC_LOCAL);
-    cts_check("MD-22", answer == has_flag, "the wildcard address is called %s",
+    cts_check("MD-22", "wildcard-address", answer == has_flag,
+              "the wildcard address is called %s",
               answer ? "accessible" : "inaccessible");
 }
 

@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include <string.h>
+#include <uct-cts/process.h>
 
 #define HOST CTS_BIT(UCS_MEMORY_TYPE_HOST)
 
@@ -56,7 +57,7 @@ cts_buffer_t register_range(cts_t *t, void *data, size_t length, unsigned flags)
 
     cts_check_ok(NULL, uct_md_mem_reg(cts_entity(t)->md, data, length, flags,
                                       &buffer.memh));
-    cts_check("MD-09", buffer.memh != UCT_MEM_HANDLE_NULL,
+    cts_check("MD-09", "null-handle", buffer.memh != UCT_MEM_HANDLE_NULL,
               "the handle is NULL");
     return buffer;
 }

@@ -2,7 +2,7 @@
 #ifndef CTS_TESTS_HOST_H
 #define CTS_TESTS_HOST_H
 
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 #define RMA_OPS (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
 

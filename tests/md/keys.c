@@ -2,6 +2,9 @@
 #include "host.h"
 
 #include <string.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
+#include <uct-cts/region.h>
 
 #define COPIES 6
 
@@ -22,7 +25,7 @@ static cts_buffer_t *share_buffer(cts_t *t, size_t length, cts_key_t *key)
     }
     cts_bcast(t, CTS_TARGET, key, sizeof(*key));
     if (!key->has_rkey) {
-        cts_skip("has no key for this kind of memory");
+        cts_skip("no-key", "has no key for this kind of memory");
     }
     return buffer;
 }
@@ -41,7 +44,7 @@ static uct_rkey_bundle_t unpack(cts_t *t, const cts_key_t *key, uint64_t seed)
     memset(bundle, CTS_POISON, sizeof(bundle));
     cts_check_ok("MD-16",
                  uct_rkey_unpack(cts_entity(t)->component, copy->data, bundle));
-    cts_check("MD-16",
+    cts_check("MD-16", "overrun",
               (memcmp(copy->data, key->packed, size) == 0) &&
                       cts_is_poison(&bundle[1], sizeof(*bundle)),
               "uct_rkey_unpack wrote outside its bundle");
@@ -146,7 +149,7 @@ static void use_pointers(cts_t *t, const cts_key_t *key)
         cts_check_ok("MD-18",
                      uct_rkey_ptr(component, &bundle, key->address + offsets[i],
                                   &pointer));
-        cts_check("MD-18",
+        cts_check("MD-18", "pointer-reads",
                   cts_pattern_scan(pointer, rest, cts_seed(t), offsets[i]) ==
                           rest,
                   "the pointer does not show the owner's bytes");
@@ -169,7 +172,7 @@ static void rkey_ptr(cts_t *t)
     }
     cts_barrier_idle(t);
     if (buffer != NULL) {
-        cts_check("MD-18",
+        cts_check("MD-18", "pointer-writes",
                   cts_pattern_scan(buffer->data, buffer->length, ~cts_seed(t),
                                    0) == buffer->length,
                   "the owner does not see what was stored through the pointer");
@@ -197,7 +200,7 @@ static void rkey_ptr_outside(cts_t *t)
         cts_set_rule("MD-19");
         cts_log_allow();
         for (size_t i = 0; i < CTS_COUNT(outside); ++i) {
-            cts_expect("MD-19",
+            cts_expect("MD-19", "outside-mapped",
                        uct_rkey_ptr(cts_entity(t)->component, &bundle,
                                     outside[i], &pointer) < 0,
                        "an address 1 GiB outside the region was mapped");

@@ -3,6 +3,9 @@
 
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
+#include <uct-cts/region.h>
 #include <unistd.h>
 
 #define AREA_PAGES 8
@@ -26,7 +29,8 @@ static void check_area(const uint8_t *area, uint64_t seed, const char *after)
 {
     size_t size = AREA_PAGES * cts_page_size();
 
-    cts_check(NULL, cts_pattern_scan(area, size, seed, 0) == size,
+    cts_check(NULL, "bytes-changed",
+              cts_pattern_scan(area, size, seed, 0) == size,
               "the bytes changed with %s", after);
 }
 
@@ -96,7 +100,7 @@ static void register_refused(cts_t *t)
     if (uct_md_mem_reg(md, area, cts_page_size(), quiet, &memh) == UCS_OK) {
         cts_check_ok("MD-09", uct_md_mem_dereg(md, memh));
     }
-    cts_check("MD-13", cts_log_forbid() == 0,
+    cts_check("MD-13", "error-logged", cts_log_forbid() == 0,
               "a failing registration logged an error");
     unmap_area(area);
 }
@@ -205,7 +209,8 @@ static void remapped(cts_t *t)
             munmap(areas[i], size);
             if (mmap(areas[i], size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != areas[i]) {
-                cts_skip("the kernel does not map at the same address again");
+                cts_skip("address-not-reused",
+                         "the kernel does not map at the same address again");
             }
             buffers[i] =
                     register_range(t, areas[i], size, UCT_MD_MEM_ACCESS_ALL);

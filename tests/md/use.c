@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
 
 #define LENGTH ((size_t)12345)
 
@@ -91,7 +93,7 @@ static void advise(cts_t *t)
                              cts_entity(t)->md, memory.memh,
                              (uint8_t *)memory.address + range[0], range[1],
                              (i % 2) ? UCT_MADV_WILLNEED : UCT_MADV_NORMAL));
-        cts_check("MD-14",
+        cts_check("MD-14", "bytes-changed",
                   cts_pattern_scan(memory.address, LENGTH, cts_seed(t), 0) ==
                           LENGTH,
                   "the advice changed the bytes");
@@ -112,10 +114,10 @@ static uct_allocated_memory_t iface_allocate(cts_t *t, size_t length)
     cts_check_ok("IFACE-15",
                  uct_iface_mem_alloc(cts_entity(t)->iface, length,
                                      UCT_MD_MEM_ACCESS_ALL, "uct-cts", memory));
-    cts_check("IFACE-15", cts_is_poison(&memory[1], sizeof(*memory)),
+    cts_check("IFACE-15", "overrun", cts_is_poison(&memory[1], sizeof(*memory)),
               "bytes behind the description were written");
-    cts_check("IFACE-15", memory->length >= length, "%zu bytes were given",
-              memory->length);
+    cts_check("IFACE-15", "too-short", memory->length >= length,
+              "%zu bytes were given", memory->length);
     memset(memory->address, 0, memory->length);
     return *memory;
 }

@@ -1,5 +1,6 @@
 /* Messages striped over several ifaces, paths or devices. */
-#include <uct-cts.h>
+#include <uct-cts/collective.h>
+#include <uct-cts/rail.h>
 
 #define WINDOW 4
 
@@ -52,8 +53,9 @@ static void check_stripes(cts_t *t, const cts_message_t *message, size_t number)
         wrong = cts_memory_diagnose(
                 buffer->memory, (uint8_t *)buffer->data + stripe->offset,
                 stripe->size, seed_of(t, number), stripe->offset);
-        cts_check(NULL, wrong == NULL, "the stripe (%zu,%zu) of rail %u: %s",
-                  stripe->offset, stripe->size, stripe->rail, wrong);
+        cts_check(NULL, "wrong-data", wrong == NULL,
+                  "the stripe (%zu,%zu) of rail %u: %s", stripe->offset,
+                  stripe->size, stripe->rail, wrong);
     }
 }
 
@@ -63,9 +65,9 @@ static void deliver(cts_t *t, cts_rails_t *rails, size_t number, size_t length)
 
     cts_context("message %zu of %zu bytes", number, length);
     message = cts_rails_await(rails);
-    cts_check_equal(NULL, message->lost, 0);
+    cts_check_equal(NULL, "stripes-lost", message->lost, 0);
     if (cts_is(t, CTS_TARGET)) {
-        cts_check_equal(NULL, message->buffer.length, length);
+        cts_check_equal(NULL, "message-length", message->buffer.length, length);
     }
     check_stripes(t, message, number);
 }
@@ -73,10 +75,11 @@ static void deliver(cts_t *t, cts_rails_t *rails, size_t number, size_t length)
 static void check_bytes(cts_t *t, const cts_rails_t *rails, unsigned rail,
                         size_t scheduled)
 {
-    for (cts_role_t role = CTS_INITIATOR; role <= CTS_TARGET; ++role) {
+    for (unsigned is_target = 0; is_target < 2; ++is_target) {
+cts_role_t role = is_target ? CTS_TARGET : CTS_INITIATOR;
         size_t moved = cts_rails_moved(rails, rail, role);
 
-        cts_check(NULL, !cts_is(t, role) || (moved == scheduled),
+        cts_check(NULL, "rail-share", !cts_is(t, role) || (moved == scheduled),
                   "rail %u carried %zu bytes, not the %zu that were scheduled",
                   rail, moved, scheduled);
     }
@@ -185,7 +188,7 @@ static void lost_rail(cts_t *t)
     cts_rails_start(rails, params.max_length, seed_of(t, 1));
     cts_rails_cut(rails, 1);
     message = cts_rails_await(rails);
-    cts_check_equal(NULL, message->lost, CTS_BIT(1));
+    cts_check_equal(NULL, "stripes-lost", message->lost, CTS_BIT(1));
     check_stripes(t, message, 1);
 
     for (size_t n = 2; n < 2 + WINDOW; ++n) {

@@ -82,7 +82,8 @@ static bool take_turns(cts_t *t, bool again)
     }
     for (unsigned turn = 0; again && (turn < 2); ++turn) {
         if (cts_is(t, (turn == 0) ? CTS_TARGET : CTS_INITIATOR)) {
-            cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+            cts_await(NULL, "await-quiet", "progress to come to rest",
+                      cts_progress() == 0);
         }
         cts_barrier_idle(t);
     }
@@ -91,7 +92,7 @@ static bool take_turns(cts_t *t, bool again)
 
 /* Takes turns until the condition holds at the initiator. */
 #define await_in_turns(_t, _what, _condition) \
-    cts_await_idle(NULL, _what, !take_turns(_t, !(_condition)))
+    cts_await_idle(NULL, "await-step", _what, !take_turns(_t, !(_condition)))
 
 typedef struct turns {
     bool had[ENDPOINTS];
@@ -107,7 +108,7 @@ static ucs_status_t be_greedy(cts_stream_t *stream, void *had)
     if (turns->waiting == 0) {
         return UCS_OK;
     }
-    cts_check(NULL, stream->sent < STARVATION,
+    cts_check(NULL, "starved", stream->sent < STARVATION,
               "%u endpoints had no turn while another sent %zu messages",
               turns->waiting, stream->sent);
     status = cts_stream_try(stream);

@@ -1,6 +1,9 @@
 /* Requests in numbers: on a hundred endpoints, and again and again on one. */
 #include "requests.h"
 
+#include <uct-cts/endpoint.h>
+#include <uct-cts/process.h>
+
 #define ENDPOINTS 100
 #define ID        1
 
@@ -25,8 +28,9 @@ static ucs_status_t send_one(sender_t *sender)
 {
     ucs_status_t status = cts_call(&sender->call);
 
-    cts_check(NULL, (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
-              "a send gave %s", cts_ucs_name(status));
+    cts_check(NULL, "wrong-status",
+              (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
+              "a send gave %s", cts_status_fact(status));
     sender->sent += status == UCS_OK;
     return status;
 }
@@ -35,7 +39,8 @@ static ucs_status_t on_dispatch(uct_pending_req_t *request)
 {
     sender_t *sender = ucs_container_of(request, sender_t, request);
 
-    cts_check("PEND-04", sender->queued, "a request ran that was not queued");
+    cts_check("PEND-04", "request-unqueued", sender->queued,
+              "a request ran that was not queued");
     sender->queued = send_one(sender) != UCS_OK;
     return sender->queued ? UCS_ERR_NO_RESOURCE : UCS_OK;
 }
@@ -45,7 +50,8 @@ static void on_purge(uct_pending_req_t *request, void *arg)
     sender_t *sender = arg;
 
     cts_check(
-            "PEND-08", (request == &sender->request) && sender->queued,
+            "PEND-08", "purge-unqueued",
+            (request == &sender->request) && sender->queued,
             "the purge callback was given a request that was not queued there");
     sender->queued = false;
 }
@@ -55,7 +61,8 @@ static void enqueue(sender_t *sender)
     sender->request.func = on_dispatch;
     for (size_t i = 0; !sender->queued; ++i) {
         if (i == DEPTH) {
-            cts_skip("took %zu messages for a stalled peer without queueing a "
+            cts_skip("no-back-pressure",
+                     "took %zu messages for a stalled peer without queueing a "
                      "request",
                      sender->sent);
         }
@@ -68,7 +75,8 @@ static void enqueue(sender_t *sender)
 static void purge(sender_t *sender)
 {
     uct_ep_pending_purge(sender->call.ep, on_purge, sender);
-    cts_check("PEND-08", !sender->queued, "a purge left its request queued");
+    cts_check("PEND-08", "purge-count", !sender->queued,
+              "a purge left its request queued");
 }
 
 static cts_call_t open_traffic(cts_t *t, _Atomic size_t *received)
@@ -91,7 +99,7 @@ static void await_messages(cts_t *t, const _Atomic size_t *received,
                            size_t sent)
 {
     cts_bcast(t, CTS_INITIATOR, &sent, sizeof(sent));
-    cts_await(NULL, "the messages of the requests",
+    cts_await(NULL, "await-messages", "the messages of the requests",
               !cts_is(t, CTS_TARGET) || (*received >= sent));
 }
 
@@ -122,7 +130,8 @@ static void many_endpoints(cts_t *t)
     cts_barrier_idle(t);
     for (size_t i = 0; i < count; ++i) {
         cts_context("endpoint %zu", i);
-        cts_await(NULL, "its request to run", !senders[i].queued);
+        cts_await(NULL, "await-own-request", "its request to run",
+                  !senders[i].queued);
         sent += senders[i].sent;
     }
     cts_context_clear();
@@ -150,7 +159,8 @@ static void purge_and_run(cts_t *t, void *arg)
         enqueue(sender);
     }
     cts_barrier_idle(t);
-    cts_await("PEND-03", "the request to run", !sender->queued);
+    cts_await("PEND-03", "await-requests", "the request to run",
+              !sender->queued);
     cts_barrier(t);
 }
 

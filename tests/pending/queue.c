@@ -11,7 +11,8 @@ static void idle(cts_t *t)
     for (unsigned round = 0; round < 3; ++round) {
         if (cts_is(t, CTS_INITIATOR)) {
             cts_ep_flush(stream->ep);
-            cts_check(NULL, !cts_stream_try_queue(stream, NULL),
+            cts_check(NULL, "queued-when-idle",
+                      !cts_stream_try_queue(stream, NULL),
                       "uct_ep_pending_add gave OK on an idle endpoint");
         }
         cts_barrier(t);
@@ -72,7 +73,8 @@ static void mixed(cts_t *t)
     if (cts_is(t, CTS_INITIATOR)) {
         queue_or_skip(filler, 1, NULL);
         for (unsigned i = 0; i < 128; ++i) {
-            cts_check("PEND-02", cts_stream_try_queue(stream, NULL),
+            cts_check("PEND-02", "busy-behind-request",
+                      cts_stream_try_queue(stream, NULL),
                       "uct_ep_pending_add gave BUSY behind a queued request");
         }
     }
@@ -192,10 +194,11 @@ static void no_overtaking(cts_t *t)
         cts_transfer_start(
                 t, &(cts_transfer_params_t){
                            .id = 1, .length = cts_fit(t, cts_op(t), 8)});
-        cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+        cts_await(NULL, "await-quiet", "progress to come to rest",
+                  cts_progress() == 0);
     }
     cts_barrier_idle(t);
-    cts_await("PEND-03", "the queued requests to run",
+    cts_await("PEND-03", "await-requests", "the queued requests to run",
               (try_to_overtake(stream), stream->queued == 0));
     cts_stream_finish(stream);
 }
@@ -223,7 +226,8 @@ static void flush_waits(cts_t *t)
     }
     cts_barrier_idle(t);
     if (cts_is(t, CTS_TARGET)) {
-        cts_await(NULL, "progress to come to rest", cts_progress() == 0);
+        cts_await(NULL, "await-quiet", "progress to come to rest",
+                  cts_progress() == 0);
     }
     cts_barrier_idle(t);
     if (cts_is(t, CTS_INITIATOR)) {
@@ -231,11 +235,12 @@ static void flush_waits(cts_t *t)
                          UCS_ERR_NO_RESOURCE);
         cts_check_status(NULL, uct_ep_flush(stream->ep, 0, NULL),
                          UCS_ERR_NO_RESOURCE);
-        cts_check(NULL,
+        cts_check(NULL, "busy-after-refusal",
                   cts_stream_try_queue(
                           stream, &(cts_request_params_t){.run = retry_flush}),
                   "uct_ep_pending_add gave BUSY after a refused flush");
-        cts_await(NULL, "a flush from the pending queue to finish",
+        cts_await(NULL, "await-queued-flush",
+                  "a flush from the pending queue to finish",
                   stream->queued + stream->flushing == 0);
     }
     cts_stream_finish_idle(stream);
@@ -257,13 +262,14 @@ static void flush_refused(cts_t *t)
         while ((cts_stream_try_flush(stream, 0) == UCS_ERR_NO_RESOURCE) &&
                !cts_stream_try_queue(
                        stream, &(cts_request_params_t){.run = retry_flush})) {
-            cts_check(NULL, ++attempts < 1000,
+            cts_check(NULL, "always-busy", ++attempts < 1000,
                       "uct_ep_pending_add keeps giving BUSY, though the flush "
                       "is refused");
         }
     }
     cts_barrier_idle(t);
-    cts_await(NULL, "a flush from the pending queue to finish",
+    cts_await(NULL, "await-queued-flush",
+              "a flush from the pending queue to finish",
               stream->queued + stream->flushing == 0);
     cts_stream_finish_idle(stream);
 }

@@ -2,7 +2,7 @@
 #ifndef CTS_TESTS_REQUESTS_H
 #define CTS_TESTS_REQUESTS_H
 
-#include <uct-cts.h>
+#include <uct-cts/flow.h>
 
 /* Only messages are sure to meet back-pressure when the peer stalls. */
 #define REQUESTS \
@@ -12,7 +12,8 @@ static inline void queue_or_skip(cts_stream_t *stream, size_t count,
                                  const cts_request_params_t *params)
 {
     if (!cts_stream_queue(stream, count, params)) {
-        cts_skip("took %zu operations for a stalled peer without refusing one",
+        cts_skip("no-back-pressure",
+                 "took %zu operations for a stalled peer without refusing one",
                  stream->sent);
     }
 }

@@ -1,5 +1,5 @@
 /* In which calls, and on which thread, a handler runs. */
-#include <uct-cts.h>
+#include <uct-cts/pair.h>
 
 #include <pthread.h>
 
@@ -27,7 +27,7 @@ static void *progress_until_delivered(void *arg)
 
     in_progress = true;
     cts_await_idle(
-            "PROG-06", "the messages",
+            "PROG-06", "await-messages", "the messages",
             (uct_worker_progress(path->entity->worker), watch->calls >= 4));
     return NULL;
 }
@@ -78,7 +78,7 @@ static void handler_context(cts_t *t)
         cts_broken("cannot start a thread; raise `ulimit -u`");
     }
     pthread_join(thread, NULL);
-    cts_check("PROG-06", watch.outside == 0,
+    cts_check("PROG-06", "handler-context", watch.outside == 0,
               "the handler ran outside progress, or on another thread");
 }
 
@@ -118,7 +118,8 @@ static void async_handler(cts_t *t)
             uct_ep_flush(path.ep, 0, NULL);
             cts_oob_recv(t, path.peer, NULL, 0);
         } else {
-            cts_await_idle("PROG-07", "the handler to run without progress",
+            cts_await_idle("PROG-07", "await-async-handler",
+                           "the handler to run without progress",
                            watch.calls >= number);
             cts_oob_send(t, path.peer, NULL, 0);
         }

@@ -1,5 +1,6 @@
 /* When progress delivers. */
-#include <uct-cts.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/ranks.h>
 
 #define BOTH (UCT_PROGRESS_SEND | UCT_PROGRESS_RECV)
 
@@ -23,7 +24,7 @@ static void expect_held(const cts_pair_t *path, uint64_t number,
     cts_barrier(path->t);
     if (path->receives) {
         cts_progress_for(0.001);
-        cts_check(rule, cts_inbox_count(path->inbox) == 0,
+        cts_check(rule, "delivered", cts_inbox_count(path->inbox) == 0,
                   "a message was delivered");
     }
     cts_barrier(path->t);
@@ -134,23 +135,24 @@ static void iface_progress(cts_t *t)
     uct_iface_progress_disable(iface, BOTH);
     cts_barrier_idle(t);
     for (uint64_t number = 1; path.sends && (number < 600); ++number) {
-        cts_await_idle("PROG-05", "a probe to be accepted",
+        cts_await_idle("PROG-05", "await-accepted", "a probe to be accepted",
                        cts_ping_try_send(&path, number) ||
                                (uct_iface_progress(iface), false));
     }
     if (path.sends) {
-        cts_await_idle("PROG-05", "the endpoint to be flushed",
+        cts_await_idle("PROG-05", "await-ep-flush",
+                       "the endpoint to be flushed",
                        (uct_iface_progress(iface),
                         uct_ep_flush(path.ep, 0, NULL) == UCS_OK));
         cts_oob_send(t, path.peer, NULL, 0);
     }
     for (uint64_t number = 1; path.receives && (number < 600); ++number) {
-        cts_await_idle("PROG-05", "a probe to arrive",
+        cts_await_idle("PROG-05", "await-ping", "a probe to arrive",
                        cts_ping_try_recv(&path, number) ||
                                (uct_iface_progress(iface), false));
     }
     if (path.receives) {
-        cts_await_idle("PROG-05", "the sender to finish",
+        cts_await_idle("PROG-05", "await-sender", "the sender to finish",
                        (uct_iface_progress(iface),
                         cts_oob_try_recv(t, path.peer, NULL, 0)));
     }
@@ -168,7 +170,7 @@ static bool delivers_with_count(const cts_pair_t *path)
     unsigned events = uct_worker_progress(path->entity->worker);
     bool delivered  = cts_inbox_count(path->inbox) > before;
 
-    cts_check("PROG-02", !delivered || (events > 0),
+    cts_check("PROG-02", "event-uncounted", !delivered || (events > 0),
               "uct_worker_progress delivered a message and returned 0");
     return delivered;
 }
@@ -200,15 +202,16 @@ static void event_count(cts_t *t)
             cts_ping_send(&path, number);
             cts_ep_flush(path.ep);
         } else if (counts) {
-            cts_await_idle("PROG-02", "a message", delivers_with_count(&path));
+            cts_await_idle("PROG-02", "await-message", "a message",
+                           delivers_with_count(&path));
         }
         if (path.receives) {
             cts_ping_recv(&path, number);
         }
         cts_barrier(t);
     }
-    cts_await_idle("PROG-02", "uct_worker_progress to settle at 0",
-                   stays_idle(&path));
+    cts_await_idle("PROG-02", "await-quiet",
+                   "uct_worker_progress to settle at 0", stays_idle(&path));
 }
 
 CTS_CASE(event_count,
@@ -234,12 +237,14 @@ static void other_worker(cts_t *t)
             cts_ping(&busy, i);
         }
         if (resting.receives) {
-            cts_check("PROG-01", cts_inbox_count(resting.inbox) == 0,
+            cts_check("PROG-01", "other-worker",
+                      cts_inbox_count(resting.inbox) == 0,
                       "the progress of one worker delivered for another");
-            cts_await("PROG-01", "the other worker to deliver",
+            cts_await("PROG-01", "await-other-worker",
+                      "the other worker to deliver",
                       (uct_worker_progress(worker),
                        cts_ping_try_recv(&resting, number)));
-            cts_await("PROG-01", "the sender's flush",
+            cts_await("PROG-01", "await-ep-flush", "the sender's flush",
                       (uct_worker_progress(worker),
                        cts_oob_try_recv(t, resting.peer, NULL, 0)));
         } else {

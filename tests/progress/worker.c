@@ -1,5 +1,5 @@
 /* Workers, and the callbacks that a program adds to their progress. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
 
 #define CALLBACKS 40
 
@@ -21,7 +21,7 @@ static void worker_round(cts_t *t, void *arg)
         cts_context("thread mode %d", modes[i]);
         cts_check_ok("PROG-01", uct_worker_create(cts_entity(t)->async,
                                                   modes[i], &worker));
-        cts_check("PROG-02", uct_worker_progress(worker) == 0,
+        cts_check("PROG-02", "false-events", uct_worker_progress(worker) == 0,
                   "an empty worker reports events");
         uct_worker_destroy(worker);
     }
@@ -54,7 +54,7 @@ static void expect_calls(unsigned *calls, size_t step)
         cts_progress();
     }
     for (size_t i = 0; i < CALLBACKS; ++i) {
-        cts_check("PROG-08",
+        cts_check("PROG-08", "callback-runs",
                   calls[i] == (((step > 0) && (i % step == 0)) ? 300 : 0),
                   "callback %zu ran %u times in 300 calls of progress", i,
                   calls[i]);
@@ -74,12 +74,12 @@ static void callbacks(cts_t *t)
         uct_worker_progress_register_safe(worker, count_call, &calls[i],
                                           (i % 2) ? UCS_CALLBACKQ_FLAG_FAST : 0,
                                           &ids[i]);
-        cts_check("PROG-08", ids[i] != UCS_CALLBACKQ_ID_NULL,
+        cts_check("PROG-08", "id-unset", ids[i] != UCS_CALLBACKQ_ID_NULL,
                   "the id was not set");
         id = ids[i];
         uct_worker_progress_register_safe(worker, count_call, &strays, 0,
                                           &ids[i]);
-        cts_check("PROG-08", ids[i] == id,
+        cts_check("PROG-08", "id-replaced", ids[i] == id,
                   "an id that was in use was replaced");
     }
     expect_calls(calls, 1);
@@ -88,13 +88,14 @@ static void callbacks(cts_t *t)
         for (size_t i = 0; i < CALLBACKS; ++i) {
             if ((keep == 0) || (i % keep != 0)) {
                 uct_worker_progress_unregister_safe(worker, &ids[i]);
-                cts_check("PROG-08", ids[i] == UCS_CALLBACKQ_ID_NULL,
+                cts_check("PROG-08", "id-not-reset",
+                          ids[i] == UCS_CALLBACKQ_ID_NULL,
                           "the id was not reset");
             }
         }
         expect_calls(calls, keep);
     }
-    cts_check("PROG-08", strays == 0,
+    cts_check("PROG-08", "id-reused", strays == 0,
               "a callback was added under an id in use");
 }
 
@@ -135,10 +136,11 @@ static void once_round(cts_t *t, void *arg)
     for (unsigned i = 0; i < 8; ++i) {
         events += uct_worker_progress(worker);
     }
-    cts_check_equal("PROG-08", once, 1);
-    cts_check_equal("PROG-08", cancelled, 0);
-    cts_check_equal("PROG-08", leaver.calls, 1);
-    cts_check("PROG-02", events > 0, "progress hides the event of a callback");
+    cts_check_equal("PROG-08", "oneshot-runs", once, 1);
+    cts_check_equal("PROG-08", "cancelled-runs", cancelled, 0);
+    cts_check_equal("PROG-08", "removed-runs", leaver.calls, 1);
+    cts_check("PROG-02", "event-uncounted", events > 0,
+              "progress hides the event of a callback");
 }
 
 static void short_lived(cts_t *t)

@@ -2,7 +2,7 @@
  * Entries that touch each other in memory, which tempt a transport to join
  * them.
  */
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 #define IOV_FORMS (CTS_BIT(CTS_AM_SHORT_IOV) | CTS_EACH_ZCOPY)
 
@@ -56,14 +56,15 @@ static void move(cts_t *t, const cts_transfer_params_t *whole,
     if (cts_call_post(&(cts_call_t){whole->op, cts_ep(t), .iov = iov,
                                     .iov_count = count, .region = whole->region,
                                     .comp = &comp}) == UCS_INPROGRESS) {
-        cts_await("COMP-01", "the completion of an operation", comp.count == 1);
+        cts_await("COMP-01", "await-completion",
+                  "the completion of an operation", comp.count == 1);
     }
     cts_transfer_flush(t);
     for (size_t i = 0, at = 0; i < count; at += iov[i++].length) {
         const char *wrong = cts_memory_diagnose(local->memory, iov[i].buffer,
                                                 iov[i].length, whole->seed, at);
 
-        cts_check(cts_op_info(whole->op)->rule, wrong == NULL,
+        cts_check(cts_op_info(whole->op)->rule, "wrong-data", wrong == NULL,
                   "in entry %zu, %s", i, wrong);
     }
     cts_buffer_free(array);
@@ -114,7 +115,7 @@ static void adjacent_entries(cts_t *t)
         }
     }
     if (!has_tried) {
-        cts_skip("takes only one entry");
+        cts_skip("single-iov", "takes only one entry");
     }
 }
 

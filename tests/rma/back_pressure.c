@@ -1,5 +1,6 @@
 /* More puts and gets at once than the transport has room for. */
-#include <uct-cts.h>
+#include <uct-cts/region.h>
+#include <uct-cts/steps.h>
 
 #define FORMS (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
 
@@ -121,7 +122,7 @@ static void stalled(cts_t *t)
             cts_target_await(t, &pieces[i]);
             continue;
         }
-        cts_check("RMA-15",
+        cts_check("RMA-15", "refused-wrote",
                   cts_memory_scan_byte(buffer->memory,
                                        cts_region_at(region, pieces[i].offset),
                                        pieces[i].length,

@@ -1,21 +1,35 @@
 /* Puts and gets of each size move the right bytes, and no others. */
-#include <uct-cts.h>
+#include <uct-cts/region.h>
+
+/* Some seeds put the transfer at the region's first bytes, and some at its
+ * last. */
+static cts_transfer_params_t transfer_of(cts_t *t, cts_region_t *region,
+                                         size_t length)
+{
+    uint64_t seed = cts_seed(t) + length;
+
+    return (cts_transfer_params_t){
+            .region = region,
+            .offset = cts_region_offset(region, length, seed),
+            .length = length,
+            .seed   = seed};
+}
 
 static void put_bounds(cts_t *t)
 {
     cts_region_t *region = cts_region(t, CTS_TARGET);
 
     CTS_FOR_SIZES (t, length) {
-        uint64_t seed = cts_seed(t) + length;
+        cts_transfer_params_t put = transfer_of(t, region, length);
 
         if (cts_is(t, CTS_INITIATOR)) {
-            cts_put_pattern(t, region, length, seed);
+            cts_transfer_start(t, &put);
             cts_transfer_flush(t);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
             /* A local flush does not promise that the bytes show yet. */
-            cts_await_pattern(t, region, length, seed);
+            cts_target_await(t, &put);
         }
         cts_barrier(t);
     }
@@ -32,18 +46,18 @@ static void get_bounds(cts_t *t)
     cts_region_t *region = cts_region(t, CTS_TARGET);
 
     CTS_FOR_SIZES (t, length) {
-        uint64_t seed = cts_seed(t) + length;
+        cts_transfer_params_t get = transfer_of(t, region, length);
 
         if (cts_is(t, CTS_TARGET)) {
-            cts_place_pattern(region, length, seed);
+            cts_target_prepare(t, &get);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
-            cts_get_pattern(t, region, length, seed);
+            cts_transfer_run(t, &get);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_await_pattern(t, region, length, seed);
+            cts_target_await(t, &get);
         }
     }
 }

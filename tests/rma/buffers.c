@@ -1,5 +1,7 @@
 /* Buffers that a transport might wrongly take for a special case. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/region.h>
+#include <uct-cts/steps.h>
 
 #define FORMS (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
 
@@ -141,7 +143,8 @@ static void from_handler(cts_t *t)
                                .op = asks, .id = 1, .length = sizeof(seed)});
         }
         if (cts_is(t, CTS_INITIATOR)) {
-            cts_await(NULL, "a message, and the operation that it asks for",
+            cts_await(NULL, "await-message",
+                      "a message, and the operation that it asks for",
                       errand.asked && has_run(&errand));
             cts_transfer_flush(t);
         }

@@ -1,5 +1,6 @@
 /* Transfers of many megabytes, and small ones that far into a region. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/steps.h>
 
 #define FORM_RULES "RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06 "
 #define FORMS      (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
@@ -45,10 +46,12 @@ static void require_room(cts_t *t, size_t length)
 
     /* Both buffers, room for one copy between them, and some to spare. */
     if (cts_memory_available() / 3 < length) {
-        cts_skip("needs %zu GiB of free memory", (3 * length) >> 30);
+        cts_skip("low-memory", "needs %zu GiB of free memory",
+                 (3 * length) >> 30);
     }
     if (most < length + CTS_MIB) {
-        cts_skip("the memory domain offers only %zu MiB", most / CTS_MIB);
+        cts_skip("md-too-small", "the memory domain offers only %zu MiB",
+                 most / CTS_MIB);
     }
     cts_barrier(t);
 }

@@ -1,5 +1,7 @@
 /* Each of several processes is an initiator and a target of all the others. */
-#include <uct-cts.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/region.h>
+#include <uct-cts/steps.h>
 
 #define RANKS  3
 #define ROUNDS 4

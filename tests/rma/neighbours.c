@@ -2,7 +2,8 @@
  * An operation that reads and rewrites the bytes around its destination looks
  * right, until their owner writes them at the same moment.
  */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/ranks.h>
 
 #include <pthread.h>
 
@@ -26,7 +27,8 @@ static void *count_beside(void *arg)
 
     cts_race_enter(1);
     while (!cts_race_is_over(&owner->race)) {
-        cts_check(NULL, (*before == count) && (*after == count),
+        cts_check(NULL, "neighbour-undone",
+                  (*before == count) && (*after == count),
                   "the owner's write to a byte beside the destination was "
                   "undone");
         *before = *after = ++count;
@@ -54,7 +56,8 @@ static void write_for_a_while(cts_t *t, cts_call_t call, size_t length)
         }
     }
     cts_transfer_flush(t);
-    cts_await("COMP-01", "the completions", comp.count == 1);
+    cts_await("COMP-01", "await-completion", "the completions",
+              comp.count == 1);
     cts_buffer_free(source);
 }
 
@@ -81,7 +84,7 @@ static void race(cts_t *t, cts_op_t op, size_t first, size_t length)
     while (cts_is(t, CTS_INITIATOR) && !owner.stop) {
         write_for_a_while(t, call, length);
     }
-    cts_await(NULL, "the owner's thread", owner.stop);
+    cts_await(NULL, "await-thread", "the owner's thread", owner.stop);
     pthread_join(thread, NULL);
     if (!cts_is(t, CTS_INITIATOR)) {
         cts_oob_send(t, cts_peer(t), NULL, 0);

@@ -1,5 +1,7 @@
 /* The remote memory: its ends, its access rights, and doing without keys. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/region.h>
+#include <uct-cts/steps.h>
 
 #include <stdlib.h>
 
@@ -106,13 +108,15 @@ static void move_unregistered(cts_t *t, const cts_transfer_params_t *transfer)
                 .region = transfer->region,
                 .local  = {data, transfer->length, UCT_MEM_HANDLE_NULL, 0, 1},
                 .comp   = &comp}) == UCS_INPROGRESS) {
-        cts_await("COMP-01", "the completion of an operation", comp.count == 1);
+        cts_await("COMP-01", "await-completion",
+                  "the completion of an operation", comp.count == 1);
         cts_check_ok("RMA-11", comp.status);
     }
     cts_transfer_flush(t);
     wrong = cts_memory_diagnose(memory, data, transfer->length, transfer->seed,
                                 0);
-    cts_check("RMA-11", wrong == NULL, "in the local buffer, %s", wrong);
+    cts_check("RMA-11", "wrong-data", wrong == NULL, "in the local buffer, %s",
+              wrong);
     memory->free(data, size);
 }
 

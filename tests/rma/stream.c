@@ -1,5 +1,5 @@
 /* Long streams of small puts and gets. */
-#include <uct-cts.h>
+#include <uct-cts/sweep.h>
 
 #define WINDOW 256
 
@@ -28,9 +28,9 @@ static void copy_in_pieces(cts_t *t, cts_buffer_t *local, cts_region_t *region,
             ++comp.count;
         }
         if ((count % WINDOW == 0) || (call.offset == 0)) {
-            cts_await("COMP-01", "the completions of the pieces",
-                      comp.count <= 1);
-            cts_check_equal("COMP-01", comp.count, 1);
+            cts_await("COMP-01", "await-completion",
+                      "the completions of the pieces", comp.count <= 1);
+            cts_check_equal("COMP-01", "completion-count", comp.count, 1);
             cts_check_ok("COMP-05", comp.status);
         }
     }
@@ -62,7 +62,7 @@ static void stream(cts_t *t)
         copy_in_pieces(t, local, whole.region, longest);
         wrong = cts_memory_diagnose(local->memory, local->data, length,
                                     whole.seed, 0);
-        cts_check(is_get ? NULL : "RMA-07", wrong == NULL,
+        cts_check(is_get ? NULL : "RMA-07", "wrong-data", wrong == NULL,
                   "in the local buffer, %s", wrong);
         cts_buffer_free(local);
     }

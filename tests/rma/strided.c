@@ -1,5 +1,5 @@
 /* Entries that stand for several blocks. */
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 #include <string.h>
 
@@ -14,8 +14,8 @@
 static ucs_status_t store(void *destination, void *data, size_t length,
                           unsigned flags)
 {
-    cts_check("RMA-10", length == TOTAL, "%zu bytes arrived, not %zu", length,
-              TOTAL);
+    cts_check("RMA-10", "message-length", length == TOTAL,
+              "%zu bytes arrived, not %zu", length, TOTAL);
     memcpy(destination, data, length);
     return UCS_OK;
 }
@@ -38,11 +38,12 @@ static void judge(const cts_buffer_t *buffer, bool is_get, uint64_t seed,
     buffer->memory->copy(found, buffer->data, SPAN);
     model(is_get, seed, stride, right);
     model(is_get, seed, BLOCK, unspaced);
-    cts_check("RMA-10", memcmp(found, right, SPAN) == 0, "%s",
-              (memcmp(found, unspaced, SPAN) == 0) ?
-                      "the stride was ignored: the blocks were taken as "
-                      "adjacent" :
-                      "other bytes moved than the blocks");
+    cts_check("RMA-10", "stride-ignored",
+              (memcmp(found, right, SPAN) == 0) ||
+                      (memcmp(found, unspaced, SPAN) != 0),
+              "the stride was ignored: the blocks were taken as adjacent");
+    cts_check("RMA-10", "wrong-blocks", memcmp(found, right, SPAN) == 0,
+              "other bytes moved than the blocks");
 }
 
 static bool is_written(const cts_buffer_t *buffer)
@@ -61,10 +62,10 @@ static bool is_moved(cts_t *t, cts_call_t *call)
 
     call->comp = &comp;
     cts_log_allow();
-    cts_await("AM-15", "a refused operation to be accepted",
+    cts_await("AM-15", "await-accepted", "a refused operation to be accepted",
               (status = cts_call(call)) != UCS_ERR_NO_RESOURCE);
     cts_log_forbid();
-    cts_await("COMP-01", "the completion of an operation",
+    cts_await("COMP-01", "await-completion", "the completion of an operation",
               (status != UCS_INPROGRESS) || (comp.count == 1));
     cts_transfer_flush(t);
     call->comp = NULL;
@@ -86,6 +87,7 @@ static void try_stride(cts_t *t, size_t stride, uint8_t id)
     cts_buffer_t *remote = region->buffer, *source = is_get ? remote : local;
 
     cts_context("%d blocks of %zu bytes, stride %zu", BLOCKS, BLOCK, stride);
+    cts_context_fact("stride", "%zu", stride);
     if (source != NULL) {
         cts_memory_fill(source->memory, source->data, SPAN, seed, 0);
     }
@@ -97,13 +99,14 @@ static void try_stride(cts_t *t, size_t stride, uint8_t id)
     }
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR) && !is_moved(t, &call)) {
-        cts_skip("refuses strided entries");
+        cts_skip("refuses-stride", "refuses strided entries");
     }
     cts_barrier(t);
     if (is_get && cts_is(t, CTS_INITIATOR)) {
         judge(local, true, seed, stride);
     } else if (!is_get && (remote != NULL)) {
-        cts_await("RMA-10", "the blocks to arrive", is_written(remote));
+        cts_await("RMA-10", "await-blocks", "the blocks to arrive",
+                  is_written(remote));
         judge(remote, false, seed, stride);
     }
 }
@@ -111,7 +114,7 @@ static void try_stride(cts_t *t, size_t stride, uint8_t id)
 static void strided(cts_t *t)
 {
     if (cts_fit(t, cts_op(t), TOTAL) != TOTAL) {
-        cts_skip("takes no operation of %zu bytes", TOTAL);
+        cts_skip("no-op-for-length", "takes no operation of %zu bytes", TOTAL);
     }
     try_stride(t, BLOCK, STRIDED_ID);
     try_stride(t, 2 * BLOCK, STRIDED_ID + 1);

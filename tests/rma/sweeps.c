@@ -1,5 +1,7 @@
 /* Puts and gets of each length, alignment, content and number of entries. */
-#include <uct-cts.h>
+#include <uct-cts/gpu.h>
+#include <uct-cts/steps.h>
+#include <uct-cts/sweep.h>
 
 #define FORM_RULES "RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06 "
 #define FORMS      (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
@@ -30,15 +32,15 @@ static void alignments(cts_t *t)
                     1 + (cts_mix(cts_seed(t), (64 * local) + remote) % 200);
 
             CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), length),
-                           .alignment = CTS_EXACTLY(local),
-                           .offset    = CTS_EXACTLY(remote),
-                           .iovcnt    = CTS_EXACTLY(1));
+                           .alignment        = CTS_EXACTLY(local),
+                           .remote_alignment = CTS_EXACTLY(remote),
+                           .iovcnt           = CTS_EXACTLY(1));
         }
         for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
-            CTS_SERIES_ADD(
-                    series, .length = cts_fit(t, cts_op(t), lengths[i]),
-                    .alignment = CTS_EXACTLY(local),
-                    .offset    = CTS_EXACTLY((local + (i * cts_seed(t))) % 64));
+            CTS_SERIES_ADD(series, .length = cts_fit(t, cts_op(t), lengths[i]),
+                           .alignment        = CTS_EXACTLY(local),
+                           .remote_alignment = CTS_EXACTLY(
+                                   (local + (i * cts_seed(t))) % 64));
         }
     }
     cts_series_close(series);
@@ -62,7 +64,7 @@ static void contents(cts_t *t)
         CTS_SERIES_ADD(
                 series,
                 .length    = cts_fit(t, cts_op(t), (size_t)1 << (3 * (i / 4))),
-                .alignment = CTS_EXACTLY(0), .offset = CTS_EXACTLY(0),
+                .alignment = CTS_EXACTLY(0), .remote_alignment = CTS_EXACTLY(0),
                 .iovcnt = CTS_EXACTLY(1));
     }
     cts_series_close(series);

@@ -1,6 +1,10 @@
 /* Collectives among a GPU's own work, as stream.c has single transfers. */
 #include "common.h"
 
+#include <uct-cts/collective.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/region.h>
+
 #define RANKS  3
 #define GROUPS 3
 #define ROUNDS 3
@@ -110,7 +114,7 @@ static void run_round(group_t *groups, uint64_t seed)
         produced[i] = cts_gpu_event_record(groups[i].stream);
     }
     for (unsigned i = 0; i < GROUPS; ++i) {
-        cts_await(NULL, "the stream to write the input",
+        cts_await(NULL, "await-gpu-stream", "the stream to write the input",
                   cts_gpu_event_is_reached(produced[i]));
         cts_gpu_event_destroy(produced[i]);
         cts_coll_start(groups[i].coll);

@@ -1,5 +1,7 @@
 #include "common.h"
 
+#include <uct-cts/region.h>
+
 cts_buffer_t gpu_allocate(const cts_memory_t *memory, size_t length)
 {
     cts_buffer_t allocation = {memory->alloc(length), length,
@@ -52,13 +54,13 @@ void gpu_check(const char *rule, const cts_buffer_t *buffer, uint64_t seed)
     const char *wrong = cts_memory_diagnose(buffer->memory, buffer->data,
                                             buffer->length, seed, 0);
 
-    cts_check(rule, wrong == NULL, "in %s memory, %s", buffer->memory->name,
-              wrong);
+    cts_check(rule, "wrong-data", wrong == NULL, "in %s memory, %s",
+              buffer->memory->name, wrong);
 }
 
 void gpu_await(const char *rule, const cts_buffer_t *buffer, uint64_t seed)
 {
-    cts_await(rule, "the bytes to show",
+    cts_await(rule, "await-data", "the bytes to show",
               cts_memory_scan(buffer->memory, buffer->data, buffer->length,
                               seed, 0) == buffer->length);
 }

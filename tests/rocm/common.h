@@ -5,7 +5,7 @@
 #ifndef CTS_TESTS_ROCM_COMMON_H
 #define CTS_TESTS_ROCM_COMMON_H
 
-#include <uct-cts.h>
+#include <uct-cts/gpu.h>
 
 #define EACH_RMA_ZCOPY (CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY))
 

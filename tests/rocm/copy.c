@@ -2,6 +2,8 @@
 #include "common.h"
 
 #include <ucs/config/parser.h>
+#include <uct-cts/config.h>
+#include <uct-cts/region.h>
 
 #define MAX_THRESHOLD (8 * CTS_MIB)
 
@@ -75,7 +77,7 @@ static void between_gpus(cts_t *t)
     uint64_t random = cts_seed(t);
 
     if (count < 2) {
-        cts_skip("needs two GPUs that can access each other");
+        cts_skip("one-gpu", "needs two GPUs that can access each other");
     }
     for (unsigned other = 1; other < count; ++other) {
         cts_region_t *region;
@@ -120,6 +122,7 @@ static void sliding_host_buffer(cts_t *t)
         uint64_t seed = cts_seed(t) + offset;
 
         cts_context("source at offset %zu of its buffer", offset);
+        cts_context_fact("offset", "%zu", offset);
         if (cts_is(t, CTS_INITIATOR)) {
             cts_pattern_fill(iov.buffer, length, seed, 0);
             cts_call_post(&(cts_call_t){.op     = cts_op(t),
@@ -130,7 +133,12 @@ static void sliding_host_buffer(cts_t *t)
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_await_pattern(t, region, length, seed);
+            cts_target_await(
+                    t, &(cts_transfer_params_t){.region = region,
+                                                .offset = cts_region_offset(
+                                                        region, length, seed),
+                                                .length = length,
+                                                .seed   = seed});
         }
         cts_barrier(t);
     }
@@ -154,19 +162,22 @@ static void post_many(cts_t *t, cts_call_t call, size_t length)
         ucs_status_t status;
 
         cts_context("operation %zu, with %d in flight", i + 1, done.count - 1);
+        cts_context_fact("in_flight", "%d", done.count - 1);
         call.offset       = i * length;
         call.local.buffer = start + call.offset;
         ++done.count;
         cts_log_allow();
-        cts_await("GPU-10", "a refused operation to be accepted",
+        cts_await("GPU-10", "await-accepted",
+                  "a refused operation to be accepted",
                   (status = cts_call(&call)) != UCS_ERR_NO_RESOURCE);
         cts_log_forbid();
-        cts_check("GPU-10", !UCS_STATUS_IS_ERR(status), "the call gave %s",
-                  cts_ucs_name(status));
+        cts_check("GPU-10", "wrong-status", !UCS_STATUS_IS_ERR(status),
+                  "the call gave %s", cts_status_fact(status));
         done.count -= status == UCS_OK;
     }
     cts_context_clear();
-    cts_await("COMP-01", "all completions", done.count == 1);
+    cts_await("COMP-01", "await-completion", "all completions",
+              done.count == 1);
     cts_check_ok("COMP-05", done.status);
     cts_transfer_flush(t);
 }

@@ -2,6 +2,7 @@
 #include "common.h"
 
 #include <string.h>
+#include <uct-cts/region.h>
 
 #define LENGTH ((256 * CTS_KIB) + 3)
 
@@ -34,9 +35,10 @@ static cts_buffer_t allocate_in_domain(cts_t *t, size_t length,
 
     cts_check_ok("MD-05",
                  uct_mem_alloc(length, &method, 1, &params, allocation));
-    cts_check("MD-05", allocation->length >= length, "got only %zu bytes",
-              allocation->length);
-    cts_check_equal("GPU-04", allocation->mem_type, memory->type);
+    cts_check("MD-05", "too-short", allocation->length >= length,
+              "got only %zu bytes", allocation->length);
+    cts_check_equal("GPU-04", "memory-type", allocation->mem_type,
+                    memory->type);
     return (cts_buffer_t){allocation->address, length, allocation->memh, memory,
                           CTS_GUARD_REMOTE};
 }
@@ -61,7 +63,8 @@ static void allocate(cts_t *t)
             cts_check_ok("GPU-01",
                          uct_md_detect_memory_type(entity->md, buffer->data,
                                                    buffer->length, &type));
-            cts_check_equal("GPU-04", type, buffer->memory->type);
+            cts_check_equal("GPU-04", "detected-type", type,
+                            buffer->memory->type);
         }
     }
     for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
@@ -84,11 +87,12 @@ static void allocated_key(cts_t *t)
     cts_key_t keys[2];
 
     cts_context("packing the key of an allocation");
+    cts_context_fact("step", "pack-key");
     for (size_t i = 0; i < CTS_COUNT(keys); ++i) {
         cts_memory_fill(buffer.memory, buffer.data, LENGTH, cts_seed(t) + i, 0);
         cts_key_pack(cts_entity(t), &buffer, &keys[i]);
     }
-    cts_expect("GPU-04",
+    cts_expect("GPU-04", "key-changed",
                memcmp(keys[0].packed, keys[1].packed, CTS_KEY_MAX) == 0,
                "the key changed with what the memory holds");
     cts_check_ok("MD-05", uct_mem_free(&allocation));
@@ -119,7 +123,12 @@ static void from_allocated(cts_t *t)
     }
     cts_barrier(t);
     if (cts_is(t, CTS_TARGET)) {
-        cts_await_pattern(t, region, length, cts_seed(t));
+        cts_target_await(t, &(cts_transfer_params_t){
+                                    .region = region,
+                                    .offset = cts_region_offset(region, length,
+                                                                cts_seed(t)),
+                                    .length = length,
+                                    .seed   = cts_seed(t)});
     }
 }
 
@@ -142,7 +151,7 @@ static void register_parts(cts_t *t)
     for (size_t i = 0; i < CTS_COUNT(ranges); ++i) {
         cts_context("offset %zu, length %zu", ranges[i][0], ranges[i][1]);
         parts[i] = gpu_register(t, &whole, ranges[i][0], ranges[i][1]);
-        cts_check("MD-09", parts[i].memh != UCT_MEM_HANDLE_NULL,
+        cts_check("MD-09", "null-handle", parts[i].memh != UCT_MEM_HANDLE_NULL,
                   "the handle is NULL");
     }
     /* Each handle is used after those that overlap it have begun to go. */
@@ -181,7 +190,7 @@ static void register_host(cts_t *t)
                               UCT_MD_MEM_ACCESS_ALL, &host.memh);
     messages = cts_log_forbid();
     if (status == UCS_OK) {
-        cts_expect("GPU-05", messages == 0,
+        cts_expect("GPU-05", "error-logged", messages == 0,
                    "uct_md_mem_reg logged an error and gave OK");
         gpu_deregister(t, &host);
     }

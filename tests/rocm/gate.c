@@ -24,7 +24,7 @@ gpu_gate_t *gpu_gate_create(cts_t *t)
     gpu_gate_t *gate;
 
     if (lack != NULL) {
-        cts_skip("%s", lack);
+        cts_skip("no-graphs", "%s", lack);
     }
     gate = cts_alloc(sizeof(*gate));
     sem_init(&gate->reached, 0, 0);
@@ -39,7 +39,7 @@ void gpu_gate_add(gpu_gate_t *gate, cts_gpu_stream_t *stream)
 
 void gpu_gate_await(gpu_gate_t *gate)
 {
-    cts_await(NULL, "the stream to reach the transfer",
+    cts_await(NULL, "await-gpu-stream", "the stream to reach the transfer",
               sem_trywait(&gate->reached) == 0);
 }
 

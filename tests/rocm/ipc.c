@@ -1,6 +1,11 @@
 /* Keys to GPU allocations, and what becomes of them as the memory changes. */
 #include "common.h"
 
+#include <uct-cts/process.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/region.h>
+#include <uct-cts/steps.h>
+
 #define WHOLE  (4 * CTS_MIB)
 #define PART   ((64 * CTS_KIB) + 1)
 #define CYCLES 6
@@ -49,7 +54,7 @@ static void key_offsets(cts_t *t)
         if (cts_is(t, CTS_TARGET)) {
             gpu_deregister(t, &part);
             cts_memory_set(whole.memory, part.data, length, whole.guard);
-            cts_check("RMA-07",
+            cts_check("RMA-07", "stray-write",
                       cts_memory_scan_byte(whole.memory, whole.data, WHOLE,
                                            whole.guard) == WHOLE,
                       "a byte outside the registered part changed");
@@ -90,7 +95,8 @@ static void address_reuse(cts_t *t)
         }
     }
     if (cts_is(t, CTS_TARGET) && !reused) {
-        cts_skip("the runtime never gave the same address twice");
+        cts_skip("address-not-reused",
+                 "the runtime never gave the same address twice");
     }
 }
 
@@ -110,6 +116,7 @@ static void use_dead_key(cts_t *t, const cts_key_t *key)
     ucs_status_t status;
 
     cts_context("first use of the key");
+    cts_context_fact("step", "first-use");
     entity->errors.expected = true;
     cts_log_allow();
     if (uct_rkey_unpack(entity->component, key->packed, &bundle) != UCS_OK) {
@@ -120,9 +127,10 @@ static void use_dead_key(cts_t *t, const cts_key_t *key)
             t, &(cts_transfer_params_t){.region    = &region,
                                         .length    = key->length,
                                         .unchecked = true});
-    cts_await("GPU-09", "the operation to be accepted or to fail",
+    cts_await("GPU-09", "await-answer",
+              "the operation to be accepted or to fail",
               (status = cts_transfer_try(transfer)) != UCS_ERR_NO_RESOURCE);
-    cts_await("GPU-09", "the operation to complete",
+    cts_await("GPU-09", "await-completion", "the operation to complete",
               (status != UCS_OK) || transfer->done);
     cts_transfer_free(transfer);
     cts_check_ok("MD-17", uct_rkey_release(entity->component, &bundle));
@@ -198,7 +206,7 @@ static void run_cycle(cts_t *t, uint64_t seed)
 /* A runtime adds to its pools now and then; a leak grows in every cycle. */
 static void check_growth(const char *what, size_t before, size_t after)
 {
-    cts_expect("GPU-16", after < before + CYCLES,
+    cts_expect("GPU-16", "steady-leak", after < before + CYCLES,
                "%s grew from %zu to %zu in %d cycles", what, before, after,
                CYCLES);
 }

@@ -1,6 +1,8 @@
 /* When the bytes are in GPU memory: flush, fence, and what a kernel reads. */
 #include "common.h"
 
+#include <uct-cts/region.h>
+
 /* Long enough for a copy engine, and to be in flight for a while. */
 #define LONG   (32 * CTS_MIB)
 #define ROUNDS 8
@@ -15,12 +17,13 @@ static void flush_as_asked(cts_t *t)
     } else if (cts_param_is(t, "ep")) {
         cts_ep_flush(cts_ep(t));
     } else {
-        cts_await("FLUSH-03", "the flush to be accepted",
+        cts_await("FLUSH-03", "await-flush-accepted",
+                  "the flush to be accepted",
                   (status = uct_ep_flush(cts_ep(t), 0, &flushed)) !=
                           UCS_ERR_NO_RESOURCE);
-        cts_check("FLUSH-03", !UCS_STATUS_IS_ERR(status), "the flush gave %s",
-                  cts_ucs_name(status));
-        cts_await("FLUSH-03", "the flush to complete",
+        cts_check("FLUSH-03", "wrong-status", !UCS_STATUS_IS_ERR(status),
+                  "the flush gave %s", cts_status_fact(status));
+        cts_await("FLUSH-03", "await-flush-completion", "the flush to complete",
                   (status == UCS_OK) || (flushed.count == 0));
     }
 }
@@ -53,9 +56,9 @@ static void flush(cts_t *t)
         link.call.comp = &done;
         in_progress    = cts_call_post(&link.call) == UCS_INPROGRESS;
         flush_as_asked(t);
-        cts_expect("GPU-11", !in_progress || (done.count == 0),
+        cts_expect("GPU-11", "flush-early", !in_progress || (done.count == 0),
                    "the flush succeeded with the operation still in flight");
-        cts_await("COMP-01", "the completion",
+        cts_await("COMP-01", "await-completion", "the completion",
                   !in_progress || (done.count == 0));
     }
     check_landed(t, "GPU-11", &link, cts_seed(t));
@@ -72,10 +75,11 @@ static void kernel_reads(cts_t *t)
     gpu_link_t link;
 
     if (lack != NULL) {
-        cts_skip("%s", lack);
+        cts_skip("no-kernels", "%s", lack);
     }
     if (length < CTS_KERNEL_MIN_LENGTH) {
-        cts_skip("the longest transfer is too short for a kernel");
+        cts_skip("short-for-kernel",
+                 "the longest transfer is too short for a kernel");
     }
     link = gpu_link(t, length);
 
@@ -155,7 +159,7 @@ static void fence(cts_t *t)
 
         end.data   = (uint8_t *)end.data + offset;
         end.length = short_length;
-        cts_check(NULL,
+        cts_check(NULL, "fence-order",
                   !gpu_lands_at_once(t) ||
                           (cts_memory_scan(memory, end.data, end.length,
                                            cts_seed(t), offset) < end.length),

@@ -1,6 +1,7 @@
 /* What a memory domain says of an address: type, bounds and dmabuf. */
 #include "common.h"
 
+#include <uct-cts/process.h>
 #include <unistd.h>
 
 #define LENGTH (2 * CTS_MIB)
@@ -26,9 +27,9 @@ static void check_type(const char *call, ucs_status_t status,
     bool is_managed = is_host && !memory->host_access &&
                       (found == UCS_MEMORY_TYPE_ROCM_MANAGED);
 
-    cts_check("GPU-01", (status == UCS_OK) || is_host, "%s gave %s", call,
-              cts_ucs_name(status));
-    cts_check("GPU-01",
+    cts_check("GPU-01", "wrong-status", (status == UCS_OK) || is_host,
+              "%s gave %s", call, cts_status_fact(status));
+    cts_check("GPU-01", "wrong-type",
               (status != UCS_OK) || (found == memory->type) || is_managed,
               "%s takes %s memory for %s", call, memory->name,
               ucs_memory_type_names[CTS_MIN(found, UCS_MEMORY_TYPE_LAST)]);
@@ -86,12 +87,12 @@ static void query_bounds(cts_t *t)
         cts_check_ok("MD-20",
                      uct_md_mem_query(cts_entity(t)->md, address, 1, &attr));
         base = attr.base_address;
-        cts_check("MD-20",
+        cts_check("MD-20", "range-outside",
                   (base <= address) && (address < base + attr.alloc_length),
                   "the %zu bytes at offset %td leave out the queried byte",
                   attr.alloc_length, base - start);
         is_whole = is_whole &&
-                   cts_expect("GPU-02",
+                   cts_expect("GPU-02", "range-over-allocation",
                               (base == start) && (attr.alloc_length == LENGTH),
                               "got %zu bytes at offset %td of an allocation "
                               "of %zu",
@@ -134,11 +135,12 @@ static void dmabuf(cts_t *t)
                                     UCT_MD_MEM_ATTR_FIELD_DMABUF_OFFSET);
         cts_log_forbid();
         if ((attr.dmabuf_fd == UCT_DMABUF_FD_INVALID) && (offset == 0)) {
-            cts_skip("the memory domain offers no dmabuf");
+            cts_skip("no-dmabuf", "the memory domain offers no dmabuf");
         }
         size = lseek(attr.dmabuf_fd, 0, SEEK_END);
-        cts_check("GPU-03", size >= 0, "descriptor %d: %m", attr.dmabuf_fd);
-        cts_check("GPU-03",
+        cts_check("GPU-03", "dmabuf-closed", size >= 0, "descriptor %d: %m",
+                  attr.dmabuf_fd);
+        cts_check("GPU-03", "dmabuf-range",
                   attr.dmabuf_offset + (LENGTH - offset) <= (size_t)size,
                   "the range does not fit at offset %zu of a dmabuf of %jd",
                   attr.dmabuf_offset, (intmax_t)size);
@@ -147,14 +149,14 @@ static void dmabuf(cts_t *t)
 
     descriptors = cts_usage().descriptors;
     query_dmabuf(t, &whole, 0, UCT_MD_MEM_ATTR_FIELD_DMABUF_OFFSET);
-    cts_expect("GPU-03", cts_usage().descriptors == descriptors,
+    cts_expect("GPU-03", "dmabuf-leak", cts_usage().descriptors == descriptors,
                "a query for the dmabuf offset alone left a descriptor open");
     gpu_free(&whole);
 }
 #else
 static void dmabuf(cts_t *t)
 {
-    cts_skip("needs UCX 1.14");
+    cts_skip("no-dmabuf-query", "needs UCX 1.14");
 }
 #endif
 

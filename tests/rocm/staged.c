@@ -33,7 +33,7 @@ static ucs_status_t unpack(void *arg, void *data, size_t length, unsigned flags)
 {
     stage_t *stage = arg;
 
-    cts_check_equal("AM-04", length, stage->length);
+    cts_check_equal("AM-04", "message-length", length, stage->length);
     if (stage->copier_ep == NULL) {
         memcpy(stage->buffer->data, data, length);
     } else {
@@ -54,7 +54,8 @@ static void open_stages(cts_t *t, stage_t *in, stage_t *out)
     if (memory->type != UCS_MEMORY_TYPE_HOST) {
         in->copier_ep = out->copier_ep = cts_copier_open(memory, &in->copier);
         if (in->copier_ep == NULL) {
-            cts_skip("no transport copies %s memory", memory->name);
+            cts_skip("no-copier", "no transport copies %s memory",
+                     memory->name);
         }
     }
     in->buffer  = cts_buffer_create(cts_entity(t), &params);
@@ -78,13 +79,13 @@ static void staged(cts_t *t)
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
             cts_memory_fill(message.memory, out.buffer->data, length, seed, 0);
-            cts_await("AM-15", "the message to be accepted",
+            cts_await("AM-15", "await-accepted", "the message to be accepted",
                       (sent = uct_ep_am_bcopy(cts_ep(t), AM_ID, pack, &out,
                                               0)) != UCS_ERR_NO_RESOURCE);
-            cts_check_equal("AM-04", sent, length);
+            cts_check_equal("AM-04", "packed-length", sent, length);
         }
         if (cts_is(t, CTS_TARGET)) {
-            cts_await("GPU-15", "the message", in.arrived);
+            cts_await("GPU-15", "await-message", "the message", in.arrived);
             gpu_check("GPU-15", &message, seed);
             cts_buffer_check(in.buffer, "RMA-07");
         }

@@ -87,7 +87,7 @@ static void run_round(cts_t *t, group_t *groups, uint64_t seed)
     for (size_t turn = 0; turn < GROUPS; ++turn) {
         size_t i = ((seed % GROUPS) + GROUPS - turn) % GROUPS;
 
-        cts_await(NULL, "the stream to write the source",
+        cts_await(NULL, "await-gpu-stream", "the stream to write the source",
                   cts_gpu_event_is_reached(groups[i].produced));
         cts_gpu_event_destroy(groups[i].produced);
         transfer(t, &groups[i], seed + i);

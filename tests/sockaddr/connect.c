@@ -1,5 +1,6 @@
 /* The steps of a connection that the server accepts. */
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/sockaddr.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,8 @@ static void expect_quiet(cts_t *t, const char *rule, const cts_conn_t *conn,
     cts_barrier(t);
     cts_progress_for(0.001);
     cts_async_drain(cts_entity(t));
-    cts_check(rule, (conn == NULL) || !cts_conn_has(conn, event), "%s", what);
+    cts_check(rule, "source-address",
+              (conn == NULL) || !cts_conn_has(conn, event), "%s", what);
     cts_barrier(t);
 }
 
@@ -25,7 +27,7 @@ static void step_by_step(cts_t *t)
     cts_bcast(t, CTS_INITIATOR, &client, sizeof(client));
     expect_quiet(t, "CM-06", conn, CTS_CONN_CONNECTED,
                  "the connect callback ran before uct_ep_connect");
-    cts_check_equal("CM-04", listener->requests, 0);
+    cts_check_equal("CM-04", "request-count", listener->requests, 0);
     cts_barrier(t);
     if (is_client) {
         cts_check_ok("CM-04", cts_conn_connect(conn));
@@ -49,7 +51,8 @@ static void step_by_step(cts_t *t)
                                       cts_conn_await(conn, CTS_CONN_CONNECTED));
     expect_quiet(t, "CM-10", conn, CTS_CONN_DISCONNECTED,
                  "the disconnect callback ran before anyone disconnected");
-    cts_check_equal("CM-04", listener->requests, is_client ? 0 : 1);
+    cts_check_equal("CM-04", "request-count", listener->requests,
+                    is_client ? 0 : 1);
     cts_conn_disconnect(conn, is_client);
 }
 
@@ -114,8 +117,8 @@ static void device_name(cts_t *t)
         found = component_lists(components[--count], conn->device);
     }
     uct_release_component_list(components);
-    cts_check("CM-04", found, "no memory domain lists the device '%s'",
-              conn->device);
+    cts_check("CM-04", "unknown-device", found,
+              "no memory domain lists the device '%s'", conn->device);
 }
 
 CTS_CASE(device_name,
@@ -187,7 +190,8 @@ static void inside_callbacks(cts_t *t)
                              &(cts_conn_params_t){.by_callback = true,
                                                   .hook = answer_at_once});
     } else {
-        cts_await("CM-04", "a connection request", (conn = accepted) != NULL);
+        cts_await("CM-04", "await-conn-request", "a connection request",
+                  (conn = accepted) != NULL);
     }
     cts_check_ok("CM-06", cts_conn_await(conn, CTS_CONN_CONNECTED));
     cts_set_rule("CM-10");
@@ -242,7 +246,8 @@ static void other_manager(cts_t *t)
             bystander = cts_entity_open(cts_resource(t), NULL);
             accept_on_other(cts_listener_next(listener), CTS_CONN_REQUESTED);
         }
-        cts_await("CM-04", "a connection request", (conn = accepted) != NULL);
+        cts_await("CM-04", "await-conn-request", "a connection request",
+                  (conn = accepted) != NULL);
     }
 
     /* If the server dies of it, the client is not to blame the lost peer. */

@@ -2,7 +2,9 @@
  * One side goes away at each stage of a connection: it destroys its endpoint,
  * or its process ends. The other side must learn so, and go on working.
  */
-#include <uct-cts.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/sockaddr.h>
 
 #define STAGES \
     "resolved requested accepted established awaiting_reply before_reply"
@@ -48,7 +50,7 @@ static cts_conn_t *part(cts_t *t, cts_listener_t *listener, cts_role_t leaver,
         if (leaves && (conn != NULL)) {
             cts_conn_close(conn);
         }
-        if (leaves && (leaver == CTS_TARGET)) {
+        if (leaves && leaver.is_target) {
             cts_entity_close_iface(cts_entity(t));
         }
         cts_barrier(t);
@@ -60,15 +62,15 @@ static void expect_reset(cts_t *t, cts_conn_t *conn)
 {
     ucs_status_t status = cts_conn_await(conn, CTS_CONN_CONNECTED);
 
-    cts_check("CM-17", status < 0,
+    cts_check("CM-17", "dead-peer-ok", status < 0,
               "the peer has gone, yet the callback gave %s",
-              cts_ucs_name(status));
-    cts_expect("CM-16",
+              cts_status_fact(status));
+    cts_expect("CM-16", "callback-status",
                (status == UCS_ERR_CONNECTION_RESET) ||
                        (status == UCS_ERR_REJECTED),
                "the peer has gone, and the callback gave %s, expected "
                "CONNECTION_RESET",
-               cts_ucs_name(status));
+               cts_status_fact(status));
 }
 
 static void expect_disconnect(cts_t *t, cts_conn_t *conn)
@@ -77,12 +79,12 @@ static void expect_disconnect(cts_t *t, cts_conn_t *conn)
 
     cts_conn_await(conn, CTS_CONN_DISCONNECTED);
     status = uct_ep_disconnect(conn->ep, 0);
-    cts_check("CM-11",
+    cts_check("CM-11", "wrong-status",
               cts_param_is(t, "before_reply") ?
                       (status == UCS_ERR_NOT_CONNECTED) :
                       ((status == UCS_OK) || (status == UCS_ERR_NOT_CONNECTED)),
               "after the disconnect callback, uct_ep_disconnect gave %s",
-              cts_ucs_name(status));
+              cts_status_fact(status));
 }
 
 /* With the peer gone, the rank is its own client. */
@@ -94,7 +96,7 @@ static void expect_service(cts_t *t, cts_listener_t *listener)
     cts_conn_t *server = cts_listener_next(listener);
 
     cts_context("the next connection");
-    cts_check("CM-17", server->length == params.length,
+    cts_check("CM-17", "phantom-request", server->length == params.length,
               "a request came from a client that never connected");
     cts_conn_accept(server, cts_entity(t), NULL);
     cts_check_ok("CM-17", cts_conn_await(client, CTS_CONN_CONNECTED));
@@ -196,7 +198,8 @@ static void reject_too_late(cts_t *t)
 
     if (conn != NULL) {
         cts_async_drain(cts_entity(t));
-        cts_check("CM-08", cts_conn_reject(conn) != UCS_INPROGRESS,
+        cts_check("CM-08", "reject-in-progress",
+                  cts_conn_reject(conn) != UCS_INPROGRESS,
                   "uct_listener_reject gave INPROGRESS");
         expect_service(t, listener);
     }

@@ -1,5 +1,5 @@
 /* The orderly end of a connection. */
-#include <uct-cts.h>
+#include <uct-cts/sockaddr.h>
 
 static void disconnect(cts_t *t)
 {
@@ -16,7 +16,8 @@ static void disconnect(cts_t *t)
     cts_barrier(t);
     if (first) {
         cts_async_drain(cts_entity(t));
-        cts_check("CM-10", !cts_conn_has(conn, CTS_CONN_DISCONNECTED),
+        cts_check("CM-10", "disconnect-early",
+                  !cts_conn_has(conn, CTS_CONN_DISCONNECTED),
                   "the disconnect callback ran before the peer had replied");
         cts_check_status("CM-11", uct_ep_disconnect(conn->ep, 0),
                          UCS_INPROGRESS);

@@ -1,5 +1,6 @@
 /* Connection managers open, and their listeners take and free addresses. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/sockaddr.h>
 
 #include <limits.h>
 #include <string.h>
@@ -17,27 +18,29 @@ static void query(cts_t *t)
 
     attr->field_mask = 0;
     cts_check_ok("CM-01", uct_cm_query(entity->cm, attr));
-    cts_check("CM-01", attr[0].max_conn_priv == attr[1].max_conn_priv,
+    cts_check("CM-01", "field-mask",
+              attr[0].max_conn_priv == attr[1].max_conn_priv,
               "uct_cm_query wrote a field that was not asked for");
     attr->field_mask = UCT_CM_ATTR_FIELD_MAX_CONN_PRIV;
     cts_check_ok("CM-01", uct_cm_query(entity->cm, attr));
-    cts_check("CM-01", (ssize_t)attr->max_conn_priv > 0, "max_conn_priv is %zu",
-              attr->max_conn_priv);
-    cts_check_equal("CM-01", attr->max_conn_priv,
+    cts_check("CM-01", "bad-max-priv", (ssize_t)attr->max_conn_priv > 0,
+              "max_conn_priv is %zu", attr->max_conn_priv);
+    cts_check_equal("CM-01", "query-differs", attr->max_conn_priv,
                     cts_resource(t)->max_conn_priv);
-    cts_check("CM-01", memcmp(&attr[1], &poison, sizeof(*attr)) == 0,
+    cts_check("CM-01", "overrun", memcmp(&attr[1], &poison, sizeof(*attr)) == 0,
               "uct_cm_query wrote past its attributes");
 
     listener_attr->field_mask = 0;
     cts_check_ok("CM-02", uct_listener_query(listener->handle, listener_attr));
-    cts_check("CM-02",
+    cts_check("CM-02", "field-mask",
               listener_attr->sockaddr.ss_family == poison.sockaddr.ss_family,
               "uct_listener_query wrote a field that was not asked for");
     listener_attr->field_mask = UCT_LISTENER_ATTR_FIELD_SOCKADDR;
     cts_check_ok("CM-02", uct_listener_query(listener->handle, listener_attr));
     cts_sockaddr_check("CM-02", "the listener's address",
                        &listener_attr->sockaddr, &listener->address);
-    cts_check("CM-02", listener_attr[1].field_mask == poison.field_mask,
+    cts_check("CM-02", "overrun",
+              listener_attr[1].field_mask == poison.field_mask,
               "uct_listener_query wrote past its attributes");
 }
 
@@ -101,7 +104,8 @@ CTS_CASE(port_in_use,
 static void no_request(uct_listener_h listener, void *arg,
                        const uct_cm_listener_conn_request_args_t *args)
 {
-    cts_fail("CM-04", "a request came, although no client connected");
+    cts_fail("CM-04", "phantom-request",
+             "a request came, although no client connected");
 }
 
 static void backlog(cts_t *t)
@@ -117,7 +121,7 @@ static void backlog(cts_t *t)
     cts_log_allow();
     for (size_t i = 0; i < CTS_COUNT(refused); ++i) {
         params.backlog = refused[i];
-        cts_check("CM-03",
+        cts_check("CM-03", "bad-backlog",
                   uct_listener_create(cts_entity(t)->cm, (void *)&address,
                                       cts_sockaddr_size(&address), &params,
                                       &handle) < 0,
@@ -152,12 +156,14 @@ static void several_listeners(cts_t *t)
                 cts_handshake(t, listeners[i], CTS_STAGE_ESTABLISHED, NULL);
 
         if (cts_is(t, CTS_TARGET)) {
-            cts_check_equal("CM-04", listeners[i]->requests, 1);
+            cts_check_equal("CM-04", "request-count", listeners[i]->requests,
+                            1);
             cts_listener_close(listeners[i]);
         }
         cts_barrier(t);
         cts_async_drain(cts_entity(t));
-        cts_check("CM-19", !cts_conn_has(conn, CTS_CONN_DISCONNECTED),
+        cts_check("CM-19", "ended-with-listener",
+                  !cts_conn_has(conn, CTS_CONN_DISCONNECTED),
                   "a connection ended with the listener that it came from");
         cts_barrier(t);
         cts_conn_disconnect(conn, cts_is(t, CTS_TARGET));

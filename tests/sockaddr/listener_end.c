@@ -1,5 +1,6 @@
 /* Listeners that are destroyed while clients are on their way. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/sockaddr.h>
 
 #include <pthread.h>
 #include <stdio.h>
@@ -38,13 +39,14 @@ static void reject_slowly(cts_conn_t *conn, cts_conn_event_t event)
     double end, cpu_end;
 
     in_callback = true;
-    cts_await_idle("CM-14", "the main thread", destroying);
+    cts_await_idle("CM-14", "await-thread", "the main thread", destroying);
     end     = cts_now() + grace;
     cpu_end = main_cpu_time() + grace;
-    cts_await_idle("CM-14", "uct_listener_destroy to wait or to return",
+    cts_await_idle("CM-14", "await-destroy",
+                   "uct_listener_destroy to wait or to return",
                    destroyed || (main_cpu_time() > cpu_end) ||
                            ((cts_now() > end) && main_sleeps()));
-    cts_check("CM-14", !destroyed,
+    cts_check("CM-14", "destroy-during-callback", !destroyed,
               "uct_listener_destroy returned while its callback was running");
     cts_check_ok("CM-07", cts_conn_reject(conn));
 }
@@ -62,7 +64,8 @@ static void destroy_during_request(cts_t *t)
         cts_check_status("CM-14", cts_conn_await(conn, CTS_CONN_CONNECTED),
                          UCS_ERR_REJECTED);
     } else {
-        cts_await("CM-04", "a connection request", in_callback);
+        cts_await("CM-04", "await-conn-request", "a connection request",
+                  in_callback);
         destroying = true;
         uct_listener_destroy(listener->handle);
         destroyed = true;
@@ -94,7 +97,7 @@ static void destroy_before_request(cts_t *t)
         if (status == UCS_OK) {
             status = cts_conn_await(conn, CTS_CONN_CONNECTED);
         }
-        cts_check("CM-19", status < 0, "the client was connected");
+        cts_check("CM-19", "connected", status < 0, "the client was connected");
     }
     cts_barrier(t);
     cts_log_forbid();

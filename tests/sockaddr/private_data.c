@@ -1,5 +1,5 @@
 /* The data that client and server exchange while they connect. */
-#include <uct-cts.h>
+#include <uct-cts/sockaddr.h>
 
 static void private_data(cts_t *t)
 {
@@ -60,13 +60,13 @@ static void client_data_too_long(cts_t *t)
     if ((conn != NULL) && params.by_callback) {
         cts_conn_await(conn, CTS_CONN_PACKED);
     } else if (conn != NULL) {
-        cts_check("CM-05", cts_conn_connect(conn) < 0,
+        cts_check("CM-05", "connect-over-limit", cts_conn_connect(conn) < 0,
                   "uct_ep_connect took more than max_conn_priv bytes");
     }
     cts_barrier(t);
     cts_progress_for(0.002);
     cts_async_drain(cts_entity(t));
-    cts_check("CM-05", listener->requests == 0,
+    cts_check("CM-05", "request-over-limit", listener->requests == 0,
               "a request came of private data that was too long");
     if (conn != NULL) {
         cts_conn_close(conn);
@@ -99,7 +99,7 @@ static void server_data_too_long(cts_t *t)
     } else {
         status = cts_conn_await(conn, CTS_CONN_CONNECTED);
     }
-    cts_check("CM-05", status < 0,
+    cts_check("CM-05", "accept-over-limit", status < 0,
               "a request was accepted with more than max_conn_priv bytes");
     cts_barrier(t);
     cts_log_forbid();

@@ -1,5 +1,6 @@
 /* Connections that never come up. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/sockaddr.h>
 
 #include <unistd.h>
 
@@ -20,9 +21,9 @@ static void reject(cts_t *t)
     if (cts_is(t, CTS_INITIATOR)) {
         cts_check_ok("CM-04", cts_conn_connect(conn));
         status = cts_conn_await(conn, CTS_CONN_CONNECTED);
-        cts_expect("CM-07", status == UCS_ERR_REJECTED,
+        cts_expect("CM-07", "callback-status", status == UCS_ERR_REJECTED,
                    "the connect callback gave %s, expected REJECTED",
-                   cts_ucs_name(status));
+                   cts_status_fact(status));
     } else if (cts_param_is(t, "later")) {
         cts_check_ok("CM-07", cts_conn_reject(cts_listener_next(listener)));
     } else if (!at_once) {
@@ -31,7 +32,7 @@ static void reject(cts_t *t)
                 &(cts_conn_params_t){.by_callback     = true,
                                      .callback_status = UCS_ERR_REJECTED,
                                      .status          = &status});
-        cts_check("CM-07", status < 0,
+        cts_check("CM-07", "created-despite-pack", status < 0,
                   "uct_ep_create succeeded, although its pack callback failed");
     }
     cts_barrier(t);
@@ -78,10 +79,11 @@ static void client_gives_up(cts_t *t)
     }
     cts_barrier(t);
     cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL);
-    cts_check("CM-20", listener->requests <= 1,
+    cts_check("CM-20", "phantom-request", listener->requests <= 1,
               "a request came from a client whose callback had failed");
     if ((conn != NULL) && cts_conn_has(conn, CTS_CONN_CONNECTED)) {
-        cts_check("CM-20", cts_conn_await(conn, CTS_CONN_CONNECTED) < 0,
+        cts_check("CM-20", "connected",
+                  cts_conn_await(conn, CTS_CONN_CONNECTED) < 0,
                   "a client whose callback had failed was connected");
     }
 }
@@ -105,16 +107,16 @@ static void expect_failure(cts_t *t, cts_entity_t *entity,
         if (status == UCS_OK) {
             status = cts_conn_connect(conn);
         } else {
-            cts_expect("CM-16", status == UCS_ERR_UNREACHABLE,
+            cts_expect("CM-16", "resolve-status", status == UCS_ERR_UNREACHABLE,
                        "the resolve callback gave %s, expected UNREACHABLE",
-                       cts_ucs_name(status));
+                       cts_status_fact(status));
         }
     }
     if (status == UCS_OK) {
         status = cts_conn_await(conn, CTS_CONN_CONNECTED);
     }
-    cts_check("CM-09", status < 0, "connecting to nobody gave %s",
-              cts_ucs_name(status));
+    cts_check("CM-09", "connect-status", status < 0,
+              "connecting to nobody gave %s", cts_status_fact(status));
     cts_async_drain(entity);
     cts_conn_close(conn);
 }

@@ -1,5 +1,6 @@
 /* Many connections, at once and one after another. */
-#include <uct-cts.h>
+#include <uct-cts/process.h>
+#include <uct-cts/sockaddr.h>
 
 #include <stdlib.h>
 
@@ -15,7 +16,8 @@ static size_t client_of(cts_t *t, const cts_conn_t *conn, size_t count)
             return i;
         }
     }
-    cts_fail("CM-05", "a request has private data that no client sent");
+    cts_fail("CM-05", "private-data-wrong",
+             "a request has private data that no client sent");
 }
 
 static bool is_rejected(size_t client)
@@ -30,7 +32,7 @@ static void serve_crowd(cts_t *t, cts_listener_t *listener, cts_conn_t **conns,
         cts_conn_t *conn = cts_listener_next(listener);
         size_t client    = client_of(t, conn, count);
 
-        cts_check("CM-04", conns[client] == NULL,
+        cts_check("CM-04", "request-repeated", conns[client] == NULL,
                   "client %zu made two requests", client);
         conns[client] = conn;
     }

@@ -39,7 +39,7 @@ static void cancel_one_of_two(cts_t *t, bool force, size_t victim)
 static void need_two_slots(cts_t *t)
 {
     if (cts_entity(t)->attr.cap.tag.recv.max_outstanding < 2) {
-        cts_skip("takes only one receive at a time");
+        cts_skip("single-receive", "takes only one receive at a time");
     }
 }
 
@@ -73,7 +73,8 @@ static void judge_race(cts_t *t, tag_receive_t *receive,
     if (!receive->done) {
         cancel(t, receive);
     }
-    cts_await("TAG-10", "a cancelled receive to complete", receive->done);
+    cts_await("TAG-10", "await-cancelled", "a cancelled receive to complete",
+              receive->done);
     if (receive->status == UCS_OK) {
         tag_await(receive, message);
     } else {

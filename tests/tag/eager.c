@@ -61,7 +61,7 @@ static void held_descriptors(cts_t *t)
     held = tag_hold_descriptors(false);
     cts_bcast(t, CTS_TARGET, &held, sizeof(held));
     if (held == 0) {
-        cts_skip("delivers no descriptors");
+        cts_skip("no-descriptors", "delivers no descriptors");
     }
     tag_settle(t);
 }

@@ -11,20 +11,21 @@ static void attributes(cts_t *t)
     const cts_entity_t *entity           = cts_entity(t);
     __typeof__(entity->attr.cap.tag) tag = entity->attr.cap.tag;
 
-    cts_expect("TAG-01", tag.recv.max_outstanding > 0,
+    cts_expect("TAG-01", "no-receives", tag.recv.max_outstanding > 0,
                "tag.recv.max_outstanding is 0");
-    cts_expect("TAG-01", tag.recv.max_iov > 0, "tag.recv.max_iov is 0");
-    cts_expect("TAG-01", tag.recv.min_recv <= tag.recv.max_zcopy,
+    cts_expect("TAG-01", "no-recv-iov", tag.recv.max_iov > 0,
+               "tag.recv.max_iov is 0");
+    cts_expect("TAG-01", "empty-range", tag.recv.min_recv <= tag.recv.max_zcopy,
                "tag.recv.min_recv is %zu, above max_zcopy", tag.recv.min_recv);
-    cts_expect("TAG-01",
+    cts_expect("TAG-01", "no-bcopy-room",
                !cts_has(entity, UCT_IFACE_FLAG_TAG_EAGER_BCOPY) ||
                        (tag.eager.max_bcopy > 0),
                "tag.eager.max_bcopy is 0");
-    cts_expect("TAG-01",
+    cts_expect("TAG-01", "no-zcopy-room",
                !cts_has(entity, UCT_IFACE_FLAG_TAG_EAGER_ZCOPY) ||
                        ((tag.eager.max_zcopy > 0) && (tag.eager.max_iov > 0)),
                "tag.eager.max_zcopy or max_iov is 0");
-    cts_expect("TAG-01",
+    cts_expect("TAG-01", "no-rndv-room",
                !cts_has(entity, UCT_IFACE_FLAG_TAG_RNDV_ZCOPY) ||
                        ((tag.rndv.max_zcopy > 0) && (tag.rndv.max_iov > 0)),
                "tag.rndv.max_zcopy or max_iov is 0");
@@ -48,7 +49,7 @@ static void capacity(cts_t *t)
     tag_receive_t **receives;
 
     if (slots > SLOTS_MAX) {
-        cts_skip("takes more than %d receives", SLOTS_MAX);
+        cts_skip("many-receives", "takes more than %d receives", SLOTS_MAX);
     }
     receives = cts_alloc(slots * sizeof(*receives));
     for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < slots); ++i) {
@@ -63,8 +64,8 @@ static void capacity(cts_t *t)
         cts_check_ok("TAG-10",
                      uct_iface_tag_recv_cancel(cts_entity(t)->iface,
                                                &former->context, force));
-        cts_await("TAG-10", "a cancelled receive to complete",
-                  force || former->done);
+        cts_await("TAG-10", "await-cancelled",
+                  "a cancelled receive to complete", force || former->done);
         receives[slots / 2] = tag_post(t, slots / 2, TAG_ALL_BITS, LENGTH);
         tag_receive_free(former);
     }
@@ -91,20 +92,21 @@ static void same_buffer(cts_t *t)
     tag_receive_t second = *first;
     ucs_status_t status  = tag_receive_try(t, &second, 2, TAG_ALL_BITS);
 
-    cts_expect("TAG-12",
+    cts_expect("TAG-12", "wrong-status",
                (status == UCS_ERR_ALREADY_EXISTS) ||
                        (status == UCS_ERR_EXCEEDS_LIMIT),
-               "posting the buffer again gave %s", cts_ucs_name(status));
+               "posting the buffer again gave %s", cts_status_fact(status));
     if (status == UCS_OK) {
         tag_withdraw(t, &second);
     }
     tag_withdraw(t, first);
-    cts_await("TAG-11", "the slot of a cancelled receive to come free",
+    cts_await("TAG-11", "await-slot",
+              "the slot of a cancelled receive to come free",
               (status = tag_receive_try(t, first, 2, TAG_ALL_BITS)) !=
                       UCS_ERR_EXCEEDS_LIMIT);
-    cts_check("TAG-11", status == UCS_OK,
+    cts_check("TAG-11", "wrong-status", status == UCS_OK,
               "posting the buffer after a cancel gave %s",
-              cts_ucs_name(status));
+              cts_status_fact(status));
     tag_withdraw(t, first);
     tag_receive_free(first);
 }

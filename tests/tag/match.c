@@ -128,7 +128,7 @@ static void truncated(cts_t *t)
     size_t most  = tag_max_length(t);
 
     if (least >= most) {
-        cts_skip("each message fits the smallest receive");
+        cts_skip("never-truncates", "each message fits the smallest receive");
     }
     TAG_FOR_SIZES (most - 1, capacity) {
         if (capacity >= least) {

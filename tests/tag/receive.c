@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 #define CONTEXT_GUARD UINT64_C(0x6b6b6b6b6b6b6b6b)
 
@@ -10,11 +11,12 @@ static void on_consumed(uct_tag_context_t *context)
 {
     tag_receive_t *receive = (tag_receive_t *)context;
 
-    cts_check("TAG-10", !receive->withdrawn,
+    cts_check("TAG-10", "match-after-cancel", !receive->withdrawn,
               "a receive matched after a forced cancel");
-    cts_check("TAG-03", !receive->done,
+    cts_check("TAG-03", "consumed-late", !receive->done,
               "tag_consumed_cb ran after the receive had completed");
-    cts_check("TAG-03", ++receive->consumed == 1, "tag_consumed_cb ran twice");
+    cts_check("TAG-03", "consumed-repeated", ++receive->consumed == 1,
+              "tag_consumed_cb ran twice");
 }
 
 static void on_completed(uct_tag_context_t *context, uct_tag_t tag,
@@ -23,12 +25,15 @@ static void on_completed(uct_tag_context_t *context, uct_tag_t tag,
 {
     tag_receive_t *receive = (tag_receive_t *)context;
 
-    cts_check("TAG-10", !receive->withdrawn,
+    cts_check("TAG-10", "completed-after-cancel", !receive->withdrawn,
               "a receive completed after a forced cancel");
-    cts_check("TAG-03", !receive->done, "a receive completed twice");
-    cts_check("TAG-03", (status != UCS_OK) || (receive->consumed == 1),
+    cts_check("TAG-03", "completion-repeated", !receive->done,
+              "a receive completed twice");
+    cts_check("TAG-03", "consumed-missing",
+              (status != UCS_OK) || (receive->consumed == 1),
               "a receive completed before tag_consumed_cb had run");
-    cts_check("TAG-06", (status != UCS_OK) || (length <= receive->capacity),
+    cts_check("TAG-06", "length-over-capacity",
+              (status != UCS_OK) || (length <= receive->capacity),
               "a receive of %zu bytes completed with OK and %zu bytes",
               receive->capacity, length);
     if ((status == UCS_OK) && (inline_data != NULL)) {
@@ -48,7 +53,7 @@ static void on_request(uct_tag_context_t *context, uct_tag_t tag,
     tag_receive_t *receive = (tag_receive_t *)context;
     bool is_inline         = flags & UCT_TAG_RECV_CB_INLINE_DATA;
 
-    cts_check("TAG-09",
+    cts_check("TAG-09", "header-missing",
               is_inline || (status != UCS_OK) ||
                       (header == receive->room.buffers[0]->data),
               "the header is neither marked as inline nor in the buffer");
@@ -79,7 +84,7 @@ ucs_status_t tag_receive_try(cts_t *t, tag_receive_t *receive, uct_tag_t tag,
     ucs_status_t status;
 
     tag_entries_list(&receive->room, iov);
-    cts_await("TAG-11", "a refused receive to be accepted",
+    cts_await("TAG-11", "await-accepted", "a refused receive to be accepted",
               (status = uct_iface_tag_recv_zcopy(cts_entity(t)->iface, tag,
                                                  mask, iov, receive->room.count,
                                                  &receive->context)) !=
@@ -95,11 +100,12 @@ tag_receive_t *tag_post(cts_t *t, uct_tag_t tag, uct_tag_t mask,
     ucs_status_t status;
 
     /* A slot may come free only with a later progress. */
-    cts_await("TAG-11", "the slot of an earlier receive to come free",
+    cts_await("TAG-11", "await-slot",
+              "the slot of an earlier receive to come free",
               (status = tag_receive_try(t, receive, tag, mask)) !=
                       UCS_ERR_EXCEEDS_LIMIT);
-    cts_check("TAG-11", status == UCS_OK, "posting a receive gave %s",
-              cts_ucs_name(status));
+    cts_check("TAG-11", "wrong-status", status == UCS_OK,
+              "posting a receive gave %s", cts_status_fact(status));
     return receive;
 }
 
@@ -116,9 +122,9 @@ static void check_room(const tag_receive_t *receive, const char *rule,
         const char *wrong = cts_memory_diagnose(buffer->memory, buffer->data,
                                                 part, seed, position);
 
-        cts_check(rule, wrong == NULL, "in entry %zu of the receive, %s", i,
-                  wrong);
-        cts_check(rule,
+        cts_check(rule, "wrong-data", wrong == NULL,
+                  "in entry %zu of the receive, %s", i, wrong);
+        cts_check(rule, "receive-overrun",
                   cts_memory_scan_byte(buffer->memory,
                                        (char *)buffer->data + part, rest,
                                        buffer->guard) == rest,
@@ -136,22 +142,23 @@ void tag_await(tag_receive_t *receive, const tag_message_t *message)
     uint64_t seed   = is_request ? ~message->seed : message->seed;
     const char *wrong;
 
-    cts_await(NULL, "a posted receive to match",
+    cts_await(NULL, "await-match", "a posted receive to match",
               receive->done || tag_is_unexpected(message));
-    cts_check(NULL, receive->done,
+    cts_check(NULL, "match-missed", receive->done,
               "a message was unexpected, though a posted receive matches it");
     cts_check_ok(NULL, receive->status);
-    cts_check("TAG-09", receive->is_request == is_request,
+    cts_check("TAG-09", "wrong-callback", receive->is_request == is_request,
               "the match went to %s", is_request ? "completed_cb" : "rndv_cb");
-    cts_check(NULL, receive->tag == message->tag,
+    cts_check(NULL, "wrong-tag", receive->tag == message->tag,
               "the receive reports the tag 0x%jx, not the sender's 0x%jx",
               (uintmax_t)receive->tag, (uintmax_t)message->tag);
-    cts_check_equal(NULL, receive->imm, message->imm);
-    cts_check_equal(NULL, receive->length, length);
+    cts_check_equal(NULL, "wrong-immediate", receive->imm, message->imm);
+    cts_check_equal(NULL, "message-length", receive->length, length);
     if (receive->inline_data != NULL) {
         wrong = cts_memory_diagnose(&cts_host_memory, receive->inline_data,
                                     length, seed, 0);
-        cts_check("TAG-03", wrong == NULL, "in the inline data, %s", wrong);
+        cts_check("TAG-03", "wrong-data", wrong == NULL,
+                  "in the inline data, %s", wrong);
     } else {
         check_room(receive, NULL, length, seed);
     }
@@ -161,7 +168,7 @@ void tag_await(tag_receive_t *receive, const tag_message_t *message)
 void tag_await_error(tag_receive_t *receive, const char *rule,
                      ucs_status_t status)
 {
-    cts_await(rule, "a receive to complete", receive->done);
+    cts_await(rule, "await-receive", "a receive to complete", receive->done);
     cts_check_status(rule, receive->status, status);
     check_room(receive, rule, 0, 0);
 }
@@ -175,7 +182,7 @@ void tag_withdraw(cts_t *t, tag_receive_t *receive)
 
 void tag_receive_free(tag_receive_t *receive)
 {
-    cts_check("TAG-03", receive->guard == CONTEXT_GUARD,
+    cts_check("TAG-03", "context-overrun", receive->guard == CONTEXT_GUARD,
               "the transport wrote past the context's private bytes");
     if (receive->withdrawn) {
         check_room(receive, "TAG-10", 0, 0);
@@ -222,7 +229,7 @@ void tag_settle(cts_t *t)
     cts_transfer_flush(t);
     cts_barrier(t);
     cts_progress_for(0.001);
-    cts_check(NULL, tag_unexpected_count() == 0,
+    cts_check(NULL, "extra-messages", tag_unexpected_count() == 0,
               "%zu more messages arrived than were sent",
               tag_unexpected_count());
 }

@@ -1,6 +1,8 @@
 /* Rendezvous sends and requests, expected and not. */
 #include "tag.h"
 
+#include <uct-cts/endpoint.h>
+
 #define IN_FLIGHT 8
 
 static void rndv_expected(cts_t *t)
@@ -31,8 +33,9 @@ static void fetch(cts_t *t, const cts_key_t *offer,
     cts_limits_t limits = cts_op_limits(&cts_entity(t)->attr, op);
     cts_region_t *region;
 
-    cts_check("TAG-07", offer->has_rkey, "rndv_cb was given no key");
-    cts_check("TAG-07", op != CTS_OP_NONE,
+    cts_check("TAG-07", "no-rndv-key", offer->has_rkey,
+              "rndv_cb was given no key");
+    cts_check("TAG-07", "no-get-op", op != CTS_OP_NONE,
               "there is no get to use the key with");
     region = cts_region_open(cts_entity(t), NULL, offer);
     if (message->length >= limits.min) {

@@ -140,8 +140,8 @@ static void release_source(tag_send_t *send)
                                                    buffer->length,
                                                    send->message.seed, position);
 
-        cts_check(rule_of(send), wrong == NULL, "the source changed: %s",
-                  wrong);
+        cts_check(rule_of(send), "source-changed", wrong == NULL,
+                  "the source changed: %s", wrong);
         position += buffer->length;
         memset(buffer->data, buffer->guard, buffer->length);
         cts_buffer_free(buffer);
@@ -154,12 +154,14 @@ static void on_completion(uct_completion_t *comp)
     tag_send_t *send = (tag_send_t *)comp;
     bool cancelled   = !send->in_progress && (send->handle != NULL);
 
-    cts_check("TAG-08", !cancelled, "a cancelled rendezvous completed");
-    cts_check(rule_of(send), send->in_progress && (++send->completions == 1),
+    cts_check("TAG-08", "completed-after-cancel", !cancelled,
+              "a cancelled rendezvous completed");
+    cts_check(rule_of(send), "completion-repeated",
+              send->in_progress && (++send->completions == 1),
               "the completion ran twice, or for a send that was not in "
               "progress");
-    cts_check(rule_of(send), comp->status == UCS_OK,
-              "the send completed with %s", cts_ucs_name(comp->status));
+    cts_check(rule_of(send), "completion-status", comp->status == UCS_OK,
+              "the send completed with %s", cts_status_fact(comp->status));
     release_source(send);
 }
 
@@ -167,7 +169,7 @@ static size_t pack(void *destination, void *arg)
 {
     tag_send_t *send = arg;
 
-    cts_check("TAG-02", send->in_call && (++send->packs == 1),
+    cts_check("TAG-02", "pack-count", send->in_call && (++send->packs == 1),
               "the pack callback ran twice, or after the call");
     cts_pattern_fill(destination, send->message.length, send->message.seed, 0);
     return send->message.length;
@@ -184,7 +186,8 @@ static ucs_status_t call(uct_ep_h ep, tag_send_t *send, const uct_iov_t *iov,
         return uct_ep_tag_eager_short(ep, m->tag, iov->buffer, m->length);
     case TAG_BCOPY:
         packed = uct_ep_tag_eager_bcopy(ep, m->tag, m->imm, pack, send, 0);
-        cts_check("TAG-02", (packed < 0) || ((size_t)packed == m->length),
+        cts_check("TAG-02", "packed-length",
+                  (packed < 0) || ((size_t)packed == m->length),
                   "the call returned %zd, not the length packed", packed);
         return (packed < 0) ? (ucs_status_t)packed : UCS_OK;
     case TAG_ZCOPY:
@@ -214,11 +217,11 @@ static bool is_accepted(cts_t *t, tag_send_t *send, cts_buffer_t *header)
     explicit_bzero(iov, send->source.count * sizeof(*iov));
 
     send->in_progress = status == UCS_INPROGRESS;
-    cts_check(rule_of(send),
+    cts_check(rule_of(send), "wrong-status",
               (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE) ||
                       (send->in_progress && (send->message.form >= TAG_ZCOPY) &&
                        (send->message.form <= TAG_RNDV)),
-              "the send gave %s", cts_ucs_name(status));
+              "the send gave %s", cts_status_fact(status));
     return status != UCS_ERR_NO_RESOURCE;
 }
 
@@ -263,7 +266,7 @@ tag_send_t *tag_send(cts_t *t, const tag_message_t *message)
 {
     tag_send_t *send;
 
-    cts_await("TAG-13", "a refused send to be accepted",
+    cts_await("TAG-13", "await-accepted", "a refused send to be accepted",
               (send = tag_send_try(t, message)) != NULL);
     return send;
 }
@@ -272,7 +275,7 @@ void tag_send_free(tag_send_t *send)
 {
     cts_check((send->handle != NULL) && !send->in_progress ? "TAG-08" :
                                                              rule_of(send),
-              send->comp.count == !send->in_progress,
+              "completion-count", send->comp.count == !send->in_progress,
               "the completion's count went from 1 to %d", send->comp.count);
     release_source(send);
     free(send);
@@ -280,14 +283,14 @@ void tag_send_free(tag_send_t *send)
 
 void tag_send_finish(tag_send_t *send)
 {
-    cts_await(rule_of(send), "the completion of a tag send",
+    cts_await(rule_of(send), "await-completion", "the completion of a tag send",
               !send->in_progress || (send->completions > 0));
     tag_send_free(send);
 }
 
 void tag_send_cancel(cts_t *t, tag_send_t *send)
 {
-    cts_check("TAG-07", send->completions == 0,
+    cts_check("TAG-07", "rendezvous-early", send->completions == 0,
               "a rendezvous completed, though no receive took its data");
     send->in_progress = false;
     cts_check_ok("TAG-08", uct_ep_tag_rndv_cancel(cts_ep(t), send->handle));

@@ -5,7 +5,7 @@
 #ifndef TESTS_TAG_H
 #define TESTS_TAG_H
 
-#include <uct-cts.h>
+#include <uct-cts/region.h>
 
 #define TAG_ALL_BITS UINT64_MAX
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
+#include <uct-cts/process.h>
 
 #define HEADROOM 24
 
@@ -65,8 +66,9 @@ static ucs_status_t on_eager(void *arg, void *data, size_t length,
 {
     bool is_first = flags & UCT_CB_PARAM_FLAG_FIRST;
 
-    cts_check("TAG-05", arg == &eager_arg, "eager_cb has the wrong argument");
-    cts_check("TAG-05", is_first == (unfinished == NULL),
+    cts_check("TAG-05", "callback-argument", arg == &eager_arg,
+              "eager_cb has the wrong argument");
+    cts_check("TAG-05", "fragment-flags", is_first == (unfinished == NULL),
               is_first ? "a message began before the last had ended" :
                          "the first fragment is not marked as first");
     if (is_first) {
@@ -74,7 +76,7 @@ static ucs_status_t on_eager(void *arg, void *data, size_t length,
         unfinished->is_eager = true;
         *context             = unfinished;
     }
-    cts_check("TAG-05", *context == unfinished,
+    cts_check("TAG-05", "fragment-context", *context == unfinished,
               "a fragment lacks the context of its message");
     append(unfinished, data, length);
     if (!(flags & UCT_CB_PARAM_FLAG_MORE)) {
@@ -100,7 +102,8 @@ static ucs_status_t on_rendezvous(void *arg, unsigned flags, uint64_t tag,
     size_t key_size    = cts_entity(rank)->md_attr.rkey_packed_size;
     arrival_t *arrival = arrive(tag, 0);
 
-    cts_expect("TAG-07", arg == &rndv_arg, "rndv_cb has the wrong argument");
+    cts_expect("TAG-07", "callback-argument", arg == &rndv_arg,
+               "rndv_cb has the wrong argument");
     append(arrival, header, header_length);
     arrival->offer = (cts_key_t){address, length, key != NULL};
     if (key != NULL) {
@@ -149,24 +152,25 @@ cts_key_t tag_await_unexpected(const tag_message_t *message)
     const char *wrong;
     cts_key_t offer;
 
-    cts_await(NULL, "an unexpected message",
+    cts_await(NULL, "await-unexpected", "an unexpected message",
               ((arrival = TAILQ_FIRST(&arrivals)) != NULL) &&
                       (arrival != unfinished));
-    cts_check(NULL, arrival->tag == message->tag,
+    cts_check(NULL, "wrong-tag", arrival->tag == message->tag,
               "an unexpected message has the tag 0x%jx, not 0x%jx",
               (uintmax_t)arrival->tag, (uintmax_t)message->tag);
-    cts_check(NULL, arrival->is_eager == is_eager, "the message went to %s",
-              is_eager ? "rndv_cb" : "eager_cb");
-    cts_check_equal(NULL, arrival->imm, message->imm);
-    cts_check_equal(NULL, arrival->length,
+    cts_check(NULL, "wrong-callback", arrival->is_eager == is_eager,
+              "the message went to %s", is_eager ? "rndv_cb" : "eager_cb");
+    cts_check_equal(NULL, "wrong-immediate", arrival->imm, message->imm);
+    cts_check_equal(NULL, "message-length", arrival->length,
                     is_eager ? message->length : message->header);
     wrong = cts_memory_diagnose(&cts_host_memory, arrival->bytes,
                                 arrival->length,
                                 is_eager ? message->seed : ~message->seed, 0);
-    cts_check(NULL, wrong == NULL, "in the unexpected %s, %s",
+    cts_check(NULL, "wrong-data", wrong == NULL, "in the unexpected %s, %s",
               is_eager ? "message" : "header", wrong);
     if (!is_eager) {
-        cts_check_equal(NULL, arrival->offer.length, message->length);
+        cts_check_equal(NULL, "rendezvous-length", arrival->offer.length,
+                        message->length);
     }
 
     offer = arrival->offer;
@@ -185,7 +189,8 @@ size_t tag_hold_descriptors(bool hold)
     while (held_count > 0) {
         held_t last = held[--held_count];
 
-        cts_check("TAG-05", memcmp(last.data, last.copy, last.length) == 0,
+        cts_check("TAG-05", "descriptor-changed",
+                  memcmp(last.data, last.copy, last.length) == 0,
                   "held descriptor %zu of %zu changed", held_count + 1, count);
         uct_iface_release_desc((char *)last.data - HEADROOM);
         free(last.copy);

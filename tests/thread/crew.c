@@ -11,7 +11,8 @@ unsigned line_up(crew_t *crew)
 {
     unsigned index = crew->started++;
 
-    cts_await_idle(NULL, "the other threads", crew->started == THREADS);
+    cts_await_idle(NULL, "await-thread", "the other threads",
+                   crew->started == THREADS);
     return index;
 }
 

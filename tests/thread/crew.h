@@ -2,7 +2,7 @@
 #ifndef CTS_TESTS_CREW_H
 #define CTS_TESTS_CREW_H
 
-#include <uct-cts.h>
+#include <uct-cts/pair.h>
 
 #include <pthread.h>
 

@@ -1,6 +1,8 @@
 /* Threads on their own workers, and on one memory domain. */
 #include "crew.h"
 
+#include <uct-cts/region.h>
+
 static cts_layout_t rank_threads(const cts_instance_t *instance)
 {
     return (cts_layout_t){THREADS, THREADS, true};
@@ -77,7 +79,7 @@ static void register_together(cts_t *t)
 
     cts_pattern_fill(area->data, AREA_SIZE, cts_seed(t), 0);
     run_crew(&crew, register_often);
-    cts_check("MT-02",
+    cts_check("MT-02", "bytes-changed",
               cts_pattern_scan(area->data, AREA_SIZE, cts_seed(t), 0) ==
                       AREA_SIZE,
               "the registered bytes changed");

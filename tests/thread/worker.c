@@ -1,6 +1,8 @@
 /* Threads on one worker. */
 #include "crew.h"
 
+#include <uct-cts/process.h>
+
 #define BOTH (UCT_PROGRESS_SEND | UCT_PROGRESS_RECV)
 
 /* An iface without a lock survives about half of them. */
@@ -26,7 +28,8 @@ static void *send_share(void *arg)
     crew_t *crew = arg;
 
     for (uint64_t i = line_up(crew); i < CTS_PING_WINDOW; i += THREADS) {
-        cts_await_idle("MT-03", "a probe to be accepted", take_turn(crew, i));
+        cts_await_idle("MT-03", "await-accepted", "a probe to be accepted",
+                       take_turn(crew, i));
     }
     return NULL;
 }
@@ -42,7 +45,7 @@ static void *intrude(void *arg)
 {
     overlap_t *overlap = arg;
 
-    cts_await_idle("MT-03", "a probe to be accepted",
+    cts_await_idle("MT-03", "await-accepted", "a probe to be accepted",
                    take_turn(&(crew_t){.path = overlap->path}, 1));
     overlap->returned = true;
     return NULL;
@@ -55,7 +58,7 @@ static void admit_intruder(uct_completion_t *comp)
     double end         = cts_now() + (0.5 * cts_time_scale());
 
     start_thread(&overlap->thread, intrude, overlap);
-    cts_await_idle("MT-03", "the other thread",
+    cts_await_idle("MT-03", "await-thread", "the other thread",
                    overlap->returned || (cts_now() > end));
 }
 
@@ -72,7 +75,8 @@ static void force_overlap(cts_t *t, const cts_pair_t *path)
 
     if ((cts_usable_ops(t, CTS_BIT(call.op)) != 0) &&
         (cts_call_post(&call) == UCS_INPROGRESS)) {
-        cts_await("MT-03", "a completion", overlap.comp.count == 0);
+        cts_await("MT-03", "await-completion", "a completion",
+                  overlap.comp.count == 0);
         pthread_join(overlap.thread, NULL);
         cts_ep_flush(path->ep);
         cts_ping_recv(path, 1);
@@ -95,8 +99,8 @@ static void shared_worker(cts_t *t)
     cts_log_allow();
     entity = cts_entity_open(cts_resource(t), &params);
     cts_log_forbid();
-    cts_check("MT-03", multi || (status == UCS_OK), "uct_iface_open gave %s",
-              cts_ucs_name(status));
+    cts_check("MT-03", "wrong-status", multi || (status == UCS_OK),
+              "uct_iface_open gave %s", cts_status_fact(status));
     for (unsigned race = 0; (status == UCS_OK) && (race < (multi ? RACES : 1));
          ++race) {
         path = cts_pair_open(t, entity);
@@ -104,7 +108,7 @@ static void shared_worker(cts_t *t)
             force_overlap(t, &path);
         }
         run_crew(&crew, send_share);
-        cts_await("MT-03", "the endpoint to be flushed",
+        cts_await("MT-03", "await-ep-flush", "the endpoint to be flushed",
                   uct_ep_flush(path.ep, 0, NULL) == UCS_OK);
         for (uint64_t i = 0; i < CTS_PING_WINDOW; ++i) {
             cts_ping_recv(&path, i);
@@ -133,7 +137,7 @@ static void *race_with_progress(void *arg)
     _Atomic unsigned *calls    = &all_calls[index];
 
     if (index == 0) {
-        cts_await_idle("MT-04", "the other threads",
+        cts_await_idle("MT-04", "await-thread", "the other threads",
                        (uct_worker_progress(entity->worker),
                         crew->finished == THREADS - 1));
         return NULL;
@@ -149,7 +153,8 @@ static void *race_with_progress(void *arg)
         uct_iface_progress_enable(entity->iface,
                                   BOTH | UCT_PROGRESS_THREAD_SAFE);
         if (round % 7 == 0) {
-            cts_await_idle("MT-04", "a callback that another thread added",
+            cts_await_idle("MT-04", "await-added-callback",
+                           "a callback that another thread added",
                            *calls > before + 2);
         }
         uct_worker_progress_unregister_safe(entity->worker, &id);
@@ -183,7 +188,7 @@ static void safe_calls(cts_t *t)
     /* Each thread's last call enabled the iface, and removed its callback. */
     stream_probes(&path, 1, 16);
     cts_progress();
-    cts_check("MT-04", total_calls(crew.memory) == calls,
+    cts_check("MT-04", "removed-runs", total_calls(crew.memory) == calls,
               "a removed callback still runs");
 }
 

@@ -25,8 +25,10 @@ static void print_symptom(const cts_defect_t *defect)
 {
     printf("- `%s`, %s, in ", cts_status_name(defect->status), defect->rule);
     print_releases(defect);
-    printf("%s: `%s`\n ", defect->intermittent ? ", not in every run" : "",
-           defect->message);
+    printf("%s: `%s%s%s`\n ", defect->intermittent ? ", not in every run" : "",
+           (defect->finding != NULL) ? defect->finding : defect->legacy_message,
+           (defect->facts != NULL) ? " " : "",
+           (defect->facts != NULL) ? defect->facts : "");
     CTS_FOR_WORDS (glob, defect->cases) {
         printf(" `%s`", glob);
     }
@@ -70,7 +72,8 @@ static int defects(char **operands)
              "<!-- Generated from transports/ by `./dev docs`. -->\n\n"
              "Each item under a defect is one way in which it shows: the "
              "verdict, the rule,\n"
-             "the releases, and globs for the message and the cases. Only a "
+             "the releases, and globs for the finding, its facts and the "
+             "cases. Only a "
              "finding that\n"
              "matches all of them counts as `known`. To reproduce one, give a "
              "case's glob to\n"

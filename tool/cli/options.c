@@ -3,6 +3,8 @@
  */
 #include "cli.h"
 
+#include "testbed/frame.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

@@ -73,7 +73,7 @@ static void check_growth(size_t held[STAGES][MEASURE_LAST])
                (held[stage][m] > held[stage - 1][m] + slack)) {
             ++stage;
         }
-        cts_expect("ERR-16", stage < STAGES,
+        cts_expect("ERR-16", "steady-leak", stage < STAGES,
                    "the process grew in each of %d stages of steady traffic, "
                    "from %zu to %zu %s",
                    STAGES - 1, held[0][m], held[STAGES - 1][m], names[m]);

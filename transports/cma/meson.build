@@ -1,8 +1,4 @@
 suite_sources += files(
-    'defects_data.c',
-    'defects_error.c',
-    'defects_explore.c',
-    'defects_flow.c',
-    'defects_setup.c',
+    'defects.c',
     'transport.c',
 )

@@ -1,5 +1,5 @@
 /* The cma transport: cross-memory attach. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 /* More entries than one system call takes, and one call for a whole transfer.
  */

@@ -1,3 +1,3 @@
 suite_sources += files(
-    'defects_setup.c',
+    'defects.c',
 )

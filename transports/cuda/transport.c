@@ -1,5 +1,5 @@
 /* The transports of NVIDIA GPUs. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 #if UCT_API >= UCT_VERSION(1, 16)
 /* From this release on, cuda_ipc can pack a key only if it is told the address,

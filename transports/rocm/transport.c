@@ -1,5 +1,5 @@
 /* The transports of AMD GPUs. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 /* By default the CPU makes most of the copies that the quick tier tries. */
 CTS_TRANSPORT(rocm_copy, .names = "rocm_copy",

@@ -1,4 +1,4 @@
 suite_sources += files(
-    'defects_setup.c',
+    'defects.c',
     'transport.c',
 )

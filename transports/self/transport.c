@@ -1,5 +1,5 @@
 /* The self transport. It has no queue and no connection to vary. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_TRANSPORT(self, .names = "self",
               .variants = CTS_VARIANTS({"large_segments", CTS_EACH_SIZE_VARIANT,

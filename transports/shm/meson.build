@@ -1,9 +1,5 @@
 suite_sources += files(
-    'defects_data.c',
-    'defects_error.c',
-    'defects_flow.c',
-    'defects_explore.c',
-    'defects_setup.c',
+    'defects.c',
     'preflight.c',
     'transport.c',
 )

@@ -2,7 +2,8 @@
  * posix opens its peer's /proc/PID/fd, and cma reads and writes its memory. The
  * kernel allows both only to a process that may trace the peer.
  */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
+#include <uct-cts/config.h>
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* The shared-memory transports: posix and sysv. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 /* The pools are small only because each iface allocates a chunk up front. */
 static const cts_setting_t large_segments[] = {{"SEG_SIZE", "100000"},

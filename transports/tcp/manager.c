@@ -1,5 +1,5 @@
 /* The connection manager of the tcp component. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 static const cts_setting_t short_data[] = {{"PRIV_DATA_LEN", "1"}, {0}};
 

@@ -1,5 +1,6 @@
 /* The ports that a tcp iface listens on. */
-#include <uct-cts.h>
+#include <uct-cts/pair.h>
+#include <uct-cts/process.h>
 
 #include <netinet/in.h>
 #include <pthread.h>
@@ -43,12 +44,12 @@ static void port_range(cts_t *t)
                                 &(cts_entity_params_t){.config      = ports,
                                                        .open_status = &status});
         cts_log_forbid();
-        cts_check("IFACE-19", status == UCS_OK,
+        cts_check("IFACE-19", "port-not-found", status == UCS_OK,
                   "with %u of %d ports taken, uct_iface_open gave %s", i,
-                  PORT_COUNT, cts_ucs_name(status));
+                  PORT_COUNT, cts_status_fact(status));
     }
     for (unsigned i = 0; i < PORT_COUNT; ++i) {
-        cts_check("IFACE-19", take_port(FIRST_PORT + i) < 0,
+        cts_check("IFACE-19", "outside-range", take_port(FIRST_PORT + i) < 0,
                   "port %u is free, so an iface listens outside the range",
                   FIRST_PORT + i);
         paths[i] = cts_pair_open(t, paths[i].entity);
@@ -91,11 +92,11 @@ static void no_free_port(cts_t *t)
     if (pthread_create(&thread, NULL, open_iface, t) != 0) {
         cts_broken("cannot start a thread; raise `ulimit -u`");
     }
-    cts_await_idle("IFACE-19", "uct_iface_open to return",
+    cts_await_idle("IFACE-19", "await-iface-open", "uct_iface_open to return",
                    outcome != UCS_INPROGRESS);
     pthread_join(thread, NULL);
     cts_log_forbid();
-    cts_check("IFACE-19", outcome != UCS_OK,
+    cts_check("IFACE-19", "outside-range", outcome != UCS_OK,
               "an iface opened outside the range");
     for (unsigned i = 0; i < PORT_COUNT; ++i) {
         close(sockets[i]);

@@ -1,5 +1,5 @@
 /* The tcp transport. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 static const cts_setting_t large_segments[] = {{"TX_SEG_SIZE", "100000"},
                                                {"RX_SEG_SIZE", "200000"},

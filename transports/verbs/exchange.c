@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 #define PATIENCE_SECONDS 1.0
 #define QKEY             0x11111111

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <uct-cts/catalog.h>
+#include <uct-cts/config.h>
 
 /* The queues of a few ifaces, and the buffers of a case in the full tier. */
 #define MEMLOCK_NEEDED (512 * CTS_MIB)
@@ -60,9 +62,10 @@ static _Noreturn void explain_absence(const cts_resource_t *resource,
                                       verbs_port_t *port)
 {
     if (verbs_qp_create(port, verbs_qp_type(resource->tl), 0) == NULL) {
-        cts_skip("the device has no queue pairs of this type: %m");
+        cts_skip("no-qp-type",
+                 "the device has no queue pairs of this type: %m");
     }
-    cts_fail("VERBS-01",
+    cts_fail("VERBS-01", "port-unlisted",
              "the port %s is active, but UCX lists no %s on it; check that "
              "UCX's ib module is installed (`ucx_info -d`), and look for the "
              "cause with UCX_LOG_LEVEL=debug",
@@ -125,7 +128,7 @@ static void diagnose(cts_t *t)
                    type, port.name, SMALL_MESSAGE, verbs_port_mtu(&port),
                    problem);
     }
-    cts_fail("VERBS-02",
+    cts_fail("VERBS-02", "verbs-work",
              "UCX fails on a working device: a plain verbs exchange (%s) on %s "
              "succeeds; %s",
              type, port.name,

@@ -2,6 +2,8 @@
 #include "names.h"
 #include "port.h"
 
+#include <uct-cts/process.h>
+
 static bool is_reliable(const cts_t *t)
 {
     return verbs_qp_type(cts_resource(t)->tl) == IBV_QPT_RC;
@@ -10,7 +12,7 @@ static bool is_reliable(const cts_t *t)
 static void expect_within(const char *what, size_t advertised,
                           const char *limit_name, size_t limit)
 {
-    cts_expect("VERBS-03", advertised <= limit,
+    cts_expect("VERBS-03", "over-device-limit", advertised <= limit,
                "the %s is %zu, but the device's %s is %zu", what, advertised,
                limit_name, limit);
 }
@@ -79,7 +81,7 @@ static void inline_size(cts_t *t)
 
     verbs_port_of(t, &port);
     qp = verbs_qp_create(&port, verbs_qp_type(cts_resource(t)->tl), size);
-    cts_check("VERBS-03", qp != NULL,
+    cts_check("VERBS-03", "inline-refused", qp != NULL,
               "short operations take %zu bytes, but the device refuses a queue "
               "pair with that inline size: %m",
               size);
@@ -129,19 +131,19 @@ static void atomics(cts_t *t)
                  (port.device.pci_atomic_caps.compare_swap != 0);
     verbs_port_close(&port);
 
-    cts_expect("VERBS-04", (first == CTS_OP_NONE) || has_any,
+    cts_expect("VERBS-04", "false-atomics", (first == CTS_OP_NONE) || has_any,
                "%s is advertised, but the device has no atomic operations",
                cts_op_info(first)->name);
-    cts_expect("VERBS-04",
+    cts_expect("VERBS-04", "false-atomic-cpu",
                !cts_has(entity, UCT_IFACE_FLAG_ATOMIC_CPU) || has_global,
                "ATOMIC_CPU is advertised, but the device's operations are "
                "atomic only with each other");
-    cts_expect("VERBS-04",
+    cts_expect("VERBS-04", "no-such-verb",
                (other == CTS_OP_NONE) || !cts_matches(VERBS_GENERIC_TRANSPORTS,
                                                       cts_resource(t)->tl),
                "%s is advertised, but verbs have no such operation",
                cts_op_info(other)->name);
-    cts_expect("VERBS-05",
+    cts_expect("VERBS-05", "atomics-hidden",
                (first != CTS_OP_NONE) || !has_any || !is_reliable(t),
                "the device has atomic operations, but none is advertised");
 }

@@ -1,6 +1,5 @@
 suite_sources += files(
-    'defects_data.c',
-    'defects_flow.c',
+    'defects.c',
     'rdmacm.c',
     'rules.c',
     'transport.c',

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 #define QUEUE_DEPTH 16
 

@@ -6,7 +6,7 @@
 #define VERBS_PORT_H
 
 #include <infiniband/verbs.h>
-#include <uct-cts.h>
+#include <uct-cts/core.h>
 
 typedef struct verbs_port {
     char name[CTS_NAME_MAX]; /* As UCX has it: "mlx5_0:1" */

@@ -33,7 +33,7 @@ static void active_ports(cts_t *t)
         if (!verbs_port_open(&port, name)) {
             cts_broken("libibverbs cannot open %s: %m", name);
         }
-        cts_expect("VERBS-01",
+        cts_expect("VERBS-01", "port-unlisted",
                    (port.attr.state != IBV_PORT_ACTIVE) ||
                            lists(cts_entity(t), resource->tl, name),
                    "the port %s is active, but UCX lists no %s on it", name,

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 static bool read_word(const char *path, char word[CTS_NAME_MAX])
 {

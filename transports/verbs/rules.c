@@ -1,5 +1,5 @@
 /* The contract between UCX and an RDMA device. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(verbs,
           {.id      = "VERBS-01",

@@ -1,7 +1,7 @@
 /* The configurations in which the verbs transports repeat their cases. */
 #include "names.h"
 
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_TRANSPORT(verbs, .names = VERBS_TRANSPORTS, .manager = "rdmacm");
 

@@ -1,6 +1,6 @@
 /* What ties a rank to the GPU runtimes. */
-#include "rank/rank.h"
 #include "entity/gpu/gpu.h"
+#include "entity/memory/memory.h"
 
 #include <stdlib.h>
 

@@ -33,7 +33,7 @@ static void check_unused(const cts_block_t *block)
     size_t at = cts_memory_scan_byte(block->buffer.memory, block->base,
                                      block->size, block->buffer.guard);
 
-    cts_check("RMA-07", at == block->size,
+    cts_check("RMA-07", "stray-write", at == block->size,
               "a byte far outside a buffer was written, or one inside it after "
               "its operation had completed (%td bytes from its start)",
               block->base + at - (uint8_t *)block->buffer.data);

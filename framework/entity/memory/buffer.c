@@ -29,14 +29,14 @@ static size_t choose_offset(const cts_block_t *block,
 {
     uint64_t dice         = cts_mix(params->seed, params->length);
     placement_t placement = dice % PLACEMENT_COUNT;
+    size_t chosen         = params->alignment.plus_one;
 
-    if (params->alignment >= CTS_AT_START) {
-        return (params->alignment == CTS_AT_END) ?
-                       block->size - params->length :
-                       0;
+    if (chosen >= CTS_AT_START.plus_one) {
+        return (chosen == CTS_AT_END.plus_one) ? block->size - params->length :
+                                                 0;
     }
-    if (params->alignment != 0) {
-        return CTS_GUARD_SIZE + ((params->alignment - 1) % CACHE_LINE);
+    if (chosen != 0) {
+        return CTS_GUARD_SIZE + ((chosen - 1) % CACHE_LINE);
     }
     if (block->fenced && (placement == AT_END)) {
         return block->size - params->length;
@@ -141,8 +141,9 @@ void cts_range_check(const cts_buffer_t *buffer, size_t offset, size_t length,
             ++count;
         }
     }
-    cts_fail(rule, "%zu byte%s written %s (expected 0x%02x, found 0x%02x)",
-             count, (count == 1) ? "" : "s", side.name, range.guard, found);
+    cts_fail(rule, "guard-written",
+             "%zu byte%s written %s (expected 0x%02x, found 0x%02x)", count,
+             (count == 1) ? "" : "s", side.name, range.guard, found);
 }
 
 void cts_buffer_check(const cts_buffer_t *buffer, const char *rule)

@@ -41,23 +41,27 @@ static void explain(char *text, size_t room, const uint8_t *sample, size_t size,
     ptrdiff_t distance;
 
     if ((sample[0] == CTS_GUARD_LOCAL) || (sample[0] == CTS_GUARD_REMOTE)) {
+        cts_fact("data", (sample[0] == CTS_GUARD_LOCAL) ? "local-guard" :
+                                                          "remote-guard");
         snprintf(text, room,
                  "a %s guard byte: never written, or read from outside the "
                  "source or after its completion",
                  (sample[0] == CTS_GUARD_LOCAL) ? "local" : "remote");
         return;
     }
-    snprintf(text, room, "corrupt");
+    snprintf(text, room, "%s", cts_fact("data", "corrupt"));
     if (size < SAMPLE_MIN) {
         return;
     }
     if (find_sample(sample, size, seed, position, &distance)) {
-        snprintf(text, room, "misplaced by %+td bytes", distance);
+        snprintf(text, room, "%s by %+td bytes", cts_fact("data", "misplaced"),
+                 distance);
         return;
     }
     for (size_t i = 0; i < CTS_MIN(recent_count, RECENT_SEEDS); ++i) {
         if (find_sample(sample, size, recent[i], position, &distance)) {
-            snprintf(text, room, "stale: the data of another operation");
+            snprintf(text, room, "%s: the data of another operation",
+                     cts_fact("data", "stale"));
             return;
         }
     }

@@ -125,3 +125,9 @@ size_t cts_memory_scan_byte(const cts_memory_t *memory, const void *data,
 {
     return scan_content(memory, data, length, &(cts_content_t){.byte = byte});
 }
+
+bool cts_is_poison(const void *data, size_t size)
+{
+    return cts_memory_scan_byte(&cts_host_memory, data, size, CTS_POISON) ==
+           size;
+}

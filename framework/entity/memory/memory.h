@@ -1,21 +1,12 @@
 /*
- * The framework's side of memory: the table of kinds, and the pool of
+ * The framework's side of memory: the pool of
  * registered blocks that an entity's buffers are cut from.
  */
 #ifndef CTS_MEMORY_H
 #define CTS_MEMORY_H
 
 #include "entity/entity.h"
-
-/* Ends with NULL; host memory is first. */
-extern const cts_memory_t *const cts_memory_kinds[];
-
-/* NULL if there is no kind of this name. */
-const cts_memory_t *cts_memory_find(const char *name);
-
-/* Whether the resource's memory domain can register, allocate or access it. */
-bool cts_memory_applies(const cts_resource_t *resource,
-                        const cts_memory_t *memory);
+#include "entity/memory/kinds.h"
 
 /* Remembers a pattern, so that its bytes can later be told to be stale. */
 void cts_pattern_remember(uint64_t seed);

@@ -4,6 +4,7 @@ framework_sources += files(
     'block.c',
     'buffer.c',
     'diagnose.c',
+    'exchange.c',
     'gpu.c',
     'host.c',
     'kind.c',

@@ -6,15 +6,23 @@
 #ifndef UCT_CTS_CASE_H
 #define UCT_CTS_CASE_H
 
+#include <uct-cts/memory.h>
+#include <uct-cts/version.h>
+
 /* One rank of a running case. */
 typedef struct cts cts_t;
 
 /* The last rank is the target and all others are initiators. A lone rank, as on
- * a loop-back transport, is both. */
-typedef enum cts_role {
-    CTS_INITIATOR,
-    CTS_TARGET
+ * an in-process transport, is both. A role is no number, so that it cannot be
+ * passed for a rank. */
+#ifndef CTS_COMPAT
+typedef struct cts_role {
+    unsigned is_target;
 } cts_role_t;
+
+#define CTS_INITIATOR ((cts_role_t){0})
+#define CTS_TARGET    ((cts_role_t){1})
+#endif
 
 /* The axes along which a case is repeated. CTS_BIT(op) is one operation. */
 #define CTS_OPS(_first, _last) (CTS_BIT((_last) + 1) - CTS_BIT(_first))
@@ -27,6 +35,12 @@ typedef enum cts_role {
 #define CTS_EACH_OP            CTS_OPS(CTS_AM_SHORT, CTS_CSWAP64)
 #define CTS_EACH_ZCOPY \
     (CTS_BIT(CTS_AM_ZCOPY) | CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY))
+
+/* One operation for each way of moving and completing data. */
+#define CTS_EACH_TYPICAL_OP \
+    (CTS_BIT(CTS_AM_SHORT) | CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_PUT_BCOPY) | \
+     CTS_BIT(CTS_GET_BCOPY) | CTS_BIT(CTS_FETCH_ADD64) | CTS_EACH_ZCOPY)
+
 #define CTS_EACH_MEMORY          CTS_BIT(48) /* Pairs of memory kinds */
 #define CTS_EACH_IP_VERSION      CTS_BIT(49)
 #define CTS_EACH_SIZE_VARIANT    CTS_BIT(50) /* Other segment and iov limits */
@@ -47,9 +61,9 @@ typedef enum cts_setup {
 
 enum cts_case_flags {
     CTS_FULL_TIER = 1 << 0,
-    /* Skip on loop-back transports. */
+    /* Skip on in-process transports. */
     CTS_NEEDS_PEER = 1 << 1,
-    /* Keep the ranks in separate processes even on loop-back transports. */
+    /* Keep the ranks in separate processes even on in-process transports. */
     CTS_KEEP_PROCESSES = 1 << 2,
     /* Run with no other case beside it: for contention, or much memory. */
     CTS_ALONE = 1 << 3,
@@ -124,8 +138,8 @@ typedef struct cts_case {
      * the planner, so it must not call UCX. */
     const char *(*unmet)(const cts_instance_t *instance);
 
-    /* Replaces `ranks` where the layout depends on the instance. On a loop-back
-     * transport all ranks then share one process and one entity. */
+    /* Replaces `ranks` where the layout depends on the instance. On an
+     * in-process transport all ranks then share one process and one entity. */
     cts_layout_t (*layout)(const cts_instance_t *instance);
 
     const cts_setting_t *config;
@@ -151,106 +165,24 @@ typedef struct cts_case {
                                           __VA_ARGS__}; \
     CTS_REGISTER(cts_register_case, cts_case_##_body)
 
-/* What the instance is. */
-const cts_instance_t *cts_instance(const cts_t *t);
-const cts_resource_t *cts_resource(const cts_t *t);
+/* Has the object register itself as its file is loaded, unless that was built
+ * for another suite or UCX. */
+#define CTS_REGISTER(_function, _object) \
+    __attribute__((constructor)) static void _object##_register(void) \
+    { \
+        if (cts_register_accepts(CTS_VERSION, UCT_API)) { \
+            cts_register_sites(__start_cts_sites, __stop_cts_sites); \
+            _function(&(_object)); \
+        } \
+    } \
+    _Static_assert(true, "takes the caller's semicolon")
 
-/* One of the instance's `devices`; the same index on all ranks. */
-const cts_resource_t *cts_device(const cts_t *t, unsigned index);
-
-cts_op_t cts_op(const cts_t *t);
-bool cts_param_is(const cts_t *t, const char *word);
-uint64_t cts_seed(const cts_t *t); /* The same on all ranks */
-bool cts_verbose(const cts_t *t);
-
-/* The supported operations of a mask, less those that a known defect breaks:
- * what a case that mixes operations draws from. */
-uint64_t cts_usable_ops(const cts_t *t, uint64_t ops);
-
-/* Who the rank is. */
-unsigned cts_rank(const cts_t *t);
-unsigned cts_ranks(const cts_t *t);
-bool cts_is(const cts_t *t, cts_role_t role);
-
-/* The target, for an initiator; rank 0, for the target. */
-unsigned cts_peer(const cts_t *t);
-
-/* The ranks that this run of the body owns; t is the first. cts_local_rank()
- * also makes that rank the one that findings name. */
-unsigned cts_local_ranks(const cts_t *t);
-cts_t *cts_local_rank(cts_t *t, unsigned index);
-
-/* Names the step that a hang or a death is reported in. */
-void cts_phase(cts_t *t, const char *phase);
-
-cts_entity_t *cts_entity(const cts_t *t);
-
-/* The endpoint to cts_peer(), or to a given rank. NULL if there is none. */
-uct_ep_h cts_ep(const cts_t *t);
-uct_ep_h cts_ep_to(const cts_t *t, unsigned rank);
-
-/* Connects the entity to the peer's in the instance's mode; both call it. The
- * connection may still be forming. The first endpoint of the rank's own entity
- * to that peer becomes cts_ep_to(). */
-uct_ep_h cts_connect(cts_t *t, cts_entity_t *entity, unsigned peer);
-
-/* Destroys an endpoint of the rank's own entity, without a flush. */
-void cts_disconnect(cts_t *t, uct_ep_h ep);
-
-/* The control channel, which does not use UCX. Messages hold at most
- * CTS_OOB_MAX bytes and arrive in order. Telling does not wait for the peer;
- * the idle forms make no UCT call while they wait. */
-#define CTS_OOB_MAX (60 * CTS_KIB)
-void cts_barrier(cts_t *t);
-void cts_barrier_idle(cts_t *t);
-void cts_oob_send(cts_t *t, unsigned rank, const void *data, size_t length);
-void cts_oob_recv(cts_t *t, unsigned rank, void *data, size_t length);
-void cts_oob_recv_idle(cts_t *t, unsigned rank, void *data, size_t length);
-bool cts_oob_try_recv(cts_t *t, unsigned rank, void *data, size_t length);
-
-/* Copies the data of the target, or of rank 0, to all; all call it. */
-void cts_bcast(cts_t *t, cts_role_t from, void *data, size_t length);
-
-/* Ends this process as SIGKILL does. Each rank that stays must call
- * cts_await_exit(), which returns once the process has been reaped, and from
- * then on allows endpoint errors and the log messages that go with them. */
-_Noreturn void cts_exit(cts_t *t);
-void cts_await_exit(cts_t *t, unsigned rank);
-
-/* Teardown will not flush the rank's entity: the case has judged what is in
- * flight, and some of it will never finish. */
-void cts_abandon_traffic(cts_t *t);
-
-/* For internal cases: the text that the subcommand passed, and a way to hand it
- * records of at most CTS_OOB_MAX bytes. */
-const char *cts_arguments(const cts_t *t);
-void cts_emit(cts_t *t, const void *data, size_t length);
-
-/* Applies the run's and the variant's settings to a configuration that the case
- * has read itself. */
-void cts_config_apply(const cts_resource_t *resource, void *config);
-
-/* What the process holds. Each case is checked against this for free. */
-typedef struct cts_usage {
-    size_t descriptors;
-    size_t threads;
-    size_t shared_mappings;
-    size_t mappings;
-    size_t heap_bytes;
-    size_t mapped_bytes; /* Without the main heap and stack */
-} cts_usage_t;
-
-cts_usage_t cts_usage(void);
-
-#ifndef CTS_FRAMEWORK
-#define cts_connect(...)       CTS_AT(cts_connect(__VA_ARGS__))
-#define cts_disconnect(...)    CTS_AT(cts_disconnect(__VA_ARGS__))
-#define cts_barrier(...)       CTS_AT(cts_barrier(__VA_ARGS__))
-#define cts_barrier_idle(...)  CTS_AT(cts_barrier_idle(__VA_ARGS__))
-#define cts_oob_recv(...)      CTS_AT(cts_oob_recv(__VA_ARGS__))
-#define cts_oob_recv_idle(...) CTS_AT(cts_oob_recv_idle(__VA_ARGS__))
-#define cts_bcast(...)         CTS_AT(cts_bcast(__VA_ARGS__))
-#define cts_await_exit(...)    CTS_AT(cts_await_exit(__VA_ARGS__))
-#endif
+extern const cts_site_t __start_cts_sites[]
+        __attribute__((weak, visibility("hidden")));
+extern const cts_site_t __stop_cts_sites[]
+        __attribute__((weak, visibility("hidden")));
+bool cts_register_accepts(const char *suite_version, unsigned long uct_api);
+void cts_register_sites(const cts_site_t *start, const cts_site_t *end);
+void cts_register_case(cts_case_t *test_case);
 
 #endif

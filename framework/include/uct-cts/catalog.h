@@ -5,6 +5,8 @@
 #ifndef UCT_CTS_CATALOG_H
 #define UCT_CTS_CATALOG_H
 
+#include <uct-cts/region.h>
+
 typedef enum cts_level {
     CTS_MUST,
     CTS_SHOULD
@@ -29,11 +31,12 @@ typedef enum cts_scope {
 typedef struct cts_defect {
     const char *id;
 
-    /* A finding is this defect only if all four match. */
+    /* A finding is this defect only if these, `finding` and `facts` all match.
+     */
     const char *cases; /* Globs, separated by spaces */
     const char *rule;  /* Globs, separated by spaces */
     cts_status_t status;
-    const char *message; /* One glob, for "context: message" */
+    const char *legacy_message; /* For compat.h, in place of `finding` */
 
     /* The first and last release, such as "1.18"; NULL leaves that end open. */
     const char *since;
@@ -45,6 +48,10 @@ typedef struct cts_defect {
     bool intermittent; /* The cases may also pass */
     const char *summary;
     const char *evidence;
+
+    const char *finding; /* Globs for its id, separated by spaces */
+    const char
+            *facts; /* Globs such as "signal=SIGSEGV"; each must match a fact */
 } cts_defect_t;
 
 typedef struct cts_variant {
@@ -91,23 +98,9 @@ typedef struct cts_transport {
 } cts_transport_t;
 
 /* Each list ends with a zeroed element. */
-void cts_register_case(cts_case_t *test_case);
 void cts_register_rules(const cts_rule_t (*rules)[]);
 void cts_register_defects(const cts_defect_t (*defects)[]);
 void cts_register_transport(const cts_transport_t *transport);
-
-/* False, and the object is refused, if it was built for another suite or UCX.
- */
-bool cts_register_accepts(const char *suite_version, unsigned long uct_api);
-
-#define CTS_REGISTER(_function, _object) \
-    __attribute__((constructor)) static void _object##_register(void) \
-    { \
-        if (cts_register_accepts(CTS_VERSION, UCT_API)) { \
-            _function(&(_object)); \
-        } \
-    } \
-    _Static_assert(true, "takes the caller's semicolon")
 
 #define CTS_RULES(_name, ...) \
     static const cts_rule_t cts_rules_##_name[] = {__VA_ARGS__, {0}}; \

@@ -5,6 +5,8 @@
 #ifndef UCT_CTS_COLLECTIVE_H
 #define UCT_CTS_COLLECTIVE_H
 
+#include <uct-cts/core.h>
+
 typedef enum cts_collective {
     CTS_BROADCAST,
     CTS_REDUCE,

@@ -1,9 +1,25 @@
 /*
- * The keys of a configuration object, for cases that go through all of them.
- * UCT has no call for that, so they come from the tables that UCS lists.
+ * Reading and changing UCX's configuration objects.
  */
 #ifndef UCT_CTS_CONFIG_H
 #define UCT_CTS_CONFIG_H
+
+#include <uct-cts/core.h>
+
+/* NULL if there is no component of this name. */
+uct_component_h cts_component(const char *name);
+
+/* uct_config_modify(), with the key spelled as this release wants it. */
+ucs_status_t cts_config_modify(const cts_resource_t *resource, void *config,
+                               const char *key, const char *value);
+
+/* Applies the run's and the variant's settings to a configuration that the case
+ * has read itself. */
+void cts_config_apply(const cts_resource_t *resource, void *config);
+
+/* The value of a key of the iface's or connection manager's configuration, or
+ * NULL. The string lasts until the thread's next call. */
+const char *cts_entity_setting(const cts_entity_t *entity, const char *key);
 
 #define CTS_CONFIG_KEY_MAX 128
 
@@ -15,7 +31,8 @@ typedef struct cts_config_key {
     bool is_list;
 } cts_config_key_t;
 
-/* An array for free(). */
+/* All keys of a configuration, as an array for free(). UCT has no call for
+ * that, so they come from the tables that UCS lists. */
 cts_config_key_t *cts_config_list(const cts_resource_t *resource, void *config,
                                   size_t *count);
 

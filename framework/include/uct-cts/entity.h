@@ -5,7 +5,8 @@
 #ifndef UCT_CTS_ENTITY_H
 #define UCT_CTS_ENTITY_H
 
-#define CTS_ADDRESS_MAX 512
+#include <uct-cts/check.h>
+#include <uct-cts/resource.h>
 
 typedef enum cts_mode {
     CTS_TO_IFACE,
@@ -46,12 +47,6 @@ typedef struct cts_entity_params {
     ucs_status_t *open_status; /* If set, uct_iface_open() may fail */
 } cts_entity_params_t;
 
-typedef struct cts_address {
-    uint8_t device[CTS_ADDRESS_MAX];
-    uint8_t iface[CTS_ADDRESS_MAX];
-    uint8_t ep[CTS_ADDRESS_MAX];
-} cts_address_t;
-
 /* The entity belongs to the calling thread, whose waits progress it. What a
  * case leaves open is closed for it. Params may be NULL. */
 cts_entity_t *cts_entity_open(const cts_resource_t *resource,
@@ -60,55 +55,21 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
 /* Closes its endpoints, iface, buffers, worker and memory domain. */
 void cts_entity_close(cts_entity_t *entity);
 
-/* Closes only the endpoints and the iface. */
-void cts_entity_close_iface(cts_entity_t *entity);
-
-/* The value of a key of the iface's or connection manager's configuration, or
- * NULL. The string lasts until the thread's next call. */
-const char *cts_entity_setting(const cts_entity_t *entity, const char *key);
-
 /* Whether the iface has all of these UCT_IFACE_FLAG_ bits. */
 bool cts_has(const cts_entity_t *entity, uint64_t flags);
 
-/* The entity's addresses, and those of the endpoint unless it is NULL. */
-void cts_address_get(cts_entity_t *entity, uct_ep_h ep, cts_address_t *address);
-bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer);
+/* The flags for uct_iface_set_am_handler(): synchronous if the iface can. */
+uint32_t cts_handler_flags(const cts_entity_t *entity);
 
-/* The same, but true also if the iface calls even itself unreachable. That is a
- * finding of iface/addresses, and need not stop each other case. */
-bool cts_may_reach(cts_entity_t *entity, const cts_address_t *peer);
-
-/* An endpoint connected to the peer's iface or, if peer is NULL, one that
- * cts_ep_connect_to_ep() connects to another endpoint. */
-uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer);
-void cts_ep_connect_to_ep(uct_ep_h ep, const cts_address_t *peer);
-
-/* Either way to connect, for a peer that may be gone. Only OK gives an
- * endpoint.
- */
-ucs_status_t cts_ep_try_open(cts_entity_t *entity, const cts_address_t *peer,
-                             cts_mode_t mode, uct_ep_h *ep_p);
-
-/* Makes an endpoint that the case created the entity's to close. */
-void cts_ep_adopt(cts_entity_t *entity, uct_ep_h ep);
-
-/* uct_ep_destroy(), without a flush. */
-void cts_ep_close(cts_entity_t *entity, uct_ep_h ep);
-
-/* Progress until the flush gives OK. */
+/* Each progresses until uct_ep_flush() or uct_iface_flush() gives UCS_OK. */
 void cts_ep_flush(uct_ep_h ep);
 void cts_iface_flush(cts_entity_t *entity);
 
 #ifndef CTS_FRAMEWORK
-#define cts_entity_open(...)        CTS_AT(cts_entity_open(__VA_ARGS__))
-#define cts_entity_close(...)       CTS_AT(cts_entity_close(__VA_ARGS__))
-#define cts_entity_close_iface(...) CTS_AT(cts_entity_close_iface(__VA_ARGS__))
-#define cts_address_get(...)        CTS_AT(cts_address_get(__VA_ARGS__))
-#define cts_ep_open(...)            CTS_AT(cts_ep_open(__VA_ARGS__))
-#define cts_ep_connect_to_ep(...)   CTS_AT(cts_ep_connect_to_ep(__VA_ARGS__))
-#define cts_ep_close(...)           CTS_AT(cts_ep_close(__VA_ARGS__))
-#define cts_ep_flush(...)           CTS_AT(cts_ep_flush(__VA_ARGS__))
-#define cts_iface_flush(...)        CTS_AT(cts_iface_flush(__VA_ARGS__))
+#define cts_entity_open(...)  CTS_AT(cts_entity_open(__VA_ARGS__))
+#define cts_entity_close(...) CTS_AT(cts_entity_close(__VA_ARGS__))
+#define cts_ep_flush(...)     CTS_AT(cts_ep_flush(__VA_ARGS__))
+#define cts_iface_flush(...)  CTS_AT(cts_iface_flush(__VA_ARGS__))
 #endif
 
 #endif

@@ -5,6 +5,8 @@
 #ifndef UCT_CTS_GPU_H
 #define UCT_CTS_GPU_H
 
+#include <uct-cts/core.h>
+
 typedef struct cts_gpu_stream cts_gpu_stream_t;
 typedef struct cts_gpu_event cts_gpu_event_t;
 typedef struct cts_gpu_graph cts_gpu_graph_t;

@@ -1,21 +1,5 @@
 configure_file(input: 'version.h.in', output: 'version.h',
                configuration: {'VERSION': meson.project_version()},
                install_dir: get_option('includedir') / 'uct-cts')
-install_headers(
-    'case.h',
-    'catalog.h',
-    'check.h',
-    'collective.h',
-    'config.h',
-    'entity.h',
-    'gpu.h',
-    'memory.h',
-    'pair.h',
-    'process.h',
-    'rail.h',
-    'resource.h',
-    'sockaddr.h',
-    'stream.h',
-    'transfer.h',
-    'util.h',
-    subdir: 'uct-cts')
+install_subdir('.', install_dir: get_option('includedir') / 'uct-cts',
+               exclude_files: ['meson.build', 'version.h.in'], strip_directory: true)

@@ -5,6 +5,8 @@
 #ifndef UCT_CTS_PAIR_H
 #define UCT_CTS_PAIR_H
 
+#include <uct-cts/steps.h>
+
 /* How many probes may be on their way at a time. */
 #define CTS_PING_WINDOW 1024
 

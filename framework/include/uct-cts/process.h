@@ -1,9 +1,12 @@
 /*
- * What a case may ask of the process that it runs in, and how it shows that a
- * repeated step leaves nothing behind there.
+ * What a case may ask of its process and its host, and how it shows that a
+ * repeated step leaks nothing.
  */
 #ifndef UCT_CTS_PROCESS_H
 #define UCT_CTS_PROCESS_H
+
+#include <string.h>
+#include <uct-cts/core.h>
 
 /* For the fields of a struct that its mask leaves out. A pointer of these bytes
  * faults, and a number is absurd. */
@@ -13,7 +16,7 @@ bool cts_is_poison(const void *data, size_t size);
 
 /* Checks that an array of characters holds a name, with its terminator. */
 #define cts_check_name(_rule, _array) \
-    cts_check(_rule, \
+    cts_check(_rule, "bad-name", \
               ((_array)[0] != '\0') && \
                       (memchr(_array, '\0', sizeof(_array)) != NULL), \
               #_array " is empty or not terminated")
@@ -31,8 +34,57 @@ void cts_need_descriptors(size_t count);
 void cts_check_steady(cts_t *t, const char *rule, unsigned rounds,
                       void (*step)(cts_t *t, void *arg), void *arg);
 
+/* What the process holds. The framework compares it before and after each case.
+ */
+typedef struct cts_usage {
+    size_t descriptors;
+    size_t threads;
+    size_t shared_mappings;
+    size_t mappings;
+    size_t heap_bytes;
+    size_t mapped_bytes; /* Without the main heap and stack */
+} cts_usage_t;
+
+cts_usage_t cts_usage(void);
+
+/* The bytes of host memory that are free, within the container's limit. */
+size_t cts_memory_available(void);
+
+/* The seconds of CPU time that the calling thread has used. */
+double cts_cpu_time(void);
+size_t cts_page_size(void);
+
+/* The same for all containers on one running kernel. */
+#define CTS_BOOT_ID_SIZE 40
+void cts_boot_id(char id[CTS_BOOT_ID_SIZE]);
+
+/* Whether one of the globs, separated by spaces or commas, matches. */
+bool cts_matches(const char *globs, const char *text);
+
+/* The value of --time-scale, which valgrind and emulators need. */
+double cts_time_scale(void);
+
+/* Whether the calling thread is inside cts_progress(). */
+bool cts_is_progressing(void);
+
+/* A race between two threads or ranks that must touch the same memory at the
+ * same moment. Each calls cts_race_enter() with its index, which binds it to a
+ * CPU of its own if there is one. The first adds to `clashes` whenever it sees
+ * that the other has intervened, and asks cts_race_is_over() after each step.
+ * If the time runs out with no clash at all, the case skips. */
+typedef struct cts_race {
+    size_t clashes;
+    size_t steps;
+    double start;
+    double cpu_start;
+} cts_race_t;
+
+void cts_race_enter(unsigned index);
+bool cts_race_is_over(cts_race_t *race);
+
 #ifndef CTS_FRAMEWORK
 #define cts_check_steady(...) CTS_AT(cts_check_steady(__VA_ARGS__))
+#define cts_race_is_over(...) CTS_AT(cts_race_is_over(__VA_ARGS__))
 #endif
 
 #endif

@@ -5,6 +5,8 @@
 #ifndef UCT_CTS_RAIL_H
 #define UCT_CTS_RAIL_H
 
+#include <uct-cts/core.h>
+
 #define CTS_RAILS_MAX 8
 
 typedef struct cts_stripe {

@@ -5,6 +5,10 @@
 #ifndef UCT_CTS_RESOURCE_H
 #define UCT_CTS_RESOURCE_H
 
+#include <sys/socket.h>
+#include <uct-cts/util.h>
+#include <uct/api/uct.h>
+
 #define CTS_NAME_MAX 64
 
 /* The most iov entries that a case uses, whatever a transport allows. */
@@ -124,10 +128,6 @@ cts_limits_t cts_op_limits(const uct_iface_attr_t *attr, cts_op_t op);
 /* The first supported operation of a mask of CTS_BIT(op), or CTS_OP_NONE. */
 cts_op_t cts_op_first(const uct_iface_attr_t *attr, uint64_t ops);
 
-/* What a word holds after an atomic operation. */
-uint64_t cts_atomic_apply(cts_op_t op, uint64_t word, uint64_t value,
-                          uint64_t compare);
-
 typedef enum cts_missing {
     CTS_MISSING_FAILS,
     CTS_MISSING_SKIPS,
@@ -142,12 +142,5 @@ typedef struct cts_setting {
 } cts_setting_t;
 
 #define CTS_SETTINGS(...) ((const cts_setting_t[]){__VA_ARGS__, {0}})
-
-/* uct_config_modify(), with the key spelled as this release wants it. */
-ucs_status_t cts_config_modify(const cts_resource_t *resource, void *config,
-                               const char *key, const char *value);
-
-/* NULL if there is no component of this name. */
-uct_component_h cts_component(const char *name);
 
 #endif

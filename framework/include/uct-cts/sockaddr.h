@@ -6,6 +6,8 @@
 #ifndef UCT_CTS_SOCKADDR_H
 #define UCT_CTS_SOCKADDR_H
 
+#include <uct-cts/core.h>
+
 /* The address of the instance's interface and IP version, with port 0. */
 struct sockaddr_storage cts_sockaddr(const cts_t *t);
 

@@ -64,7 +64,7 @@ static void plan_or_skip(cts_channel_t *channel, const cts_t *t)
             plan(channel, cts_instance(t), cts_usable_ops(t, CTS_EACH_OP));
 
     if (unmet != NULL) {
-        cts_skip("%s", unmet);
+        cts_skip("no-protocol", "%s", unmet);
     }
 }
 
@@ -124,7 +124,8 @@ static void share_heap(cts_port_t *port, const cts_port_t *first)
             continue;
         }
         if (!(attr->cap.flags & UCT_MD_FLAG_REG)) {
-            cts_skip("its devices cannot share memory: lacks registration");
+            cts_skip("no-registration",
+                     "its devices cannot share memory: lacks registration");
         }
         cts_check_ok("MD-09",
                      uct_md_mem_reg(port->entity->md, block->data,
@@ -222,7 +223,7 @@ cts_channel_t *cts_channel_open(cts_t *t, const cts_channel_params_t *params)
 static ucs_status_t on_late_message(void *entity, void *data, size_t length,
                                     unsigned flags)
 {
-    cts_check(NULL, cts_has(entity, UCT_IFACE_FLAG_AM_DUP),
+    cts_check(NULL, "extra-messages", cts_has(entity, UCT_IFACE_FLAG_AM_DUP),
               "a message of %zu bytes arrived after the last one", length);
     return UCS_OK;
 }

@@ -28,7 +28,7 @@ void cts_heap_close(cts_heap_t *heap)
         cts_buffer_t *block = heap->blocks[side];
         size_t used = heap->used[side], spare = block->length - used;
 
-        cts_check(NULL,
+        cts_check(NULL, "stray-write",
                   cts_memory_scan_byte(block->memory,
                                        (uint8_t *)block->data + used, spare,
                                        block->guard) == spare,

@@ -79,12 +79,13 @@ static void answer(cts_port_t *port, unsigned rank, const hello_t *hello)
 
     if (!cts_may_reach(port->entity, &hello->address)) {
         if (cts_instance(port->t)->devices > 1) {
-            cts_skip("%s does not reach the device of rank %u; name devices "
+            cts_skip("devices-unreachable",
+                     "%s does not reach the device of rank %u; name devices "
                      "of one network with --device",
                      port->entity->resource->device, rank);
         }
-        cts_fail("IFACE-13", "uct_iface_is_reachable calls rank %u unreachable",
-                 rank);
+        cts_fail("IFACE-13", "unreachable",
+                 "uct_iface_is_reachable calls rank %u unreachable", rank);
     }
     if (peer->ep == NULL) {
         create_ep(port, peer, &hello->address);

@@ -1,4 +1,4 @@
-#include "testbed/process.h"
+#include "rank/rank.h"
 #include "workload/channel/wire.h"
 
 #include <stdlib.h>
@@ -67,9 +67,10 @@ void cts_move_knock(cts_move_t *move)
 static bool is_accepted(const cts_move_t *move, const char *what,
                         ucs_status_t status)
 {
-    cts_check(NULL, (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
+    cts_check(NULL, "wrong-status",
+              (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
               "%s for rank %u%s failed with %s", what, move->peer,
-              move->port->channel->label, cts_ucs_name(status));
+              move->port->channel->label, cts_status_fact(status));
     return status == UCS_OK;
 }
 
@@ -238,10 +239,11 @@ void cts_move_give_up(const cts_move_t *move)
                  straggler->rank, straggler->phase);
     }
     cts_rank_select(port->rank);
-    cts_end(CTS_TIMEOUT, NULL,
-            "gave up waiting for %s, with %zu bytes %s rank %u%s%s",
-            port->peers[move->peer].connected ? awaited[move->leg] :
-                                                "the connection",
-            move->span.length, (move->direction == CTS_OUT) ? "to" : "from",
-            move->peer, port->channel->label, cause);
+    cts_end_case(CTS_TIMEOUT, NULL, CTS_ID("await-workload"),
+                 "gave up waiting for %s, with %zu bytes %s rank %u%s%s",
+                 port->peers[move->peer].connected ? awaited[move->leg] :
+                                                     "the connection",
+                 move->span.length,
+                 (move->direction == CTS_OUT) ? "to" : "from", move->peer,
+                 port->channel->label, cause);
 }

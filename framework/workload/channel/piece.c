@@ -68,7 +68,8 @@ cts_op_t cts_forms_choose(const cts_forms_t *forms, size_t length)
 
 static void on_surplus(uct_completion_t *completion)
 {
-    cts_fail(NULL, "more operations completed than were in flight");
+    cts_fail(NULL, "completion-count",
+             "more operations completed than were in flight");
 }
 
 uct_completion_t cts_piece_completion(void)
@@ -92,7 +93,7 @@ void cts_piece_unpack(void *piece, const void *data, size_t length)
 {
     const cts_piece_t *p = piece;
 
-    cts_check(NULL, length == p->iov.length, "a get of %zu bytes brought %zu",
-              p->iov.length, length);
+    cts_check(NULL, "unpack-length", length == p->iov.length,
+              "a get of %zu bytes brought %zu", p->iov.length, length);
     p->memory->copy(p->iov.buffer, data, length);
 }

@@ -36,9 +36,5 @@ bool cts_waiter_turn(cts_waiter_t *waiter, bool moved)
     }
     waiter->wait.what     = "the traffic of a workload";
     waiter->wait.progress = true;
-    if (cts_wait_has_expired(&waiter->wait)) {
-        return false;
-    }
-    cts_wait_turn(&waiter->wait);
-    return true;
+    return cts_wait_continue(&waiter->wait);
 }

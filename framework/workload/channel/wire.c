@@ -66,10 +66,10 @@ ucs_status_t cts_signal_send(cts_move_t *move)
 
 static void check_route(const cts_move_t *move, const cts_route_t *route)
 {
-    cts_check(NULL, route->to == move->port->rank,
+    cts_check(NULL, "signal-misrouted", route->to == move->port->rank,
               "a signal from rank %u to rank %u arrived at rank %u",
               route->from, route->to, move->port->rank);
-    cts_check(NULL,
+    cts_check(NULL, "signal-mixed-up",
               (route->from == move->peer) && (route->lane == move->lane) &&
                       (route->direction == move->direction),
               "the signal of rank %u for operation %u arrived in place of that "
@@ -90,7 +90,7 @@ bool cts_signal_take(cts_move_t *move)
     }
     atomic_thread_fence(memory_order_acquire);
     check_route(move, &slot.signal.route);
-    cts_check(NULL,
+    cts_check(NULL, "signal-content",
               (slot.signal.route.sequence == move->sequence) &&
                       (slot.signal.length == move->span.length),
               "rank %u signals %ju bytes as its transfer %u, where %zu bytes "
@@ -107,7 +107,8 @@ bool cts_signal_take(cts_move_t *move)
 
 static void allow_repeat(const cts_move_t *move)
 {
-    cts_check(NULL, cts_has(move->port->entity, UCT_IFACE_FLAG_AM_DUP),
+    cts_check(NULL, "message-order",
+              cts_has(move->port->entity, UCT_IFACE_FLAG_AM_DUP),
               "a message from rank %u to rank %u arrived twice, or out of its "
               "turn",
               move->peer, move->port->rank);
@@ -119,7 +120,7 @@ static void store_signal(cts_move_t *move, const cts_header_t *header,
     cts_span_t place = slot_of(move, move->port->signals_in);
     cts_signal_t latest;
 
-    cts_check(NULL, length == place.length,
+    cts_check(NULL, "signal-length", length == place.length,
               "a signal of %zu bytes from rank %u arrived with %zu",
               place.length, move->peer, length);
     memcpy(&latest, place.data, sizeof(latest));
@@ -140,7 +141,7 @@ static void store_fragment(cts_move_t *move, const cts_header_t *header,
         allow_repeat(move);
         return;
     }
-    cts_check(NULL,
+    cts_check(NULL, "fragment-unknown",
               (length > 0) && (offset < move->span.length) &&
                       (length ==
                        CTS_MIN(header->stride, move->span.length - offset)),
@@ -170,10 +171,10 @@ ucs_status_t cts_wire_receive(void *arg, void *data, size_t length,
     unsigned local;
     cts_move_t *move;
 
-    cts_check(NULL, length >= sizeof(header),
+    cts_check(NULL, "message-length", length >= sizeof(header),
               "rank %u got a message of only %zu bytes", first->rank, length);
     memcpy(&header, data, sizeof(header));
-    cts_check(NULL,
+    cts_check(NULL, "header-corrupt",
               (route->from < channel->ranks) && (route->to < channel->ranks) &&
                       (route->lane < channel->params.lanes) &&
                       (route->direction <= CTS_IN),
@@ -181,7 +182,7 @@ ucs_status_t cts_wire_receive(void *arg, void *data, size_t length,
 
     /* On a loop-back transport, all local ranks share the iface. */
     local = route->to - channel->ports->rank;
-    cts_check(NULL,
+    cts_check(NULL, "message-misrouted",
               (local < channel->port_count) &&
                       (channel->ports[local].entity == first->entity),
               "a message from rank %u to rank %u arrived at rank %u",

@@ -162,7 +162,7 @@ static void require_right(const cts_coll_t *coll, const char *what,
     if (tally->origin.rank != REDUCED) {
         snprintf(source, sizeof(source), ", from rank %u", tally->origin.rank);
     }
-    cts_fail(NULL,
+    cts_fail(NULL, "wrong-elements",
              "%zu of %zu %s elements are wrong; element %zu%s, is %s, not %s",
              tally->wrong, span.length / cts_type_size(type), what,
              tally->index, (source[0] != '\0') ? source : ", the first", found,

@@ -47,7 +47,8 @@ cts_piece_t cts_bench_piece(cts_bench_t *bench, const cts_port_t *port,
     piece.op         = cts_forms_choose(&bench->forms, span.length);
     piece.completion = &bench->completion;
     if (piece.op == CTS_OP_NONE) {
-        cts_skip("has no operation for %zu bytes", span.length);
+        cts_skip("no-op-for-length", "has no operation for %zu bytes",
+                 span.length);
     }
     return piece;
 }
@@ -55,7 +56,8 @@ cts_piece_t cts_bench_piece(cts_bench_t *bench, const cts_port_t *port,
 void cts_bench_pause(cts_bench_t *bench, bool first, const char *what)
 {
     if (!cts_waiter_turn(&bench->waiter, first)) {
-        cts_end(CTS_TIMEOUT, NULL, "gave up waiting for %s", what);
+        cts_end_case(CTS_TIMEOUT, NULL, CTS_ID("await-workload"),
+                     "gave up waiting for %s", what);
     }
 }
 
@@ -93,9 +95,9 @@ void cts_bench_meet(cts_bench_t *bench)
     const cts_move_t *open;
 
     cts_bench_drain(bench, 1);
-    cts_check(NULL, bench->completion.status == UCS_OK,
+    cts_check(NULL, "completion-status", bench->completion.status == UCS_OK,
               "an operation completed with %s",
-              cts_ucs_name(bench->completion.status));
+              cts_status_fact(bench->completion.status));
     for (open = knock(bench, true, &moved); open != NULL;
          open = knock(bench, false, &moved)) {
         if (!cts_waiter_turn(&waiter, moved)) {
@@ -141,6 +143,6 @@ void cts_bench_expect(cts_span_t span, uint64_t seed, size_t position,
     const char *wrong = cts_memory_diagnose(span.memory, span.data, span.length,
                                             seed, position);
 
-    cts_check(NULL, wrong == NULL, "the data from rank %u is wrong: %s", from,
-              wrong);
+    cts_check(NULL, "wrong-data", wrong == NULL,
+              "the data from rank %u is wrong: %s", from, wrong);
 }

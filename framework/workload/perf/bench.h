@@ -105,8 +105,8 @@ static inline void cts_bench_post(cts_bench_t *bench, cts_piece_t *piece)
     CTS_BENCH_AWAIT(bench, "room to send",
                     (status = cts_piece_post(piece)) != UCS_ERR_NO_RESOURCE);
     if (status != UCS_OK) {
-        cts_fail(NULL, "%s failed with %s", cts_op_info(piece->op)->name,
-                 cts_ucs_name(status));
+        cts_fail(NULL, "wrong-status", "%s failed with %s",
+                 cts_op_info(piece->op)->name, cts_status_fact(status));
     }
 }
 

@@ -145,8 +145,8 @@ static void measure_size(cts_bench_t *bench, const cts_driver_t *driver)
     row->wrong = agree(bench->t, (outcome_t){0, row->wrong}).wrong;
     if (cts_rank(bench->t) == 0) {
         cts_emit(bench->t, row, sizeof(*row));
-        cts_expect(NULL, row->wrong == 0, "%ju elements are wrong",
-                   (uintmax_t)row->wrong);
+        cts_expect(NULL, "wrong-elements", row->wrong == 0,
+                   "%ju elements are wrong", (uintmax_t)row->wrong);
     }
 }
 
@@ -160,7 +160,7 @@ static void claim_cpu(cts_bench_t *bench)
     for (unsigned rank = 0; rank < board->ranks;
          rank += body_stride(bench->t)) {
         index = (rank == cts_rank(bench->t)) ? threads : index;
-        threads += board->outbox[rank / board->per_process] != board->uplink;
+        threads += board->sender[rank / board->per_process] != board->uplink;
     }
     if ((sched_getaffinity(0, sizeof(cpus), &cpus) != 0) ||
         ((unsigned)CPU_COUNT(&cpus) < threads)) {

@@ -18,7 +18,7 @@ typedef struct pair {
 
 static void check_length(const pair_t *pair, size_t length)
 {
-    cts_check(NULL, length == pair->piece.iov.length,
+    cts_check(NULL, "message-length", length == pair->piece.iov.length,
               "a message arrived with %zu bytes", length);
 }
 
@@ -193,7 +193,7 @@ static void check_word(cts_span_t span, const char *what, uint64_t least,
     } else {
         span.memory->copy(&wide, span.data, sizeof(wide));
     }
-    cts_check(NULL, (wide >= least) && (wide <= most),
+    cts_check(NULL, "wrong-sequence", (wide >= least) && (wide <= most),
               "%s is %ju where %ju is due", what, (uintmax_t)wide,
               (uintmax_t)most);
 }
@@ -229,7 +229,8 @@ static void verify(cts_bench_t *bench)
         }
         CTS_BENCH_AWAIT(bench, "a message", !receives || pair->kept);
         cts_bench_meet(bench);
-        cts_check_equal("AM-13", pair->counted, receives ? bench->done : 0);
+        cts_check_equal("AM-13", "wrong-count", pair->counted,
+                        receives ? bench->done : 0);
     }
     if (family == CTS_ATOMIC) {
         verify_sums(bench, pair);

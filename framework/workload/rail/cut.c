@@ -34,7 +34,8 @@ static bool is_past(cts_move_t *move, cts_leg_t leg)
 
 static void go(cts_t *t, cts_move_t *move)
 {
-    cts_await(NULL, "room to send a signal", is_past(move, CTS_LEG_OFFER));
+    cts_await(NULL, "await-accepted", "room to send a signal",
+              is_past(move, CTS_LEG_OFFER));
     cts_iface_flush(move->port->entity);
     cts_barrier(t);
 
@@ -64,7 +65,8 @@ static void stay(cts_t *t, cts_move_t *move)
     double next_check    = 0;
 
     cts_barrier(t);
-    cts_await(NULL, "the peer to be ready", is_past(move, CTS_LEG_AWAIT_READY));
+    cts_await(NULL, "await-peer-ready", "the peer to be ready",
+              is_past(move, CTS_LEG_AWAIT_READY));
     if (!reports_loss(entity)) {
         cts_iface_flush(entity);
     }
@@ -73,7 +75,7 @@ static void stay(cts_t *t, cts_move_t *move)
     cts_barrier_idle(t);
 
     if (reports_loss(entity)) {
-        cts_await(NULL, "word that the rail is lost",
+        cts_await(NULL, "await-rail-lost", "word that the rail is lost",
                   has_failed(move, &next_check));
     }
 }

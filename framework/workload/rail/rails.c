@@ -181,5 +181,5 @@ const cts_message_t *cts_rails_await(cts_rails_t *rails)
 size_t cts_rails_moved(const cts_rails_t *rails, unsigned rail, cts_role_t role)
 {
     return rails->channels[rail]
-            ->ports->bytes[(role == CTS_INITIATOR) ? CTS_OUT : CTS_IN];
+            ->ports->bytes[(!role.is_target) ? CTS_OUT : CTS_IN];
 }

@@ -1,0 +1,85 @@
+/*
+ * What happens around a stream's traffic: flushes, pending requests,
+ * cancelling, and a peer that fails.
+ */
+#ifndef UCT_CTS_FLOW_H
+#define UCT_CTS_FLOW_H
+
+#include <uct-cts/core.h>
+
+/* The operations that have not completed, and the first error of the others. */
+size_t cts_stream_in_flight(const cts_stream_t *stream);
+ucs_status_t cts_stream_status(const cts_stream_t *stream);
+
+/* cts_stream_finish(), but the sender makes no UCT call while the receiver
+ * checks. */
+void cts_stream_finish_idle(cts_stream_t *stream);
+
+/* The receiver's half of a finish, up to a total that it has learnt otherwise.
+ */
+void cts_stream_receive(cts_stream_t *stream, size_t total);
+
+/* The receiver's side of a stream that may have been cut short. It checks what
+ * has arrived so far: whole messages in order, and no foreign byte in memory.
+ */
+void cts_stream_collect(cts_stream_t *stream);
+
+/* Whether the receiver's memory shows the first `count` operations now. */
+bool cts_stream_is_visible(const cts_stream_t *stream, size_t count);
+
+/* One uct_ep_flush() with a completion of its own. Unless it cancels, it must
+ * not finish before the operations and requests that came before it. */
+ucs_status_t cts_stream_try_flush(cts_stream_t *stream, unsigned flags);
+
+/* Progresses until such a flush has been accepted and has finished. */
+void cts_stream_flush(cts_stream_t *stream, unsigned flags);
+
+/* A pending request. The framework checks when and in which order requests run,
+ * and that UCT leaves them alone afterwards. */
+typedef struct cts_request_params {
+    /* The callback. Default: cts_stream_try(). */
+    ucs_status_t (*run)(cts_stream_t *stream, void *arg);
+    void *arg;
+    unsigned flags; /* UCT_CB_FLAG_ bits */
+} cts_request_params_t;
+
+/* One uct_ep_pending_add(): true for OK and false for BUSY. Params may be NULL.
+ */
+bool cts_stream_try_queue(cts_stream_t *stream,
+                          const cts_request_params_t *params);
+
+/* Queues this many, after sending without progress until the first is taken.
+ * False if the transport takes the stream's depth without pushing back. */
+bool cts_stream_queue(cts_stream_t *stream, size_t count,
+                      const cts_request_params_t *params);
+
+/* Purges the endpoint, which must give back exactly what is queued. */
+void cts_stream_purge(cts_stream_t *stream);
+
+/* Gives up on the sender's endpoint as UCP does: purges it, cancels what is in
+ * flight, waits for the completions, and destroys it. */
+void cts_stream_discard(cts_stream_t *stream);
+
+/* Sends to a peer that is gone, and checks the endpoint if the iface can, until
+ * the entity's error handler has been called once more. */
+void cts_stream_await_failure(cts_stream_t *stream);
+
+/* Destroys this rank's endpoint, without a flush. */
+void cts_stream_disconnect(cts_stream_t *stream);
+
+#ifndef CTS_FRAMEWORK
+#define cts_stream_finish_idle(...) CTS_AT(cts_stream_finish_idle(__VA_ARGS__))
+#define cts_stream_receive(...)     CTS_AT(cts_stream_receive(__VA_ARGS__))
+#define cts_stream_collect(...)     CTS_AT(cts_stream_collect(__VA_ARGS__))
+#define cts_stream_try_flush(...)   CTS_AT(cts_stream_try_flush(__VA_ARGS__))
+#define cts_stream_flush(...)       CTS_AT(cts_stream_flush(__VA_ARGS__))
+#define cts_stream_try_queue(...)   CTS_AT(cts_stream_try_queue(__VA_ARGS__))
+#define cts_stream_queue(...)       CTS_AT(cts_stream_queue(__VA_ARGS__))
+#define cts_stream_purge(...)       CTS_AT(cts_stream_purge(__VA_ARGS__))
+#define cts_stream_discard(...)     CTS_AT(cts_stream_discard(__VA_ARGS__))
+#define cts_stream_disconnect(...)  CTS_AT(cts_stream_disconnect(__VA_ARGS__))
+#define cts_stream_await_failure(...) \
+    CTS_AT(cts_stream_await_failure(__VA_ARGS__))
+#endif
+
+#endif

@@ -1,0 +1,17 @@
+/*
+ * For the cases with CTS_INTERNAL, which a subcommand starts in order to learn
+ * or measure something.
+ */
+#ifndef UCT_CTS_INTERNAL_H
+#define UCT_CTS_INTERNAL_H
+
+#include <uct-cts/core.h>
+
+/* The text that the subcommand passed, and whether the user gave --verbose. */
+const char *cts_arguments(const cts_t *t);
+bool cts_verbose(const cts_t *t);
+
+/* Hands the subcommand a record of at most CTS_OOB_MAX bytes. */
+void cts_emit(cts_t *t, const void *data, size_t length);
+
+#endif

@@ -1,0 +1,51 @@
+#include "model/finding.h"
+
+#include <string.h>
+
+static void remove_fact(char *facts, const char *key)
+{
+    size_t length = strlen(key);
+
+    while (*facts != '\0') {
+        char *next = strchrnul(facts, ' ');
+
+        next += *next == ' ';
+        if ((strncmp(facts, key, length) == 0) && (facts[length] == '=')) {
+            memmove(facts, next, strlen(next) + 1);
+        } else {
+            facts = next;
+        }
+    }
+}
+
+void cts_facts_set(char facts[CTS_FACTS_MAX], const char *key,
+                   const char *value)
+{
+    char *end = facts + CTS_FACTS_MAX - sizeof(" "), *next;
+
+    remove_fact(facts, key);
+    next = facts + strlen(facts);
+    if (next + strlen(key) + 1 > end) {
+        return;
+    }
+    next = stpcpy(stpcpy(next, key), "=");
+    for (; (*value != '\0') && (next < end); ++value) {
+        *next++ = (strchr(" ,\t\n", *value) != NULL) ? '_' : *value;
+    }
+    stpcpy(next, " ");
+}
+
+bool cts_facts_match(const char *globs, const char *facts)
+{
+    CTS_FOR_WORDS (glob, globs) {
+        bool found = false;
+
+        CTS_FOR_WORDS (fact, facts) {
+            found |= cts_matches(glob, fact);
+        }
+        if (!found) {
+            return false;
+        }
+    }
+    return true;
+}

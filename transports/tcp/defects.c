@@ -1,0 +1,482 @@
+/* Known defects of tcp and its connection manager. */
+#include <uct-cts/catalog.h>
+
+/* clang-format off */
+CTS_DEFECTS(tcp,
+        {.id = "tcp-connect-back-during-put",
+         .summary = "A process that connects back to a peer whose put has "
+                    "partly arrived crashes in its next progress.",
+         .evidence = "uct_tcp_ep_replace_ep copies the PUT_RX flag, but "
+                     "uct_tcp_ep_ctx_move leaves the buffer with the put's "
+                     "header behind, so uct_tcp_ep_progress_put_rx follows "
+                     "NULL.",
+         .cases = "tcp/*/lifecycle/connect_back/put_zcopy*",
+         .rule = "LIFE-01", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGSEGV"},
+        {.id = "tcp-connect-back-during-put",
+         .cases = "tcp/*/explore/*connect*put_zcopy*connect*",
+         .rule = "SEQ-01", .status = CTS_CRASH,
+         .legacy_message = "rank ? died: Segmentation fault"},
+
+        {.id = "tcp-destroy-leaves-outstanding",
+         .summary = "After an endpoint is destroyed with a put, a flush or "
+                    "part of a message in flight, uct_iface_flush never gives "
+                    "OK again, whether or not a cancelling flush came first.",
+         .evidence = "Neither uct_tcp_ep_purge nor the cleanup of uct_tcp_ep_t "
+                     "takes an awaited acknowledgment or the unsent bytes of a "
+                     "copied message off iface->outstanding, as "
+                     "uct_tcp_ep_handle_disconnected does.",
+         .cases = "tcp/*/flush/cancel_flushes "
+                  "tcp/*/lifecycle/sender_cancels/am_short/one_way "
+                  "tcp/*/lifecycle/sender_destroys/am_short/one_way "
+                  "tcp/*/lifecycle/sender_cancels/am_short/*/to_ep "
+                  "tcp/*/lifecycle/sender_destroys/am_short/*/to_ep "
+                  "tcp/*/lifecycle/sender_cancels/am_bcopy/one_way "
+                  "tcp/*/lifecycle/sender_destroys/am_bcopy/one_way "
+                  "tcp/*/lifecycle/sender_cancels/am_bcopy/*/to_ep "
+                  "tcp/*/lifecycle/sender_destroys/am_bcopy/*/to_ep "
+                  "tcp/*/lifecycle/sender_cancels/put_zcopy/one_way* "
+                  "tcp/*/lifecycle/sender_destroys/put_zcopy/one_way* "
+                  "tcp/*/lifecycle/sender_cancels/put_zcopy/*/to_ep* "
+                  "tcp/*/lifecycle/sender_destroys/put_zcopy/*/to_ep*",
+         .rule = "FLUSH-10 LIFE-02", .status = CTS_TIMEOUT,
+         .finding = "await-iface-settles"},
+        {.id = "tcp-destroy-leaves-outstanding",
+         .cases = "tcp/*/explore/*cancel*",
+         .rule = "FLUSH-01", .status = CTS_TIMEOUT,
+         .legacy_message = "gave up waiting for uct_iface_flush to give OK"},
+
+        {.id = "tcp-failed-ack-leaves-outstanding",
+         .summary = "If a peer goes away before its puts are acknowledged, the "
+                    "target's uct_iface_flush never gives OK again.",
+         .evidence = "uct_tcp_ep_handle_disconnected takes unsent bytes off "
+                     "iface->outstanding only for an endpoint that sends, and "
+                     "so not for the acknowledgment of one that only receives.",
+         .cases = "tcp/*/lifecycle/unread_burst/put_zcopy",
+         .rule = "LIFE-05", .status = CTS_TIMEOUT,
+         .finding = "await-iface-settles"},
+        /* Only if the kernel's window has let a second long put through. */
+        {.id = "tcp-failed-ack-leaves-outstanding",
+         .cases = "tcp/*/lifecycle/sender_closes/put_zcopy/one_way* "
+                  "tcp/*/lifecycle/sender_exits/put_zcopy/one_way*",
+         .rule = "LIFE-05", .status = CTS_TIMEOUT,
+         .finding = "await-iface-settles", .intermittent = true},
+        {.id = "tcp-failed-ack-leaves-outstanding",
+         .cases = "tcp/*/explore/*put_zcopy*exit* "
+                  "tcp/*/explore/*flush_start*exit* "
+                  "tcp/*/explore/*put_zcopy*close* "
+                  "tcp/*/explore/*flush_start*close*",
+         .rule = "FLUSH-01", .status = CTS_TIMEOUT,
+         .legacy_message = "gave up waiting for uct_iface_flush to give OK"},
+
+        {.id = "tcp-cancel-jams-socket",
+         .summary = "After an endpoint is cancelled or destroyed with a "
+                    "zero-copy operation partly sent, the puts and flushes of "
+                    "the peer's endpoint in the other direction never "
+                    "complete.",
+         .evidence = "uct_tcp_ep_purge marks the rest as sent but does not "
+                     "reset ep->tx, so uct_tcp_ep_post_put_ack finds the "
+                     "shared socket busy for ever.",
+         .cases = "tcp/*/lifecycle/sender_cancels/am_zcopy/both_ways "
+                  "tcp/*/lifecycle/sender_destroys/am_zcopy/both_ways "
+                  "tcp/*/lifecycle/sender_cancels/put_zcopy/both_ways/short_queues "
+                  "tcp/*/lifecycle/sender_destroys/put_zcopy/both_ways/short_queues",
+         .rule = "LIFE-03", .status = CTS_TIMEOUT,
+         .finding = "await-flush-completion", .facts = "step=other-direction"},
+        {.id = "tcp-cancel-jams-socket",
+         .cases = "tcp/*/explore/*connect*connect*_zcopy*cancel*",
+         .rule = "FLUSH-03", .status = CTS_TIMEOUT,
+         .legacy_message = "gave up waiting for the completions of a flushed endpoint"},
+
+        {.id = "tcp-connect-back-loses-ack",
+         .summary = "A put or flush behind a partly received message never "
+                    "completes if the target connects back just then.",
+         .evidence = "uct_tcp_ep_post_put_ack puts the acknowledgment off "
+                     "until a write event after connecting. If the callback "
+                     "that uct_tcp_ep_replace_ep schedules reads the peer's "
+                     "answer, uct_tcp_ep_pending_queue_dispatch stops polling "
+                     "for that event first.",
+         .cases = "tcp/*/lifecycle/connect_back_in_flush/zcopy/initiator_first",
+         .rule = "LIFE-01", .status = CTS_TIMEOUT,
+         .finding = "await-early-flush"},
+        {.id = "tcp-connect-back-loses-ack",
+         .cases = "tcp/*/explore/*connect*am_zcopy*flush_start*connect* "
+                  "tcp/*/explore/*connect*am_zcopy*put_zcopy*connect*",
+         .rule = "FLUSH-01 FLUSH-03", .status = CTS_TIMEOUT,
+         .legacy_message = "gave up waiting for *flush*"},
+
+        {.id = "tcp-zcopy-completes-twice",
+         .summary = "If the connection breaks while a zero-copy message is "
+                    "partly sent, its completion is counted down twice; a "
+                    "build with assertions aborts.",
+         .evidence = "uct_tcp_ep_sendv calls uct_tcp_ep_zcopy_completed after "
+                     "uct_tcp_ep_handle_send_err has done so through "
+                     "uct_tcp_ep_purge.",
+         .cases = "tcp/*/lifecycle/receiver_closes/am_zcopy/both_ways* "
+                  "tcp/*/lifecycle/receiver_exits/am_zcopy/both_ways*",
+         .rule = "LIFE-05 ERR-04", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGABRT"},
+        {.id = "tcp-zcopy-completes-twice",
+         .cases = "tcp/*/lifecycle/receiver_closes/am_zcopy/both_ways* "
+                  "tcp/*/lifecycle/receiver_exits/am_zcopy/both_ways*",
+         .rule = "COMP-01", .status = CTS_FAIL, .finding = "completion-count",
+         .facts = "count=-1"},
+        {.id = "tcp-zcopy-completes-twice",
+         .cases = "tcp/*/explore/*am_zcopy*exit* "
+                  "tcp/*/explore/*am_zcopy*close*",
+         .rule = "SEQ-01", .status = CTS_CRASH,
+         .legacy_message = "rank ? died: Aborted"},
+
+        {.id = "tcp-error-handler-twice",
+         .summary = "If the peer goes away before it has answered a new "
+                    "endpoint, the error handler runs twice.",
+         .evidence = "uct_tcp_ep_set_failed is called when "
+                     "uct_tcp_ep_create_socket_and_connect cannot reconnect, "
+                     "and again by uct_tcp_ep_handle_disconnected; it marks "
+                     "only internal endpoints as failed.",
+         .cases = "tcp/*/lifecycle/peer_departs/*",
+         .rule = "ERR-02", .status = CTS_FAIL,
+         .finding = "error-handler-repeated", .facts = "runs=2"},
+        {.id = "tcp-error-handler-twice",
+         .cases = "tcp/*/explore/*close* tcp/*/explore/*exit*",
+         .rule = "ERR-02", .status = CTS_FAIL,
+         .legacy_message = "the error handler ran twice *"},
+
+        {.id = "tcp-adopts-abandoned-socket",
+         .summary = "A new endpoint fails if its peer has just connected the "
+                    "other way and destroyed that endpoint.",
+         .evidence = "uct_tcp_cm_simult_conn_accept_remote_conn closes the "
+                     "endpoint's own socket for the one that the peer has "
+                     "closed, and enters CONNECTED, from where "
+                     "uct_tcp_ep_handle_io_err does not reconnect.",
+         .cases = "tcp/*/lifecycle/crossing/unanswered",
+         .rule = "ERR-02", .status = CTS_FAIL,
+         .finding = "healthy-peer-error"},
+        /* Only if the request was not answered in time after all. */
+        {.id = "tcp-adopts-abandoned-socket",
+         .cases = "tcp/*/lifecycle/crossing/answered",
+         .rule = "ERR-02", .status = CTS_FAIL,
+         .finding = "healthy-peer-error", .intermittent = true},
+        {.id = "tcp-adopts-abandoned-socket",
+         .cases = "tcp/*/explore/*connect*destroy*connect*",
+         .rule = "ERR-02 COMP-05 SEQ-02", .status = CTS_FAIL,
+         .legacy_message = "* whose peer is healthy*"},
+
+        {.id = "tcp-reconnected-unmatched",
+         .summary = "If a new endpoint takes over a socket that the peer has "
+                    "reset, a build with assertions aborts when it is "
+                    "destroyed. 1.12 also logs an error.",
+         .evidence = "uct_tcp_ep_connect leaves the endpoint out of "
+                     "conn_match_ctx when sending CONN_REQ fails, though it "
+                     "then reconnects; uct_tcp_ep_destroy removes it from "
+                     "there all the same.",
+         .cases = "tcp/*/lifecycle/crossing/answered",
+         .rule = "LIFE-03", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGABRT", .intermittent = true},
+        {.id = "tcp-reconnected-unmatched",
+         .cases = "tcp/*/lifecycle/crossing/answered",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "function=uct_tcp_cm_trace_conn_pkt log=*CONN_REQ*",
+         .until = "1.12"},
+        {.id = "tcp-reconnected-unmatched",
+         .cases = "tcp/*/explore/connect*progress*destroy*connect*",
+         .rule = "SEQ-01", .status = CTS_CRASH,
+         .legacy_message = "rank ? died: Aborted"},
+
+        {.id = "tcp-destroy-closes-shared-socket",
+         .summary = "Destroying an endpoint that is still connecting back "
+                    "fails the peer's endpoint, and loses its traffic.",
+         .evidence = "uct_tcp_ep_connect takes over the socket that the peer "
+                     "sends on, and uct_tcp_ep_destroy keeps it open only in "
+                     "the state CONNECTED.",
+         .cases = "tcp/*/lifecycle/abandoned_connect_back",
+         .rule = "ERR-02", .status = CTS_FAIL,
+         .finding = "healthy-peer-error"},
+        {.id = "tcp-destroy-closes-shared-socket",
+         .cases = "tcp/*/lifecycle/abandoned_connect_back",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "function=uct_tcp_cm_trace_conn_pkt"},
+        {.id = "tcp-destroy-closes-shared-socket",
+         .cases = "tcp/*/explore/*connect*connect*destroy*",
+         .rule = "ERR-02 COMP-05 SEQ-02", .status = CTS_FAIL,
+         .legacy_message = "* whose peer is healthy*"},
+        {.id = "tcp-destroy-closes-shared-socket",
+         .cases = "tcp/*/explore/*connect*connect*destroy*",
+         .rule = "ERR-15", .status = CTS_FAIL,
+         .legacy_message = "* in uct_tcp_cm_trace_conn_pkt"},
+
+        {.id = "tcp-put-no-memory",
+         .summary = "With TX_MAX_BUFS used up, a put is sent and then fails "
+                    "with NO_MEMORY.",
+         .evidence = "uct_tcp_ep_put_zcopy sends first, and only then does "
+                     "uct_tcp_ep_put_comp_add take a buffer for the "
+                     "completion.",
+         .cases = "tcp/*/rma/bounded_pool/put_zcopy",
+         .rule = "RMA-15", .status = CTS_FAIL, .finding = "wrong-status",
+         .facts = "status=NO_MEMORY"},
+        {.id = "tcp-put-no-memory",
+         .cases = "tcp/*/rma/bounded_pool/put_zcopy",
+         .rule = "ERR-02", .status = CTS_FAIL,
+         .finding = "healthy-peer-error", .intermittent = true},
+        {.id = "tcp-put-no-memory",
+         .cases = "tcp/*/explore/*/short_queues",
+         .rule = "ERR-15", .status = CTS_FAIL,
+         .legacy_message = "* in uct_tcp_ep_ctx_buf_alloc"},
+
+        {.id = "tcp-cm-stale-write-event",
+         .summary = "If a process destroys a client endpoint while it accepts "
+                    "a connection, a build with assertions may abort.",
+         .evidence = "uct_tcp_sockcm_ep_progress_send asserts for a write "
+                     "event on a server endpoint that is not yet accepted, and "
+                     "that is registered only for reading. The async thread "
+                     "finds handlers by descriptor, so an event of the closed "
+                     "socket can reach the one that takes its number.",
+         .cases = "tcp/*/explore/*listen*dial*dial*",
+         .rule = "SEQ-01", .status = CTS_CRASH,
+         .legacy_message = "rank ? died: Aborted", .intermittent = true},
+
+        {.id = "tcp-cm-freed-listener",
+         .summary = "If a listener is destroyed after a client has resolved, "
+                    "the request callback runs on the freed listener.",
+         .evidence = "The cleanup of uct_tcp_listener_t leaves the sockets "
+                     "that it has accepted in the manager's ep_list, and "
+                     "uct_tcp_sockcm_ep_server_invoke_conn_req_cb follows "
+                     "their listener pointer.",
+         .cases = "tcp/*/sockaddr/destroy_before_request",
+         .rule = "CM-19", .status = CTS_FAIL,
+         .finding = "request-after-destroy"},
+        /* Only if the freed memory has been reused. */
+        {.id = "tcp-cm-freed-listener",
+         .cases = "tcp/*/sockaddr/destroy_before_request",
+         .rule = "CM-19", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGSEGV", .intermittent = true},
+        {.id = "tcp-cm-freed-listener",
+         .cases = "tcp/*/explore/*listen*dial*request*",
+         .rule = "CM-19", .status = CTS_FAIL,
+         .legacy_message = "the request callback ran after *"},
+
+        {.id = "iov-stride-ignored",
+         .summary = "An iov entry with a count moves that many adjacent "
+                    "blocks, whatever its stride, and the call succeeds.",
+         .evidence = "uct_iov_to_iovec makes one iovec of count * length bytes "
+                     "from each entry; nothing reads the stride.",
+         .cases = "tcp/*/rma/strided/* cma/*/rma/strided/*",
+         .rule = "RMA-10", .status = CTS_FAIL, .finding = "stride-ignored",
+         .scope = CTS_SCOPE_COMMON},
+
+        {.id = "tcp-short-iov-count",
+         .summary = "uct_ep_am_short_iov multiplies each entry's length by its "
+                    "count, which the header says is ignored.",
+         .evidence = "uct_tcp_ep_am_short_iov converts the entries with "
+                     "uct_iov_to_iovec, which uses uct_iov_get_length.",
+         .cases = "tcp/*/am/short_iov_fields",
+         .rule = "AM-02", .status = CTS_FAIL, .finding = "message-length",
+         .facts = "count=0 arrived=0"},
+
+        {.id = "tcp-failure-status",
+         .summary = "Operations on a failed endpoint give another status than "
+                    "the error handler got.",
+         .evidence = "uct_tcp_ep_set_failed reports ENDPOINT_TIMEOUT, and "
+                     "uct_tcp_ep_check_tx_res returns CONNECTION_RESET. Fixed "
+                     "by dd0d43da4f.",
+         .cases = "tcp/*/error/after_failure*",
+         .rule = "ERR-03", .status = CTS_FAIL, .finding = "status-differs",
+         .facts = "status=CONNECTION_RESET handler=ENDPOINT_TIMEOUT",
+         .until = "1.13"},
+
+        {.id = "tcp-waits-for-dead-peer",
+         .summary = "An endpoint that is connected to a dead peer's endpoint "
+                    "never fails if the peer has the lower address.",
+         .evidence = "uct_tcp_ep_connect_to_ep leaves that side ACCEPTING, "
+                     "with no socket and no time-out, and uct_tcp_ep_check "
+                     "takes this state for a healthy one.",
+         .cases = "tcp/*/error/connect_to_dead/lower/to_ep*",
+         .rule = "ERR-07", .status = CTS_TIMEOUT,
+         .finding = "await-error-handler"},
+
+        {.id = "tcp-iov-limit-unchecked",
+         .summary = "The parameter check lets two entries more than max_iov "
+                    "pass.",
+         .evidence = "uct_tcp_ep_am_short_iov and uct_tcp_ep_prepare_zcopy "
+                     "compare with config.max_iov, which counts the two "
+                     "entries that tcp keeps for headers. The latter then adds "
+                     "those two, in an array that has no room for them.",
+         .cases = "tcp/*/error/over_limit*",
+         .rule = "ERR-14", .status = CTS_FAIL, .finding = "not-refused",
+         .facts = "argument=iovcnt accepted=1"},
+
+        {.id = "tcp-connect-back-from-handler",
+         .summary = "A process that connects back from a message handler, with "
+                    "more messages waiting, crashes.",
+         .evidence = "uct_tcp_ep_progress_am_rx releases the receive buffer "
+                     "that uct_tcp_ep_replace_ep has moved to the new "
+                     "endpoint.",
+         .cases = "tcp/*/lifecycle/connect_from_handler/*",
+         .rule = "LIFE-01", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGSEGV", .until = "1.13"},
+
+        {.id = "tcp-reconnect-keeps-stale-bytes",
+         .summary = "An endpoint never connects if its peer had an endpoint "
+                    "the other way, and destroyed it in the middle of a "
+                    "message.",
+         .evidence = "uct_tcp_ep_connect takes over the dead socket. When "
+                     "uct_tcp_ep_handle_io_err reconnects, the partial message "
+                     "stays in ep->rx and swallows the peer's answer.",
+         .cases = "tcp/*/lifecycle/late_connect_back/zcopy",
+         .rule = "FLUSH-02", .status = CTS_TIMEOUT,
+         .finding = "await-ep-flush"},
+        /* Only if the kernel cuts the stream inside a message. */
+        {.id = "tcp-reconnect-keeps-stale-bytes",
+         .cases = "tcp/*/lifecycle/late_connect_back/bcopy",
+         .rule = "FLUSH-02", .status = CTS_TIMEOUT,
+         .finding = "await-ep-flush", .intermittent = true},
+
+        {.id = "tcp-failed-connect-leaks",
+         .summary = "A failed uct_ep_create leaks its endpoint and socket, and "
+                    "uct_iface_flush never gives OK again.",
+         .evidence = "uct_tcp_ep_create returns the error of "
+                     "uct_tcp_ep_connect without destroying the endpoint, "
+                     "which stays CONNECTING and counts in iface->outstanding.",
+         .cases = "tcp/*/lifecycle/failed_connect/am_bcopy "
+                  "tcp/*/lifecycle/failed_connect/put_zcopy",
+         .rule = "LIFE-06", .status = CTS_TIMEOUT,
+         .finding = "await-iface-settles"},
+        {.id = "tcp-failed-connect-leaks",
+         .cases = "tcp/*/error/connect_to_dead/*er",
+         .rule = "ERR-07", .status = CTS_TIMEOUT,
+         .finding = "await-iface-flush"},
+        {.id = "tcp-failed-connect-leaks",
+         .cases = "tcp/*/lifecycle/fail_often",
+         .rule = "LIFE-07", .status = CTS_FAIL, .finding = "steady-leak"},
+
+        {.id = "tcp-unready-request-stalls",
+         .summary = "A request that returns NO_RESOURCE without having filled "
+                    "the endpoint never runs again; a build with assertions "
+                    "aborts.",
+         .evidence = "uct_tcp_ep_pending_queue_dispatch takes an empty send "
+                     "buffer for an empty queue, and stops polling for write "
+                     "events.",
+         .cases = "tcp/*/pending/stays_queued/unready*",
+         .rule = "PEND-05", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGABRT"},
+        {.id = "tcp-unready-request-stalls",
+         .cases = "tcp/*/pending/stays_queued/unready*",
+         .rule = "PEND-05", .status = CTS_TIMEOUT,
+         .finding = "await-requests"},
+
+        {.id = "tcp-flushes-feed-each-other",
+         .summary = "Two peers that take turns to progress and poll "
+                    "uct_ep_flush never get OK.",
+         .evidence = "uct_tcp_ep_am_prepare sets NEED_FLUSH also for the "
+                     "acknowledgment of the peer's flush, so each "
+                     "uct_tcp_ep_flush sends another empty put.",
+         .cases = "tcp/*/flush/both_sides",
+         .rule = "FLUSH-02", .status = CTS_TIMEOUT,
+         .finding = "await-both-flushes"},
+
+        {.id = "tcp-cancel-drops-requests",
+         .summary = "A cancelling flush loses the pending requests.",
+         .evidence = "uct_tcp_ep_flush purges them with an empty callback; "
+                     "fixed by openucx/ucx commit 45b89935f8.",
+         .cases = "tcp/*/flush/cancel_requests*",
+         .rule = "PEND-08", .status = CTS_FAIL, .finding = "purge-count",
+         .facts = "step=after-cancel purged=0", .until = "1.12"},
+
+        {.id = "tcp-cancel-completes-nothing",
+         .summary = "A cancelling flush gives OK, and leaves the operations in "
+                    "flight waiting for the peer.",
+         .evidence = "uct_tcp_ep_flush purges only the pending requests; from "
+                     "1.13 on it calls uct_tcp_ep_purge.",
+         .cases = "tcp/*/flush/cancel_flushes tcp/*/lifecycle/*_closes/* "
+                  "tcp/*/lifecycle/sender_cancels/* "
+                  "tcp/*/lifecycle/late_connect_back/zcopy",
+         .rule = "FLUSH-10", .status = CTS_TIMEOUT,
+         .finding = "await-cancelled", .until = "1.12", .intermittent = true},
+
+        {.id = "tcp-sends-after-cancel",
+         .summary = "An endpoint goes on sending after a cancelling flush.",
+         .evidence = "uct_tcp_ep_flush purges the endpoint and leaves it "
+                     "CONNECTED.",
+         .cases = "tcp/*/flush/send_after_cancel",
+         .rule = "FLUSH-11", .status = CTS_FAIL,
+         .finding = "sent-after-cancel"},
+
+        {.id = "tcp-port-range-spins",
+         .summary = "uct_iface_open never returns if all ports of PORT_RANGE "
+                    "are taken.",
+         .evidence = "uct_tcp_iface_server_init draws random ports of the "
+                     "range for as long as binding gives BUSY.",
+         .cases = "tcp/*/iface/no_free_port",
+         .rule = "IFACE-19", .status = CTS_TIMEOUT,
+         .finding = "await-iface-open", .since = "1.13.1"},
+
+        {.id = "tcp-port-range-ephemeral",
+         .summary = "A PORT_RANGE outside the kernel's ephemeral ports is "
+                    "refused, although its ports are free.",
+         .evidence = "uct_tcp_iface_set_port_range cuts it down to "
+                     "ip_local_port_range; mended by commit 7fd951546d.",
+         .cases = "tcp/*/port_range",
+         .rule = "IFACE-01 IFACE-19", .status = CTS_FAIL,
+         .finding = "wrong-status port-not-found",
+         .facts = "status=INVALID_PARAM", .until = "1.13.0"},
+
+        {.id = "tcp-loopback-unreachable",
+         .summary = "An iface on the loopback device calls each peer "
+                    "unreachable, and itself too.",
+         .evidence = "uct_tcp_iface_is_reachable_v2 takes the namespace id in "
+                     "a loopback address for an IP address, and looks for a "
+                     "route to it; fixed by openucx/ucx#11202.",
+         .cases = "tcp/lo/iface/addresses* tcp/lo/iface/reachable",
+         .rule = "IFACE-13", .status = CTS_FAIL,
+         .finding = "self-unreachable peer-reachability unreachable",
+         .since = "1.20.1", .until = "1.20", .intermittent = true},
+
+        {.id = "tcp-cm-packing-client",
+         .summary = "A client with a pack callback never learns that its "
+                    "connection failed or was rejected.",
+         .evidence = "uct_tcp_sockcm_ep_invoke_error_cb takes a client whose "
+                     "resolve callback has not run for unresolved, and calls "
+                     "uct_tcp_sockcm_ep_resolve, which runs the pack callback "
+                     "again and drops the status.",
+         .cases = "tcp/*/sockaddr/reject_packing_client",
+         .rule = "CM-05", .status = CTS_FAIL, .finding = "callback-repeated"},
+        {.id = "tcp-cm-packing-client",
+         .cases = "tcp/*/sockaddr/no_listener/pack*",
+         .rule = "CM-09", .status = CTS_TIMEOUT,
+         .finding = "await-conn-event", .facts = "event=connected"},
+
+        {.id = "tcp-cm-accept-on-other-worker",
+         .summary = "Accepting a request on the manager of another worker "
+                    "races with the async thread, which aborts or sends no "
+                    "answer.",
+         .evidence = "uct_tcp_sockcm_ep_create blocks only the listener's "
+                     "async context, while uct_tcp_sockcm_ep_server_create "
+                     "arms the socket for writing on the other one before it "
+                     "has packed the answer.",
+         .cases = "tcp/*/sockaddr/other_manager/other_worker",
+         .rule = "CM-08", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGABRT", .intermittent = true},
+        /* A build without assertions hangs instead. */
+        {.id = "tcp-cm-accept-on-other-worker",
+         .cases = "tcp/*/sockaddr/other_manager/other_worker",
+         .rule = "CM-08", .status = CTS_TIMEOUT,
+         .finding = "await-conn-event", .facts = "event=connected",
+         .intermittent = true},
+
+        {.id = "tcp-cm-pack-failure-not-rejected",
+         .summary = "When the server's pack callback fails, the client gets "
+                    "NOT_CONNECTED and not REJECTED.",
+         .evidence = "uct_tcp_sockcm_ep_create deletes the endpoint without "
+                     "the message that uct_tcp_listener_reject sends.",
+         .cases = "tcp/*/sockaddr/reject/by_pack*",
+         .rule = "CM-07", .status = CTS_FAIL, .finding = "callback-status",
+         .facts = "status=NOT_CONNECTED"},
+
+        {.id = "tcp-cm-listener-destroy-unlocked",
+         .summary = "uct_listener_destroy frees the listener under a running "
+                    "request callback.",
+         .evidence = "The cleanup of uct_tcp_listener_t does not block the "
+                     "async context.",
+         .cases = "tcp/*/sockaddr/destroy_during_request",
+         .rule = "CM-14", .status = CTS_FAIL,
+         .finding = "destroy-during-callback", .until = "1.13"});
