@@ -3,7 +3,6 @@
  * forks the sequence's ranks itself, exactly as a reproducer does.
  */
 #include "explore/sequence.h"
-#include "testbed/process.h"
 
 /* Each part uses those before it, as in a reproducer. */
 /* clang-format off */
@@ -55,44 +54,29 @@ static void convert(const cts_sequence_t *sequence, bool for_cm, step_t *steps)
     steps->play = for_cm ? finish_managers : finish_ifaces;
 }
 
-static cts_finding_t finding = {.ends_case = true};
-
-static void add_fact(const char *key, const char *prefix, const char *value)
-{
-    size_t used = strlen(finding.state.facts);
-
-    snprintf(finding.state.facts + used, sizeof(finding.state.facts) - used,
-             "%s%s=%s%s", used ? " " : "", key, prefix, value);
-}
-
 static void end_with(const violation_t *violation)
 {
     static const cts_status_t statuses[] = {[FAILED]    = CTS_FAIL,
                                             [CRASHED]   = CTS_CRASH,
                                             [TIMED_OUT] = CTS_TIMEOUT};
 
-    finding.state = *cts_rank_state();
     if (violation->call != NULL) {
-        add_fact("call", "", violation->call);
+        cts_fact("call", "%s", violation->call);
     }
     if (violation->callback != NULL) {
-        add_fact("callback", "", violation->callback);
+        cts_fact("callback", "%s", violation->callback);
     }
     if (violation->has_status) {
-        add_fact("status", "", cts_ucs_name(violation->status));
+        cts_fact("status", "%s", cts_ucs_name(violation->status));
     }
     if (violation->signal != 0) {
-        add_fact("signal", "SIG", sigabbrev_np(violation->signal));
+        cts_fact("signal", "%s", cts_signal_name(violation->signal));
     }
     if (violation->function[0] != '\0') {
-        add_fact("function", "", violation->function);
+        cts_fact("function", "%s", violation->function);
     }
-    finding.status = statuses[violation->outcome];
-    CTS_COPY(finding.state.rule, violation->rule);
-    CTS_COPY(finding.id, violation->id);
-    CTS_COPY(finding.message, oracle->message);
-    cts_process_report(CTS_FRAME_FINDING, &finding, sizeof(finding));
-    cts_process_await_kill();
+    cts_end_case(statuses[violation->outcome], violation->rule, violation->id,
+                 "%s", oracle->message);
 }
 
 /* The arguments are lines: the wait timeout, the address to listen on, any
