@@ -14,7 +14,8 @@ CTS_DEFECTS(crowd, {.id       = "crowd",
                     .cases    = "*/crowd/*",
                     .rule     = "CROWD-01",
                     .status   = CTS_FAIL,
-                    .message  = "known",
+                    .finding  = "crowd",
+                    .facts    = "failure=known",
                     .summary  = "A known defect.",
                     .evidence = "benchmarks/crowd.c"});
 
@@ -24,7 +25,8 @@ static void member(cts_t *t)
 
     if (number % 10 == 0) {
         printf("%01000ld\n", number);
-        cts_fail(NULL, "crowd", (number % 20 == 0) ? "known" : "new");
+        cts_fail(NULL, "crowd", "%s",
+                 cts_fact("failure", (number % 20 == 0) ? "known" : "new"));
     }
 }
 

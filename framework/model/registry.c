@@ -239,7 +239,7 @@ static void validate_site(const cts_site_t *site)
     }
 }
 
-static bool is_finding(const char *glob)
+bool cts_finding_exists(const char *glob)
 {
     for (size_t i = 0; i < section_count; ++i) {
         for (const cts_site_t *site = sections[i].start; site < sections[i].end;
@@ -261,17 +261,6 @@ static void validate_defect(const cts_defect_t *defect)
         cts_die("the known defect %s needs .cases, .rule, .status, .finding, "
                 ".summary and .evidence",
                 defect->id);
-    }
-    /* The player of `explore` is also a program of its own, so it has no sites.
-     */
-    CTS_FOR_WORDS (glob, cts_matches("*/explore/*", defect->cases) ?
-                                 NULL :
-                                 defect->finding) {
-        if (!is_finding(glob)) {
-            cts_die("the known defect %s names the finding %s, which no check "
-                    "makes",
-                    defect->id, glob);
-        }
     }
 }
 

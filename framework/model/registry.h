@@ -28,8 +28,11 @@ const cts_registry_t *cts_registry(void);
 void cts_plugin_load(const char *path);
 
 /* Dies if an entry is incomplete or too long, if it or a check names an unknown
- * rule or finding, or if a name is taken. */
+ * rule, or if a name is taken. */
 void cts_registry_validate(void);
+
+/* Whether some check of this build has an id that matches the glob. */
+bool cts_finding_exists(const char *glob);
 
 /* Each gives NULL if there is none. */
 const cts_case_t *cts_case_find(const char *area, const char *name);

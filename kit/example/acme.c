@@ -2,7 +2,8 @@
  * A plugin for an imaginary vendor, whose data sheet promises more than the UCT
  * API does. It has a rule, a case and a known defect.
  */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
+#include <uct-cts/core.h>
 
 #define ACME_SHORT_SIZE 128
 
@@ -15,15 +16,17 @@ CTS_RULES(acme,
 
 static void short_capacity(cts_t *t)
 {
-    size_t limit = cts_entity(t)->attr.cap.am.max_short;
+    size_t limit                  = cts_entity(t)->attr.cap.am.max_short;
+    cts_transfer_params_t message = {.length = ACME_SHORT_SIZE,
+                                     .seed   = cts_seed(t)};
 
-    cts_check("ACME-01", limit >= ACME_SHORT_SIZE, "am.max_short is only %zu",
-              limit);
+    cts_check("ACME-01", "small-max-short", limit >= ACME_SHORT_SIZE,
+              "am.max_short is only %zu", limit);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_send_pattern(t, ACME_SHORT_SIZE, cts_seed(t));
+        cts_transfer_start(t, &message);
     }
     if (cts_is(t, CTS_TARGET)) {
-        cts_await_message(t, ACME_SHORT_SIZE, cts_seed(t));
+        cts_target_await(t, &message);
     }
 }
 
@@ -37,7 +40,7 @@ CTS_DEFECTS(acme,
                          "sysv/*/acme/short_capacity/*",
              .rule     = "ACME-01",
              .status   = CTS_FAIL,
-             .message  = "am.max_short is only *",
+             .finding  = "small-max-short",
              .scope    = CTS_SCOPE_TRANSPORT,
              .summary  = "The default FIFO element is too small for the data "
                          "sheet.",

@@ -6,12 +6,14 @@ static void result_at_edge(cts_t *t)
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, sizeof(uint64_t));
 
     CTS_FOR_OPS (t, op, cts_is(t, CTS_INITIATOR) ? CTS_EACH_FETCH_ATOMIC : 0) {
-        for (size_t edge = CTS_AT_START; edge != 0; ++edge) {
+        for (int at_end = 0; at_end < 2; ++at_end) {
             size_t width          = cts_op_info(op)->width;
             uct_completion_t comp = {.count = 2, .status = UCS_OK};
             cts_buffer_t *result  = cts_buffer_create(
                      cts_entity(t),
-                     &(cts_buffer_params_t){width, .alignment = edge});
+                     &(cts_buffer_params_t){width,
+                                            .alignment = at_end ? CTS_AT_END :
+                                                                  CTS_AT_START});
 
             cts_context("%s", cts_op_info(op)->name);
             if (cts_call_post(&(cts_call_t){

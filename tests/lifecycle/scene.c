@@ -208,7 +208,7 @@ static bool serves_itself(cts_entity_t *entity)
 
 void scene_survive(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming)
 {
-    unsigned self = CTS_EXACTLY(cts_rank(t));
+    cts_rank_choice_t self = CTS_RANK(cts_rank(t));
 
     drain();
     if (outgoing != NULL) {

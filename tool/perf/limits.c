@@ -177,7 +177,7 @@ char *cts_perf_plan(cts_perf_benchmark_t *benchmark,
     plan->min_size    = or_default(perf->min_size, DEFAULT_MIN_SIZE);
     plan->large_size  = or_default(perf->large_size, DEFAULT_LARGE_SIZE);
     plan->window      = or_default(perf->window, 1);
-    plan->warmup      = perf->warmup;
+    plan->warmup      = perf->warmup.plus_one;
     plan->loops       = perf->loops;
     plan->large_loops = perf->large_loops;
 

@@ -17,7 +17,7 @@ typedef struct cts_perf_options {
     size_t min_size;
     size_t max_size;
     size_t large_size;
-    size_t warmup; /* CTS_EXACTLY(loops) */
+    cts_choice_t warmup; /* Loops */
     unsigned loops;
     unsigned large_loops;
     unsigned window;

@@ -27,7 +27,7 @@ CTS_DEFECTS(cma,
         {.id = "cma-reports-again",
          .cases = "cma/*/explore/*exit*",
          .rule = "ERR-02", .status = CTS_FAIL,
-         .legacy_message = "the error handler ran twice *"},
+         .finding = "error-handler-repeated"},
 
         {.id = "cma-failure-status",
          .summary = "Operations on a failed endpoint complete with another "

@@ -29,7 +29,7 @@ CTS_DEFECTS(rocm,
         {.id = "rocm-ep-flush-early",
          .cases = "rocm_copy/*/explore/*_zcopy* rocm_ipc/*/explore/*_zcopy*",
          .rule = "FLUSH-03", .status = CTS_FAIL,
-         .legacy_message = "a flush finished before an operation of endpoint * had completed"},
+         .finding = "flush-too-early"},
 
         {.id = "rocm-iface-flush-completion",
          .summary = "uct_iface_flush refuses the completion that its "
@@ -79,12 +79,12 @@ CTS_DEFECTS(rocm,
         {.id = "rocm-signal-pool",
          .cases = "rocm_ipc/*/explore/*burst_*burst_*",
          .rule = "SEQ-01", .status = CTS_CRASH,
-         .legacy_message = "rank * died: Segmentation fault", .until = "1.18"},
+         .finding = "signal", .facts = "signal=SIGSEGV", .until = "1.18"},
         {.id = "rocm-signal-pool",
          .cases = "rocm_copy/*/explore/*burst_*burst_* "
                   "rocm_ipc/*/explore/*burst_*burst_*",
          .rule = "*", .status = CTS_FAIL,
-         .legacy_message = "* gave Input/output error"},
+         .finding = "wrong-status", .facts = "status=IO_ERROR"},
 
         {.id = "rocm-copy-wrong-host-range",
          .summary = "A transfer from inside a host range that is already "

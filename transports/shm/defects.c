@@ -34,7 +34,7 @@ CTS_DEFECTS(shm,
                   "posix/*/explore/connect+fetch_[aox][nro]* "
                   "sysv/*/explore/connect+fetch_[aox][nro]*",
          .rule = "RMA-14", .status = CTS_TIMEOUT,
-         .legacy_message = "gave up waiting for the peer's memory *"},
+         .finding = "data-never-arrives"},
 
         {.id = "mm-length-16-bits",
          .summary = "With a SEG_SIZE or FIFO_ELEM_SIZE over 64 KiB, a message "
@@ -62,7 +62,7 @@ CTS_DEFECTS(shm,
          .cases = "posix/*/explore/*keep*am_bcopy*/short_queues "
                   "sysv/*/explore/*keep*am_bcopy*/short_queues",
          .rule = "AM-13", .status = CTS_TIMEOUT,
-         .legacy_message = "gave up waiting for an accepted message to arrive"},
+         .finding = "am-never-arrives"},
 
         {.id = "mm-fifo-counter-wrap",
          .summary = "After 2^31 messages to one iface, an endpoint that has "
@@ -110,7 +110,7 @@ CTS_DEFECTS(shm,
         {.id = "mm-cancel-ignored",
          .cases = "posix/*/explore/*cancel* sysv/*/explore/*cancel*",
          .rule = "ERR-04", .status = CTS_TIMEOUT,
-         .legacy_message = "gave up waiting for uct_ep_flush to be accepted"},
+         .finding = "flush-never-accepted"},
 
         {.id = "mm-send-overtakes-requests",
          .summary = "A send from the request of another endpoint overtakes the "

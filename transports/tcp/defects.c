@@ -16,7 +16,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-connect-back-during-put",
          .cases = "tcp/*/explore/*connect*put_zcopy*connect*",
          .rule = "SEQ-01", .status = CTS_CRASH,
-         .legacy_message = "rank ? died: Segmentation fault"},
+         .finding = "signal", .facts = "signal=SIGSEGV"},
 
         {.id = "tcp-destroy-leaves-outstanding",
          .summary = "After an endpoint is destroyed with a put, a flush or "
@@ -44,7 +44,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-destroy-leaves-outstanding",
          .cases = "tcp/*/explore/*cancel*",
          .rule = "FLUSH-01", .status = CTS_TIMEOUT,
-         .legacy_message = "gave up waiting for uct_iface_flush to give OK"},
+         .finding = "iface-flush-never-settles"},
 
         {.id = "tcp-failed-ack-leaves-outstanding",
          .summary = "If a peer goes away before its puts are acknowledged, the "
@@ -67,7 +67,7 @@ CTS_DEFECTS(tcp,
                   "tcp/*/explore/*put_zcopy*close* "
                   "tcp/*/explore/*flush_start*close*",
          .rule = "FLUSH-01", .status = CTS_TIMEOUT,
-         .legacy_message = "gave up waiting for uct_iface_flush to give OK"},
+         .finding = "iface-flush-never-settles"},
 
         {.id = "tcp-cancel-jams-socket",
          .summary = "After an endpoint is cancelled or destroyed with a "
@@ -86,7 +86,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-cancel-jams-socket",
          .cases = "tcp/*/explore/*connect*connect*_zcopy*cancel*",
          .rule = "FLUSH-03", .status = CTS_TIMEOUT,
-         .legacy_message = "gave up waiting for the completions of a flushed endpoint"},
+         .finding = "flush-never-settles"},
 
         {.id = "tcp-connect-back-loses-ack",
          .summary = "A put or flush behind a partly received message never "
@@ -103,7 +103,7 @@ CTS_DEFECTS(tcp,
          .cases = "tcp/*/explore/*connect*am_zcopy*flush_start*connect* "
                   "tcp/*/explore/*connect*am_zcopy*put_zcopy*connect*",
          .rule = "FLUSH-01 FLUSH-03", .status = CTS_TIMEOUT,
-         .legacy_message = "gave up waiting for *flush*"},
+         .finding = "*flush-never-*"},
 
         {.id = "tcp-zcopy-completes-twice",
          .summary = "If the connection breaks while a zero-copy message is "
@@ -125,7 +125,7 @@ CTS_DEFECTS(tcp,
          .cases = "tcp/*/explore/*am_zcopy*exit* "
                   "tcp/*/explore/*am_zcopy*close*",
          .rule = "SEQ-01", .status = CTS_CRASH,
-         .legacy_message = "rank ? died: Aborted"},
+         .finding = "signal", .facts = "signal=SIGABRT"},
 
         {.id = "tcp-error-handler-twice",
          .summary = "If the peer goes away before it has answered a new "
@@ -140,7 +140,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-error-handler-twice",
          .cases = "tcp/*/explore/*close* tcp/*/explore/*exit*",
          .rule = "ERR-02", .status = CTS_FAIL,
-         .legacy_message = "the error handler ran twice *"},
+         .finding = "error-handler-repeated"},
 
         {.id = "tcp-adopts-abandoned-socket",
          .summary = "A new endpoint fails if its peer has just connected the "
@@ -160,7 +160,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-adopts-abandoned-socket",
          .cases = "tcp/*/explore/*connect*destroy*connect*",
          .rule = "ERR-02 COMP-05 SEQ-02", .status = CTS_FAIL,
-         .legacy_message = "* whose peer is healthy*"},
+         .finding = "healthy-peer-* completion-failed"},
 
         {.id = "tcp-reconnected-unmatched",
          .summary = "If a new endpoint takes over a socket that the peer has "
@@ -181,7 +181,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-reconnected-unmatched",
          .cases = "tcp/*/explore/connect*progress*destroy*connect*",
          .rule = "SEQ-01", .status = CTS_CRASH,
-         .legacy_message = "rank ? died: Aborted"},
+         .finding = "signal", .facts = "signal=SIGABRT"},
 
         {.id = "tcp-destroy-closes-shared-socket",
          .summary = "Destroying an endpoint that is still connecting back "
@@ -199,11 +199,11 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-destroy-closes-shared-socket",
          .cases = "tcp/*/explore/*connect*connect*destroy*",
          .rule = "ERR-02 COMP-05 SEQ-02", .status = CTS_FAIL,
-         .legacy_message = "* whose peer is healthy*"},
+         .finding = "healthy-peer-* completion-failed"},
         {.id = "tcp-destroy-closes-shared-socket",
          .cases = "tcp/*/explore/*connect*connect*destroy*",
          .rule = "ERR-15", .status = CTS_FAIL,
-         .legacy_message = "* in uct_tcp_cm_trace_conn_pkt"},
+         .finding = "ucx-log", .facts = "function=uct_tcp_cm_trace_conn_pkt"},
 
         {.id = "tcp-put-no-memory",
          .summary = "With TX_MAX_BUFS used up, a put is sent and then fails "
@@ -221,7 +221,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-put-no-memory",
          .cases = "tcp/*/explore/*/short_queues",
          .rule = "ERR-15", .status = CTS_FAIL,
-         .legacy_message = "* in uct_tcp_ep_ctx_buf_alloc"},
+         .finding = "ucx-log", .facts = "function=uct_tcp_ep_ctx_buf_alloc"},
 
         {.id = "tcp-cm-stale-write-event",
          .summary = "If a process destroys a client endpoint while it accepts "
@@ -233,7 +233,7 @@ CTS_DEFECTS(tcp,
                      "socket can reach the one that takes its number.",
          .cases = "tcp/*/explore/*listen*dial*dial*",
          .rule = "SEQ-01", .status = CTS_CRASH,
-         .legacy_message = "rank ? died: Aborted", .intermittent = true},
+         .finding = "signal", .facts = "signal=SIGABRT", .intermittent = true},
 
         {.id = "tcp-cm-freed-listener",
          .summary = "If a listener is destroyed after a client has resolved, "
@@ -253,7 +253,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-cm-freed-listener",
          .cases = "tcp/*/explore/*listen*dial*request*",
          .rule = "CM-19", .status = CTS_FAIL,
-         .legacy_message = "the request callback ran after *"},
+         .finding = "request-after-listener-destroy"},
 
         {.id = "iov-stride-ignored",
          .summary = "An iov entry with a count moves that many adjacent "
