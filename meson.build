@@ -46,12 +46,12 @@ subdir('tool')
 # Cases spend their time in UCX and the framework, so they are built for a
 # quick build. They register themselves, so all of them must be linked.
 suite_library = static_library('suite', suite_sources,
-                               dependencies: [cts_dep, suite_deps],
+                               dependencies: [public_dep, suite_deps],
                                override_options: ['optimization=0'])
 
 uct_cts = executable(
     'uct-cts', cli_sources,
-    dependencies: [tool_dep, suite_deps],
+    dependencies: [cts_dep, tool_dep, suite_deps],
     link_whole: [tool_library, suite_library],
     link_args: '-Wl,-z,now',
     build_rpath: ucx_libdir,

@@ -5,6 +5,7 @@
 #include "entity/memory/memory.h"
 
 #include <stdlib.h>
+#include <uct-cts/gpu.h>
 
 #define SIZE         (1024 * CTS_MIB)
 #define TURNS        10

@@ -3,7 +3,7 @@ benchmark('pattern',
           executable('pattern', 'pattern.c', dependencies: cts_dep,
                      build_rpath: ucx_libdir, build_by_default: false))
 benchmark('gpu',
-          executable('gpu', 'gpu.c', dependencies: cts_internal_dep,
+          executable('gpu', 'gpu.c', dependencies: [cts_dep, internal_dep],
                      build_rpath: ucx_libdir, build_by_default: false),
           timeout: 300)
 benchmark('reports', find_program('reports.py'), timeout: 900,

@@ -11,16 +11,17 @@ subdir('workload')
 subdir('harness')
 
 framework_include = include_directories('.')
+framework_deps += [ucx_dep, cmocka_dep, system_deps]
+framework_library = static_library(
+    'framework', framework_sources,
+    c_args: ['-DCTS_FRAMEWORK', '-ftls-model=initial-exec', '-fno-semantic-interposition'],
+    gnu_symbol_visibility: 'hidden',
+    include_directories: [public_include, framework_include], dependencies: framework_deps)
 cts_library = shared_library(
-    'uct-cts', framework_sources,
-    c_args: ['-DCTS_FRAMEWORK', '-ftls-model=initial-exec'],
+    'uct-cts', link_whole: framework_library, dependencies: framework_deps,
     # Bound once, rather than again in each forked rank.
     link_args: ['-Wl,-z,now', '-Wl,-Bsymbolic-functions'],
-    include_directories: [public_include, framework_include],
-    dependencies: [ucx_dep, cmocka_dep, system_deps, framework_deps],
-    build_rpath: ucx_libdir,
-    install_rpath: ucx_libdir,
-    install: true)
+    build_rpath: ucx_libdir, install_rpath: ucx_libdir, install: true)
 
 # The library looks for these modules beside itself.
 foreach name : get_option('kernels')
@@ -35,10 +36,9 @@ foreach name : get_option('kernels')
                   install: true, install_dir: get_option('libdir'))
 endforeach
 
-# Cases see only the public header.
-cts_dep = declare_dependency(link_with: cts_library,
-                             include_directories: public_include,
-                             dependencies: [ucx_dep, system_deps])
-cts_internal_dep = declare_dependency(include_directories: framework_include,
-                                      compile_args: '-DCTS_FRAMEWORK',
-                                      dependencies: cts_dep)
+# Cases see only the public headers.
+public_dep = declare_dependency(include_directories: public_include,
+                                dependencies: [ucx_dep, system_deps])
+cts_dep = declare_dependency(link_with: cts_library, dependencies: public_dep)
+internal_dep = declare_dependency(include_directories: framework_include,
+                                  compile_args: '-DCTS_FRAMEWORK', dependencies: public_dep)

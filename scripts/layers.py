@@ -30,6 +30,7 @@ OPEN_TO_TOOL = (
     "framework/model/",
     "framework/testbed/",
     "framework/entity/memory/kinds.h",
+        "framework/workload/channel/forms.h",
     "framework/workload/perf/catalog.h",
 )
 

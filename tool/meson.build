@@ -18,7 +18,7 @@ foreach name, found : optional_parts
 endforeach
 
 tool_dep = declare_dependency(include_directories: '.',
-                              dependencies: [cts_internal_dep, jansson_dep])
+                              dependencies: [internal_dep, jansson_dep])
 tool_library = static_library('tool', tool_sources,
                               c_args: '-DCTS_OPTIONAL_PARTS=' + ', '.join(parts),
                               dependencies: [tool_dep, tool_deps])

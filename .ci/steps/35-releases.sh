@@ -11,3 +11,4 @@ for release in "${releases[@]}"; do
     fetch_release "$release" >/dev/null
 done
 isolated ./dev matrix "${releases[@]}"
+"$build-${releases[-1]}/uct-cts" rules --check

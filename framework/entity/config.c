@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 #include <ucs/config/parser.h>
+#include <uct-cts/config.h>
 
 #define KEY_MAX 256
 

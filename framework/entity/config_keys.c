@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <ucs/config/parser.h>
+#include <uct-cts/config.h>
 
 #if UCT_API >= UCT_VERSION(1, 17)
 /* Weak, so that an older UCX is refused by name and not by the loader. */

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 static void close_party(cts_handle_t *handle)
 {

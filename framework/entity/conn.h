@@ -9,6 +9,7 @@
 #include "entity/entity.h"
 
 #include <sys/queue.h>
+#include <uct-cts/sockaddr.h>
 
 /* The start of both, which puts them on the process's roll. */
 typedef struct cts_handle {

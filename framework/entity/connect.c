@@ -4,6 +4,7 @@
 #include "entity/entity.h"
 
 #include <string.h>
+#include <uct-cts/ranks.h>
 
 enum {
     AWAIT_ADDRESS,

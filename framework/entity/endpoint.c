@@ -1,6 +1,7 @@
 #include "entity/entity.h"
 
 #include <string.h>
+#include <uct-cts/gpu.h>
 
 /* Fills the unused part of an address, where a getter must not write. */
 #define ADDRESS_GUARD 0xa7

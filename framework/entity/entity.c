@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/config.h>
 
 static __thread cts_entity_t **entities;
 static __thread size_t entity_count;

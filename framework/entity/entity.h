@@ -7,7 +7,6 @@
 
 #include "rank/rank.h"
 
-#include <uct-cts/config.h>
 #include <uct-cts/endpoint.h>
 
 /* Opens each memory domain, but no iface or connection manager, so the `attr`,

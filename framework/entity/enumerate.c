@@ -5,6 +5,7 @@
 #include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/config.h>
 
 typedef struct listing {
     cts_resource_t *resources;

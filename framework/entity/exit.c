@@ -4,6 +4,8 @@
  */
 #include "entity/entity.h"
 
+#include <uct-cts/ranks.h>
+
 void cts_exit(cts_t *t)
 {
     cts_rank_select(t->rank);

@@ -2,6 +2,7 @@
 #include "entity/entity.h"
 
 #include <stdlib.h>
+#include <uct-cts/sockaddr.h>
 
 struct sockaddr_storage cts_sockaddr(const cts_t *t)
 {

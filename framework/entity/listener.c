@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 typedef struct cts_listener_private {
     cts_listener_t listener;

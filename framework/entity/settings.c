@@ -1,5 +1,7 @@
 #include "entity/entity.h"
 
+#include <uct-cts/config.h>
+
 static const cts_setting_t *shared;
 
 void cts_settings_share(const cts_setting_t *settings)

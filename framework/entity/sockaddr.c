@@ -3,6 +3,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <string.h>
+#include <uct-cts/sockaddr.h>
 
 socklen_t cts_sockaddr_size(const struct sockaddr_storage *address)
 {

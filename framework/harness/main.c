@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include <cmocka.h>
+#include <uct-cts/config.h>
 
 static cts_t *ranks;
 static unsigned rank_count;

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <uct-cts/process.h>
 #include <unistd.h>
 
 #define TRIAL_SECONDS 20

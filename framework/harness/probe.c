@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/config.h>
+#include <uct-cts/internal.h>
 
 #define PROBE(_body, _ranks) \
     CTS_CASE(_body, .area = "probe", .setup = CTS_SETUP_NOTHING, \

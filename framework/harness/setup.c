@@ -1,6 +1,7 @@
 #include "harness/harness.h"
 
 #include <stdlib.h>
+#include <uct-cts/ranks.h>
 
 /* Rounds of progress in which a duplicate or a late completion can show. */
 #define DRAIN_ROUNDS 8

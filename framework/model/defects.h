@@ -7,6 +7,8 @@
 #include "model/finding.h"
 #include "model/task.h"
 
+CTS_EXPORT_BEGIN
+
 /* Whether this build of UCX has the defect. */
 bool cts_defect_is_in(const cts_defect_t *defect, const cts_library_t *library);
 
@@ -26,4 +28,5 @@ const cts_defect_t *cts_defect_match(const cts_library_t *library,
 void cts_defects_brief(const cts_library_t *library, const char *name,
                        cts_task_t *task, bool early_timeouts);
 
+CTS_EXPORT_END
 #endif

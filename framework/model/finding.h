@@ -9,6 +9,8 @@
 
 #include <uct-cts/check.h>
 
+CTS_EXPORT_BEGIN
+
 #define CTS_RULE_ID_MAX    32
 #define CTS_FINDING_ID_MAX 48
 #define CTS_FACTS_MAX      256
@@ -44,4 +46,5 @@ void cts_facts_set(char facts[CTS_FACTS_MAX], const char *key,
 /* Whether each of the globs matches one of the facts. */
 bool cts_facts_match(const char *globs, const char *facts);
 
+CTS_EXPORT_END
 #endif

@@ -8,6 +8,10 @@
 
 #include "model/resource.h"
 
+#include <uct-cts/core.h>
+
+CTS_EXPORT_BEGIN
+
 /* A part that the name lacks is empty. */
 typedef struct cts_name {
     char tl[CTS_WORD_MAX];
@@ -41,4 +45,5 @@ const char *cts_name_rest(const char *text);
  * right even if the name of the device contains a slash. */
 const char *cts_name_after(const char *text, const cts_resource_t *resource);
 
+CTS_EXPORT_END
 #endif

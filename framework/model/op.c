@@ -1,5 +1,7 @@
 #include "model/resource.h"
 
+#include <uct-cts/region.h>
+
 #define DATA_OP(_name, _rule, _family, _form, _flag) \
     { \
         _name, _rule, CTS_##_family, CTS_FORM_##_form, UCT_IFACE_FLAG_##_flag, \

@@ -9,6 +9,8 @@
 
 #include <uct-cts/catalog.h>
 
+CTS_EXPORT_BEGIN
+
 #define CTS_DEFECTS_MAX 4096
 
 typedef struct cts_registry {
@@ -48,4 +50,5 @@ bool cts_transport_covers(const cts_transport_t *transport,
 
 const char *cts_status_name(cts_status_t status);
 
+CTS_EXPORT_END
 #endif

@@ -8,6 +8,9 @@
 
 #include <limits.h>
 #include <sched.h>
+#include <uct-cts/resource.h>
+
+CTS_EXPORT_BEGIN
 
 typedef struct cts_library {
     char path[PATH_MAX];
@@ -51,4 +54,5 @@ const char *cts_device_type_name(uct_device_type_t type);
 /* Whether cases may share the device without disturbing each other. */
 bool cts_resource_is_software(const cts_resource_t *resource);
 
+CTS_EXPORT_END
 #endif

@@ -10,6 +10,8 @@
 
 #include <sched.h>
 
+CTS_EXPORT_BEGIN
+
 #define CTS_SETTINGS_MAX 16
 #define CTS_SETTING_MAX  256
 
@@ -56,4 +58,5 @@ typedef struct cts_settings_probe {
     char keys[8192];
 } cts_settings_probe_t;
 
+CTS_EXPORT_END
 #endif

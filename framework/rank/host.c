@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <uct-cts/process.h>
 #include <unistd.h>
 
 void cts_isolate_network(bool loopback_up)

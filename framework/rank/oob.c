@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/ranks.h>
 
 _Static_assert(CTS_OOB_MAX <= CTS_RANK_FRAME_MAX, "a message fits a frame");
 

@@ -1,6 +1,7 @@
 #include "rank/rank.h"
 
 #include <sched.h>
+#include <uct-cts/process.h>
 
 #define CLASHES 4096
 

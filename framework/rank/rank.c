@@ -3,6 +3,8 @@
 #include "testbed/process.h"
 
 #include <string.h>
+#include <uct-cts/internal.h>
+#include <uct-cts/ranks.h>
 
 const cts_instance_t *cts_instance(const cts_t *t)
 {

@@ -8,7 +8,6 @@
 #include "model/task.h"
 #include "testbed/process.h"
 
-#include <uct-cts/ranks.h>
 #include <uct-cts/steps.h>
 
 /* Finished transfers stay this long, so that a second completion shows. */

@@ -1,6 +1,7 @@
 #include "rank/rank.h"
 
 #include <stdlib.h>
+#include <uct-cts/process.h>
 
 /* After one more, to warm up. */
 #define BATCHES 3

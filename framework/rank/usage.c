@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 static cts_usage_t before;
 static size_t segments_before;

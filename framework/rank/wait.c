@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 /* A wait that is known to hang gives up after this long. The idle steps show
  * that the rank itself was not starved of the CPU. */

@@ -7,6 +7,8 @@
 
 #include "model/finding.h"
 
+CTS_EXPORT_BEGIN
+
 #define CTS_RANKS_MAX      1024
 #define CTS_FRAME_MAX      (4 * CTS_MIB)
 #define CTS_RANK_FRAME_MAX (60 * CTS_KIB) /* From a rank */
@@ -94,4 +96,5 @@ cts_frame_t *cts_link_receive(cts_link_t *link);
 
 void cts_link_close(cts_link_t *link);
 
+CTS_EXPORT_END
 #endif

@@ -8,6 +8,7 @@
 #include "testbed/process.h"
 
 #include <poll.h>
+#include <sys/types.h>
 
 typedef struct cts_group cts_group_t;
 

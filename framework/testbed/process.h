@@ -8,6 +8,8 @@
 
 #include "testbed/frame.h"
 
+CTS_EXPORT_BEGIN
+
 /* A file in memory that the spawner shares with the processes of a job. It
  * holds all that they need, so a process can also be started through exec. */
 typedef struct cts_job_shm {
@@ -59,4 +61,5 @@ bool cts_oob_has_exited(unsigned rank);
 /* Sleeps until a frame comes, or for this long. */
 void cts_oob_sleep(double seconds);
 
+CTS_EXPORT_END
 #endif

@@ -9,8 +9,11 @@
 
 #include <sys/types.h>
 
+CTS_EXPORT_BEGIN
+
 /* Forks the spawner and gives the descriptor of the link to it. When that is
  * closed, the spawner ends its ranks and exits. */
 int cts_spawner_start(const cts_program_t *program, pid_t *pid);
 
+CTS_EXPORT_END
 #endif

@@ -1,6 +1,7 @@
 #include "entity/memory/memory.h"
 
 #include <string.h>
+#include <uct-cts/pair.h>
 
 #define PROBE_LENGTH ((size_t)32)
 #define REGION_SIZE  (CTS_PING_WINDOW * PROBE_LENGTH)

@@ -5,6 +5,8 @@
 #include "traffic/transfer.h"
 
 #include <stdlib.h>
+#include <uct-cts/process.h>
+#include <uct-cts/sweep.h>
 
 /* A batch stays within the caches, and within what an inbox should hold. */
 #define BATCH_BYTES (512 * CTS_KIB)

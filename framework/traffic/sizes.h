@@ -7,6 +7,8 @@
 
 #include "util/util.h"
 
+#include <uct-cts/resource.h>
+
 /* An ascending array for free(), within the limits and with both of them.
  * `attr` supplies the limits of the other forms, which are seams too. */
 size_t *cts_sizes_choose(const cts_limits_t *limits,

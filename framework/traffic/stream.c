@@ -1,6 +1,7 @@
 #include "traffic/stream.h"
 
 #include <stdlib.h>
+#include <uct-cts/ranks.h>
 
 /* Longer than the segments that transports usually cut a transfer into. */
 #define DEFAULT_LENGTH (96 * CTS_KIB + 13)

@@ -8,6 +8,7 @@
 #include "entity/memory/memory.h"
 
 #include <pthread.h>
+#include <uct-cts/flow.h>
 
 typedef struct cts_stream_private {
     cts_stream_t stream;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 /* Resources may come and go between the two calls, but not this often. */
 #define MAX_DISAGREEMENTS 1000

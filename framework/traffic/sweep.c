@@ -4,6 +4,9 @@
  */
 #include "traffic/transfer.h"
 
+#include <uct-cts/gpu.h>
+#include <uct-cts/sweep.h>
+
 /* Past the default limits of the copying forms, and in the full tier past
  * lengths of 16 bits. */
 #define QUICK_LENGTHS (9 * CTS_KIB)

@@ -41,16 +41,6 @@ bool cts_has_word(const char *list, const char *word)
     return false;
 }
 
-bool cts_matches(const char *globs, const char *text)
-{
-    CTS_FOR_WORDS (glob, globs) {
-        if (fnmatch(glob, text, 0) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 void cts_add_word(char **list, const char *separator, const char *word)
 {
     char *old = *list;
@@ -120,4 +110,14 @@ const char *cts_signal_name(int number)
     return ((number > 0) && (number < NSIG) && (names[number] != NULL)) ?
                    names[number] :
                    "other";
+}
+
+bool cts_matches(const char *globs, const char *text)
+{
+    CTS_FOR_WORDS (glob, globs) {
+        if (fnmatch(glob, text, 0) == 0) {
+            return true;
+        }
+    }
+    return false;
 }

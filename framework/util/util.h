@@ -6,21 +6,9 @@
 #define CTS_UTIL_H
 
 #include <stdio.h>
-#include <uct-cts/catalog.h>
-#include <uct-cts/collective.h>
-#include <uct-cts/config.h>
-#include <uct-cts/endpoint.h>
-#include <uct-cts/flow.h>
-#include <uct-cts/gpu.h>
-#include <uct-cts/internal.h>
-#include <uct-cts/pair.h>
-#include <uct-cts/process.h>
-#include <uct-cts/rail.h>
-#include <uct-cts/ranks.h>
-#include <uct-cts/region.h>
-#include <uct-cts/sockaddr.h>
-#include <uct-cts/steps.h>
-#include <uct-cts/sweep.h>
+#include <uct-cts/host.h>
+
+CTS_EXPORT_BEGIN
 
 enum cts_exit_status {
     CTS_EXIT_GREEN = 0,
@@ -62,4 +50,5 @@ uint64_t cts_hash(const void *data, size_t length);
 /* Such as "SIGSEGV". Safe in a signal handler. */
 const char *cts_signal_name(int number);
 
+CTS_EXPORT_END
 #endif

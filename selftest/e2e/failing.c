@@ -234,3 +234,25 @@ CTS_CASE(team_hangs, .area = "failing", .about = "A rank stops.",
          .rules = "SPEC-01", .ranks = 3, .setup = CTS_SETUP_NOTHING);
 CTS_CASE(team_dies, .area = "failing", .about = "A rank is killed.",
          .rules = "SPEC-01", .ranks = 3, .setup = CTS_SETUP_NOTHING);
+
+static void *check_elsewhere(void *arg);
+
+static void fail_after_thread(void)
+{
+    cts_context("the main thread");
+    pthread_join(start_thread(check_elsewhere), NULL);
+    raise(SIGSEGV);
+}
+
+FAILING(crashes_after_thread, fail_after_thread());
+
+/* Keep this last: the rest of the file counts as another file. */
+#line 9000 "elsewhere.c"
+static void *check_elsewhere(void *arg)
+{
+    cts_context("another thread");
+    cts_set_rule("AM-01");
+    cts_await("AM-01", "nothing", true);
+    cts_check_equal("AM-01", cts_page_size() > 0, true);
+    return NULL;
+}

@@ -91,6 +91,12 @@ class Verdicts(CommandTest):
         self.assertEqual(found[PREFIX + "passes"], (None, None))
         self.assertIn("  finding: signal signal=SIGKILL\n", out)
 
+    def test_another_thread_leaves_a_failure_its_place(self):
+        (case,) = self.run_cases(*select("crashes_after_thread"), status=1).values()
+        self.assertEqual(case["rule"], "SPEC-01")
+        self.assertIn(", the main thread: ", case["reason"])
+        self.assertRegex(case["where"], r"failing\.c:\d{1,3}$")
+
     def test_only_strict_makes_a_known_defect_red(self):
         chosen = select("passes", "warns", "known", "skips")
         out = self.cts("run", *chosen).stdout

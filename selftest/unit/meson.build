@@ -25,7 +25,8 @@ foreach name : unit_tests
          executable('test_' + name, 'test_' + name + '.c',
                     dependencies: [tool_dep, cmocka_dep, suite_deps],
                     link_with: tool_library,
-                    link_whole: name == 'gpu_plan' ? suite_library : [],
+                    link_whole: [framework_library,
+                                 name == 'gpu_plan' ? suite_library : []],
                     build_rpath: ucx_libdir, build_by_default: false),
          suite: ['selftest', 'unit'], timeout: 120,
          env: {'UCX_MEM_BISTRO_GRACE_DURATION': '0'})

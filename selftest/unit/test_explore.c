@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include <uct-cts/core.h>
+
 #include "explore/search.h"
 
 #define HEAD "uct-cts-sequence 1\ntransport t\ndevice d\nranks 2\n"

@@ -4,6 +4,8 @@
  */
 #include "unit.h"
 
+#include <uct-cts/gpu.h>
+
 #include "entity/memory/memory.h"
 
 #define ROOM   (8 * CTS_KERNEL_MIN_LENGTH)

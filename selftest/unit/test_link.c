@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include <uct-cts/core.h>
+
 #include "testbed/frame.h"
 
 #define FRAMES     300

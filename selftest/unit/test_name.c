@@ -1,7 +1,7 @@
 /* Parsing the name of a random instance gives back what it was built from. */
 #include "unit.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 #include "model/name.h"
 
 #define PICK(_random, _array) \

@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include <uct-cts/region.h>
+
 #include "model/resource.h"
 
 /* The processor's own atomics are the independent reference. */

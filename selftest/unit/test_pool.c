@@ -1,6 +1,8 @@
 /* The runner's side of a job on other hosts, whose agents the test plays. */
 #include "unit.h"
 
+#include <uct-cts/core.h>
+
 #include "hosts/pool.h"
 
 #define AGENTS 2

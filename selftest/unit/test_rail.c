@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include <stdio.h>
-#include <uct-cts.h>
+#include <uct-cts/rail.h>
 
 /* As "rail:(offset,size) ...". */
 static void assert_stripes(cts_scheduler_t *scheduler, size_t size,

@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include <uct-cts/core.h>
+
 #include "traffic/sizes.h"
 
 static bool contains(const size_t *sizes, size_t count, size_t size)

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/rail.h>
 
 static cts_perf_options_t perf_settings;
 static double min_bandwidth = -1, max_latency = -1;

@@ -119,6 +119,29 @@ static bool is_wanted(const cts_rule_t *rule, const char *wanted)
             ((rule->id[length] == '\0') || (rule->id[length] == '-')));
 }
 
+/* A build for an older UCX lacks some checks, and the player of `explore`
+ * registers none. */
+static bool defects_name_checks(void)
+{
+    const cts_registry_t *registry = cts_registry();
+    bool all_do                    = true;
+
+    for (size_t i = 0;
+         (UCT_API >= UCT_VERSION(1, 22)) && (i < registry->defect_count); ++i) {
+        const cts_defect_t *defect = registry->defects[i];
+
+        CTS_FOR_WORDS (glob, defect->finding) {
+            if (!cts_matches("*/explore/*", defect->cases) &&
+                !cts_finding_exists(glob)) {
+                printf("%s names the finding %s, which no check makes\n",
+                       defect->id, glob);
+                all_do = false;
+            }
+        }
+    }
+    return all_do;
+}
+
 static int rules(char **operands)
 {
     const cts_registry_t *registry = cts_registry();
@@ -147,6 +170,9 @@ static int rules(char **operands)
         }
         previous = rule;
         free(cases);
+    }
+    if (check_coverage && !defects_name_checks()) {
+        status = CTS_EXIT_RED;
     }
     if (previous == NULL) {
         cts_die("there is no rule or group '%s'; `uct-cts rules` lists them",

@@ -4,6 +4,8 @@
  */
 #include "explore/sequence.h"
 
+#include <uct-cts/internal.h>
+
 /* Each part uses those before it, as in a reproducer. */
 /* clang-format off */
 #include "explore/player/oracle.h"

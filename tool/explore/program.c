@@ -3,7 +3,7 @@
  */
 #include "explore/run.h"
 
-#include "entity/gpu/gpu.h"
+#include "entity/memory/kinds.h"
 #include "model/registry.h"
 #include "results/embedded.h"
 
@@ -48,18 +48,20 @@ static void print_step(FILE *out, const cts_step_t *step)
 
 static void print_gpu_setup(FILE *out, const cts_gpu_t *gpu)
 {
+    char *library = cts_gpu_library(gpu);
+
     fprintf(out,
             "    /* GPU_RUNTIME names the library where the loader does not "
             "find it. */\n"
             "    const char *name = getenv(\"GPU_RUNTIME\");\n"
-            "    void *runtime    = dlopen(name ? name : \"%.*s\", "
+            "    void *runtime    = dlopen(name ? name : \"%s\", "
             "RTLD_NOW);\n\n"
             "    if (runtime == NULL) {\n        puts(dlerror());\n        "
             "return 2;\n    }\n"
             "    gpu.alloc = dlsym(runtime, \"%sMalloc\");\n"
             "    gpu.copy  = dlsym(runtime, \"%sMemcpy\");\n",
-            (int)strcspn(gpu->libraries, " "), gpu->libraries, gpu->name,
-            gpu->name);
+            library, cts_gpu_prefix(gpu), cts_gpu_prefix(gpu));
+    free(library);
 }
 
 static void print_main(FILE *out, const cts_inventory_t *inventory,

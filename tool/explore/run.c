@@ -1,6 +1,6 @@
 #include "explore/run.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 #include "model/registry.h"
 #include "runner/launch.h"
 

@@ -7,6 +7,8 @@
 
 #include "util/util.h"
 
+#include <uct-cts/resource.h>
+
 #define CTS_SEQUENCE_FORMAT 1
 #define CTS_STEPS_MAX       64
 #define CTS_SEQUENCE_RANKS  4

@@ -1,5 +1,7 @@
 #include "explore/search.h"
 
+#include <uct-cts/case.h>
+
 typedef struct shrinker {
     const cts_resource_t *resource;
     cts_sequence_t *best;

@@ -116,8 +116,7 @@ static void add_death(cts_job_t *job, unsigned rank, int wait_status)
         finding = cts_job_add_finding(job, CTS_CRASH, "signal", rank,
                                       "died of signal %d (%s)", number,
                                       strsignal(number));
-        snprintf(finding->state.facts, CTS_FACTS_MAX, "signal=SIG%s",
-                 sigabbrev_np(number) ?: "RT");
+        cts_facts_set(finding->state.facts, "signal", cts_signal_name(number));
     } else {
         finding = cts_job_add_finding(job, CTS_CRASH, "exit", rank,
                                       "exited with status %d",

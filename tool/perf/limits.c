@@ -3,9 +3,9 @@
  * reason for each of the others.
  */
 #include "perf/benchmark.h"
-#include "workload/channel/channel.h"
 
 #include <stdlib.h>
+#include <uct-cts/process.h>
 
 #define DEFAULT_MIN_SIZE   8
 #define DEFAULT_MAX_SIZE   CTS_MIB

@@ -1,7 +1,7 @@
 /*
  * Runs each selected benchmark, one at a time.
  */
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 #include "model/registry.h"
 #include "perf/benchmark.h"
 #include "report/terminal.h"
@@ -11,6 +11,8 @@
 #include "runner/verdict.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <uct-cts/rail.h>
 
 #define DEFAULT_RAILS 2
 

@@ -1,6 +1,6 @@
 #include "qualify/judge.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 #include "model/name.h"
 #include "qualify/waivers.h"
 #include "report/render.h"

@@ -5,6 +5,9 @@
 #include "util/util.h"
 
 #include <stdlib.h>
+#include <uct-cts/internal.h>
+#include <uct-cts/process.h>
+#include <uct-cts/steps.h>
 
 #define ROUND_OPS        500
 #define STAGE_ROUNDS     8 /* At least */

@@ -4,7 +4,7 @@
  */
 #include "runner/placement.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 #include "hosts/agent.h"
 #include "runner/manifest.h"
 

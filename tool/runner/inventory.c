@@ -1,6 +1,6 @@
 #include "runner/inventory.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 #include "model/registry.h"
 #include "runner/launch.h"
 #include "runner/placement.h"

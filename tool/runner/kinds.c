@@ -1,9 +1,10 @@
 /* The memory axis of the plan: which kinds a case runs on, and why on none. */
 #include "runner/plan.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 
 #include <stdlib.h>
+#include <uct-cts/gpu.h>
 
 static bool is_device_memory(const cts_memory_t *memory)
 {

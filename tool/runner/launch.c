@@ -221,12 +221,10 @@ void cts_launch_brief(const cts_inventory_t *inventory, cts_job_t *job,
         const cts_library_t *library = cts_launch_library(inventory, job, p);
 
         if ((last == NULL) || (strcmp(last->version, library->version) != 0)) {
-            cts_defects_brief(library, name, job->task);
+            cts_defects_brief(library, name, job->task,
+                              !options->strict && !options->full_waits);
         }
         last = library;
-    }
-    if (options->strict || options->full_waits) {
-        ((cts_task_t *)job->task)->hurry[0] = '\0';
     }
 }
 

@@ -1,6 +1,6 @@
 #include "runner/manifest.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 #include "runner/placement.h"
 
 #include <stdlib.h>

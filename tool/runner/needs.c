@@ -1,6 +1,6 @@
 #include "runner/plan.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "runner/inventory.h"
 
-#include "entity/memory/memory.h"
+#include "entity/memory/kinds.h"
 #include "model/name.h"
 #include "model/registry.h"
 

@@ -84,7 +84,7 @@ CTS_DEFECTS(rocm,
          .cases = "rocm_copy/*/explore/*burst_*burst_* "
                   "rocm_ipc/*/explore/*burst_*burst_*",
          .rule = "*", .status = CTS_FAIL,
-         .finding = "wrong-status", .facts = "status=IO_ERROR"},
+         .finding = "*-status", .facts = "status=IO_ERROR"},
 
         {.id = "rocm-copy-wrong-host-range",
          .summary = "A transfer from inside a host range that is already "

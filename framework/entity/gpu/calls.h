@@ -5,6 +5,7 @@
  * release(). Each pointer has the type that the runtime's header declares.
  */
 #include <dlfcn.h>
+#include <uct-cts/check.h>
 
 /* clang-format off */
 #define SYMBOLS(_) \

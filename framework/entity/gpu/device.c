@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <uct-cts/gpu.h>
 
 static void load_kernels(cts_gpu_t *gpu)
 {

@@ -9,6 +9,7 @@
 #include "util/util.h"
 
 #include <pthread.h>
+#include <uct-cts/memory.h>
 
 typedef enum cts_gpu_pool {
     CTS_POOL_DEVICE,

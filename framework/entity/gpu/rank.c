@@ -3,6 +3,7 @@
 #include "entity/memory/memory.h"
 
 #include <stdlib.h>
+#include <uct-cts/gpu.h>
 
 cts_gpu_t *cts_gpu(const cts_t *t)
 {

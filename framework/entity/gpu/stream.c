@@ -2,6 +2,7 @@
 #include "entity/gpu/gpu.h"
 
 #include <stdlib.h>
+#include <uct-cts/gpu.h>
 
 typedef struct object {
     const cts_gpu_calls_t *calls;

@@ -1,6 +1,8 @@
 /* Which kinds of memory a resource takes, on each side of an operation. */
 #include "entity/memory/memory.h"
 
+#include <uct-cts/gpu.h>
+
 /* A NIC lists GPU memory only as registrable, and a GPU's copy domain may list
  * host memory only so; so each of the three lists counts. */
 static uint64_t types_of(const cts_resource_t *resource)

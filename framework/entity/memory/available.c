@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 /* The first number after the prefix in a line of the file, or SIZE_MAX. */
 static size_t read_number(const char *path, const char *prefix)

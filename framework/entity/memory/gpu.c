@@ -2,6 +2,10 @@
 #include "entity/gpu/gpu.h"
 #include "entity/memory/memory.h"
 
+#include <string.h>
+
+#include <uct-cts/gpu.h>
+
 #define RUNTIME(_gpu) \
     static const char *_gpu##_absent(void) \
     { \
@@ -59,4 +63,15 @@ const cts_memory_t *cts_gpu_device_memory(const cts_gpu_t *gpu)
 const cts_memory_t *cts_gpu_pinned_memory(const cts_gpu_t *gpu)
 {
     return (gpu == &cts_hip) ? &cts_rocm_pinned : &cts_cuda_pinned;
+}
+
+char *cts_gpu_library(const cts_gpu_t *gpu)
+{
+    return cts_format("%.*s", (int)strcspn(gpu->libraries, " "),
+                      gpu->libraries);
+}
+
+const char *cts_gpu_prefix(const cts_gpu_t *gpu)
+{
+    return gpu->name;
 }

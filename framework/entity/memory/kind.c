@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/process.h>
 
 /* Without kernels, GPU memory goes through the host in pieces this big. */
 #define STAGE_SIZE CTS_MIB

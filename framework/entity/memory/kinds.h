@@ -5,7 +5,9 @@
 #ifndef CTS_KINDS_H
 #define CTS_KINDS_H
 
-#include <uct-cts/region.h>
+#include <uct-cts/memory.h>
+
+CTS_EXPORT_BEGIN
 
 /* Ends with NULL; host memory is first. */
 extern const cts_memory_t *const cts_memory_kinds[];
@@ -17,4 +19,10 @@ const cts_memory_t *cts_memory_find(const char *name);
 bool cts_memory_applies(const cts_resource_t *resource,
                         const cts_memory_t *memory);
 
+/* How a program without the suite loads the runtime: its library, and the
+ * prefix of its functions. */
+char *cts_gpu_library(const cts_gpu_t *gpu); /* For free() */
+const char *cts_gpu_prefix(const cts_gpu_t *gpu);
+
+CTS_EXPORT_END
 #endif

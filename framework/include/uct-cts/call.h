@@ -8,6 +8,8 @@
 
 #include <uct-cts/rank.h>
 
+CTS_EXPORT_BEGIN
+
 typedef struct cts_call {
     cts_op_t op;
     uct_ep_h ep;
@@ -52,4 +54,5 @@ uct_completion_t cts_counter(int count);
 #define cts_call_post(...) CTS_AT(cts_call_post(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

@@ -9,6 +9,8 @@
 #include <uct-cts/memory.h>
 #include <uct-cts/version.h>
 
+CTS_EXPORT_BEGIN
+
 /* One rank of a running case. */
 typedef struct cts cts_t;
 
@@ -185,4 +187,5 @@ bool cts_register_accepts(const char *suite_version, unsigned long uct_api);
 void cts_register_sites(const cts_site_t *start, const cts_site_t *end);
 void cts_register_case(cts_case_t *test_case);
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/region.h>
 
+CTS_EXPORT_BEGIN
+
 typedef enum cts_level {
     CTS_MUST,
     CTS_SHOULD
@@ -114,4 +116,5 @@ void cts_register_transport(const cts_transport_t *transport);
     static const cts_transport_t cts_transport_##_name = {__VA_ARGS__}; \
     CTS_REGISTER(cts_register_transport, cts_transport_##_name)
 
+CTS_EXPORT_END
 #endif

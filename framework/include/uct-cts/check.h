@@ -13,6 +13,8 @@
 #include <ucs/type/status.h>
 #include <uct-cts/util.h>
 
+CTS_EXPORT_BEGIN
+
 typedef enum cts_status {
     CTS_PASS,
     CTS_SKIP,
@@ -104,6 +106,7 @@ unsigned cts_progress(void);
  * happen has time to. Never use it to synchronise. */
 void cts_progress_for(double seconds);
 
+CTS_EXPORT_END
 #include <uct-cts/check_impl.h>
 
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/check.h>
 
+CTS_EXPORT_BEGIN
+
 /* Records the caller's line, so that a failure inside the framework points at
  * the case. */
 #ifdef CTS_FRAMEWORK
@@ -105,4 +107,5 @@ static inline void cts_wait_restart(cts_wait_t *wait)
         } \
     } while (0)
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 typedef enum cts_collective {
     CTS_BROADCAST,
     CTS_REDUCE,
@@ -142,4 +144,5 @@ cts_buffer_t cts_coll_output(const cts_coll_t *coll, unsigned local);
 #define cts_coll_run(...)      CTS_AT(cts_coll_run(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

@@ -6,6 +6,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 /* NULL if there is no component of this name. */
 uct_component_h cts_component(const char *name);
 
@@ -36,4 +38,5 @@ typedef struct cts_config_key {
 cts_config_key_t *cts_config_list(const cts_resource_t *resource, void *config,
                                   size_t *count);
 
+CTS_EXPORT_END
 #endif

@@ -6,6 +6,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 #define CTS_ADDRESS_MAX 512
 
 typedef struct cts_address {
@@ -79,4 +81,5 @@ uct_ep_h cts_connect_finish(cts_connector_t *connector);
 #define cts_connect_finish(...)     CTS_AT(cts_connect_finish(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

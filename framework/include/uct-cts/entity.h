@@ -8,6 +8,8 @@
 #include <uct-cts/check.h>
 #include <uct-cts/resource.h>
 
+CTS_EXPORT_BEGIN
+
 typedef enum cts_mode {
     CTS_TO_IFACE,
     CTS_TO_EP
@@ -72,4 +74,5 @@ void cts_iface_flush(cts_entity_t *entity);
 #define cts_iface_flush(...)  CTS_AT(cts_iface_flush(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 /* The operations that have not completed, and the first error of the others. */
 size_t cts_stream_in_flight(const cts_stream_t *stream);
 ucs_status_t cts_stream_status(const cts_stream_t *stream);
@@ -82,4 +84,5 @@ void cts_stream_disconnect(cts_stream_t *stream);
     CTS_AT(cts_stream_await_failure(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

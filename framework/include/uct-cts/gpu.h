@@ -7,6 +7,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 typedef struct cts_gpu_stream cts_gpu_stream_t;
 typedef struct cts_gpu_event cts_gpu_event_t;
 typedef struct cts_gpu_graph cts_gpu_graph_t;
@@ -72,4 +74,5 @@ void cts_gpu_graph_destroy(cts_gpu_graph_t *graph);
  * and gives the endpoint, or NULL if there is no such transport. */
 uct_ep_h cts_copier_open(const cts_memory_t *memory, cts_entity_t **entity);
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 /* The text that the subcommand passed, and whether the user gave --verbose. */
 const char *cts_arguments(const cts_t *t);
 bool cts_verbose(const cts_t *t);
@@ -14,4 +16,5 @@ bool cts_verbose(const cts_t *t);
 /* Hands the subcommand a record of at most CTS_OOB_MAX bytes. */
 void cts_emit(cts_t *t, const void *data, size_t length);
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/entity.h>
 
+CTS_EXPORT_BEGIN
+
 /* Fresh buffers and their surroundings hold one of these. No pattern byte is
  * either, so a byte too many or too few always shows. */
 #define CTS_GUARD_LOCAL  0x6b
@@ -124,4 +126,5 @@ void *cts_region_at(const cts_region_t *region, size_t offset);
 #define cts_buffer_free(...)   CTS_AT(cts_buffer_free(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/steps.h>
 
+CTS_EXPORT_BEGIN
+
 /* How many probes may be on their way at a time. */
 #define CTS_PING_WINDOW 1024
 
@@ -77,4 +79,5 @@ void cts_pair_check_memory(const cts_pair_t *pair, const cts_buffer_t *local,
 #define cts_pair_check_memory(...) CTS_AT(cts_pair_check_memory(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

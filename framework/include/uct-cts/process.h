@@ -7,6 +7,9 @@
 
 #include <string.h>
 #include <uct-cts/core.h>
+#include <uct-cts/host.h>
+
+CTS_EXPORT_BEGIN
 
 /* For the fields of a struct that its mask leaves out. A pointer of these bytes
  * faults, and a number is absurd. */
@@ -50,17 +53,6 @@ cts_usage_t cts_usage(void);
 /* The bytes of host memory that are free, within the container's limit. */
 size_t cts_memory_available(void);
 
-/* The seconds of CPU time that the calling thread has used. */
-double cts_cpu_time(void);
-size_t cts_page_size(void);
-
-/* The same for all containers on one running kernel. */
-#define CTS_BOOT_ID_SIZE 40
-void cts_boot_id(char id[CTS_BOOT_ID_SIZE]);
-
-/* Whether one of the globs, separated by spaces or commas, matches. */
-bool cts_matches(const char *globs, const char *text);
-
 /* The value of --time-scale, which valgrind and emulators need. */
 double cts_time_scale(void);
 
@@ -87,4 +79,5 @@ bool cts_race_is_over(cts_race_t *race);
 #define cts_race_is_over(...) CTS_AT(cts_race_is_over(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

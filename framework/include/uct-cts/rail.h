@@ -7,6 +7,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 #define CTS_RAILS_MAX 8
 
 typedef struct cts_stripe {
@@ -71,4 +73,5 @@ void cts_rails_cut(cts_rails_t *rails, unsigned rail);
 #define cts_rails_cut(...)   CTS_AT(cts_rails_cut(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/case.h>
 
+CTS_EXPORT_BEGIN
+
 const cts_instance_t *cts_instance(const cts_t *t);
 const cts_resource_t *cts_resource(const cts_t *t);
 cts_op_t cts_op(const cts_t *t);
@@ -55,4 +57,5 @@ void cts_bcast(cts_t *t, cts_role_t from, void *data, size_t length);
 #define cts_bcast(...)         CTS_AT(cts_bcast(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

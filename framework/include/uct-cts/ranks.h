@@ -7,6 +7,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 /* The endpoint to a rank, or NULL. */
 uct_ep_h cts_ep_to(const cts_t *t, unsigned rank);
 
@@ -41,4 +43,5 @@ void cts_abandon_traffic(cts_t *t);
 #define cts_await_exit(...) CTS_AT(cts_await_exit(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 #define CTS_KEY_MAX 1024
 
 /* What another rank needs to access a buffer; plain bytes. */
@@ -101,4 +103,5 @@ size_t cts_memory_scan_byte(const cts_memory_t *memory, const void *data,
 #define cts_region_import(...) CTS_AT(cts_region_import(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

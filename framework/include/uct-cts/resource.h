@@ -9,6 +9,8 @@
 #include <uct-cts/util.h>
 #include <uct/api/uct.h>
 
+CTS_EXPORT_BEGIN
+
 #define CTS_NAME_MAX 64
 
 /* The most iov entries that a case uses, whatever a transport allows. */
@@ -143,4 +145,5 @@ typedef struct cts_setting {
 
 #define CTS_SETTINGS(...) ((const cts_setting_t[]){__VA_ARGS__, {0}})
 
+CTS_EXPORT_END
 #endif

@@ -8,6 +8,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 /* The address of the instance's interface and IP version, with port 0. */
 struct sockaddr_storage cts_sockaddr(const cts_t *t);
 
@@ -144,4 +146,5 @@ void cts_conn_disconnect(cts_conn_t *conn, bool first);
 #define cts_conn_disconnect(...) CTS_AT(cts_conn_disconnect(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

@@ -7,6 +7,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 struct cts_transfer {
     cts_transfer_params_t params; /* With the defaults filled in */
     bool posted;
@@ -83,4 +85,5 @@ void cts_inbox_ignore_rest(cts_inbox_t *inbox);
 #define cts_inbox_await(...)        CTS_AT(cts_inbox_await(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

@@ -8,6 +8,8 @@
 
 #include <uct-cts/transfer.h>
 
+CTS_EXPORT_BEGIN
+
 /* A stream's region has room for this many operations beyond its `depth`, so
  * that a case can try some more after cts_stream_fill(). */
 #define CTS_STREAM_SPARE 4
@@ -86,4 +88,5 @@ void cts_stream_finish(cts_stream_t *stream);
 #define cts_stream_finish(...) CTS_AT(cts_stream_finish(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

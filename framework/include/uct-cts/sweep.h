@@ -6,6 +6,8 @@
 
 #include <uct-cts/core.h>
 
+CTS_EXPORT_BEGIN
+
 /* Whole series of the instance's operation: every length up to 9 KiB (66 KiB in
  * the full tier), contents that a pattern lacks, each number of entries, and
  * empty entries in each slot. */
@@ -27,4 +29,5 @@ size_t cts_long_count(const cts_t *t);
     CTS_AT(cts_sweep_empty_entries(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

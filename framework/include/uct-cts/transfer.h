@@ -9,6 +9,8 @@
 
 #include <uct-cts/call.h>
 
+CTS_EXPORT_BEGIN
+
 typedef struct cts_transfer cts_transfer_t;
 
 /* Both sides describe a transfer with the same parameters. */
@@ -123,4 +125,5 @@ bool cts_op_next(const cts_t *t, uint64_t mask, cts_op_t *op);
 #define cts_series_close(...)   CTS_AT(cts_series_close(__VA_ARGS__))
 #endif
 
+CTS_EXPORT_END
 #endif

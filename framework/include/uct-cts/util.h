@@ -9,6 +9,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The library exports what a header declares between these, and nothing else.
+ */
+#define CTS_EXPORT_BEGIN _Pragma("GCC visibility push(default)")
+#define CTS_EXPORT_END   _Pragma("GCC visibility pop")
+
+CTS_EXPORT_BEGIN
+
 #define CTS_PRINTF(_fmt, _first) __attribute__((format(printf, _fmt, _first)))
 #define CTS_COUNT(_array)        (sizeof(_array) / sizeof((_array)[0]))
 #define CTS_BIT(_index)          (UINT64_C(1) << (_index))
@@ -71,4 +78,5 @@ CTS_PICK_FUNCTION(address, const void *)
             long double: cts_pick_real, default: cts_pick_address)(_a, _b, _least))
 /* clang-format on */
 
+CTS_EXPORT_END
 #endif

@@ -5,6 +5,9 @@
 #include "workload/channel/wire.h"
 
 #include <stdlib.h>
+#include <uct-cts/endpoint.h>
+#include <uct-cts/ranks.h>
+#include <uct-cts/region.h>
 
 /* Rails on one iface need an id each; cases keep to the lower ones. */
 #define FIRST_ID 16

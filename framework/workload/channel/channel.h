@@ -17,6 +17,7 @@
 #include "workload/channel/piece.h"
 
 #include <stdatomic.h>
+#include <uct-cts/core.h>
 
 /* The longest span that is too short for the transport; it rides in a signal.
  */
@@ -111,10 +112,6 @@ struct cts_channel {
     char label[96]; /* Tells a rail from the others in messages */
     bool lost;      /* Its moves go no further */
 };
-
-/* NULL if the instance can carry a channel this way, else why not. */
-const char *cts_channel_unmet(const cts_instance_t *instance,
-                              cts_op_type_t carrier);
 
 /* The room that a further rail takes from the first one's heaps. */
 size_t cts_channel_overhead(const cts_t *t, const cts_channel_params_t *params);

@@ -8,6 +8,8 @@
 
 #include "util/util.h"
 
+#include <uct-cts/case.h>
+
 /* The most that a span needs beyond its length. */
 #define CTS_SPAN_SLACK (2 * CTS_GUARD_SIZE)
 

@@ -4,6 +4,8 @@
 #include "entity/entity.h"
 #include "workload/channel/wire.h"
 
+#include <uct-cts/ranks.h>
+
 typedef struct hello {
     cts_address_t address;
     cts_key_t key;

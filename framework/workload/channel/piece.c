@@ -1,5 +1,7 @@
 #include "workload/channel/piece.h"
 
+#include <uct-cts/core.h>
+
 /* Up to here a copy costs less than the set-up of a zero-copy operation. */
 #define BCOPY_MAX (4 * CTS_KIB)
 

@@ -6,20 +6,10 @@
 #define CTS_PIECE_H
 
 #include "util/util.h"
+#include "workload/channel/forms.h"
 
 #include <string.h>
-
-/* Above this, other forms are preferred to the short one. */
-#define CTS_SHORT_MAX ((size_t)256)
-
-/* The forms of one family that can carry some kind of memory. */
-typedef struct cts_forms {
-    cts_op_t ops[3]; /* Short before bcopy before zcopy */
-    cts_limits_t limits[3];
-    unsigned count;
-    size_t min;
-    size_t max;
-} cts_forms_t;
+#include <uct-cts/memory.h>
 
 typedef struct cts_piece {
     cts_op_t op;
@@ -36,16 +26,6 @@ typedef struct cts_piece {
     const void *header;
     size_t header_length;
 } cts_piece_t;
-
-/* The operations of a family that move bytes, as a mask. */
-uint64_t cts_ops_of_type(cts_op_type_t family);
-
-/* Of a mask of one family's operations. */
-cts_forms_t cts_forms(const uct_iface_attr_t *attr, uint64_t ops,
-                      const cts_memory_t *memory, size_t header_length);
-
-/* CTS_OP_NONE if no form takes this length, which counts the header. */
-cts_op_t cts_forms_choose(const cts_forms_t *forms, size_t length);
 
 /* A completion whose count is 1 more than the operations in flight. */
 uct_completion_t cts_piece_completion(void);

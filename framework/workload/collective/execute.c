@@ -6,6 +6,7 @@
 #include "workload/collective/team.h"
 
 #include <stdlib.h>
+#include <uct-cts/ranks.h>
 
 static cts_span_t elements(const cts_coll_t *coll, cts_span_t span,
                            cts_extent_t extent)

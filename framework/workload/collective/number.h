@@ -7,6 +7,8 @@
 
 #include "util/util.h"
 
+#include <uct-cts/collective.h>
+
 typedef struct cts_type_info {
     const char *name;
     size_t size;

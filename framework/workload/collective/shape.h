@@ -7,6 +7,8 @@
 
 #include "util/util.h"
 
+#include <uct-cts/collective.h>
+
 typedef struct cts_shape {
     cts_coll_params_t params;
     unsigned ranks;

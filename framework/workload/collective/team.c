@@ -4,6 +4,7 @@
 #include "workload/collective/team.h"
 
 #include <stdlib.h>
+#include <uct-cts/ranks.h>
 
 #define SKEW_MAX 64
 

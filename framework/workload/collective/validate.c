@@ -4,6 +4,9 @@
  */
 #include "workload/collective/team.h"
 
+#include <uct-cts/internal.h>
+#include <uct-cts/ranks.h>
+
 #define STAGE_SIZE   (16 * CTS_KIB)
 #define VALUES_SHOWN ((size_t)64)
 #define VALUE_MAX    32

@@ -6,6 +6,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <uct-cts/internal.h>
+#include <uct-cts/ranks.h>
 
 /* A link's figure is that of its best burst, which no neighbour has delayed. */
 #define BURSTS      5

@@ -10,6 +10,8 @@
 #include "workload/perf/catalog.h"
 #include "workload/perf/meter.h"
 
+#include <uct-cts/rail.h>
+
 /* The last lanes of a channel are for meetings. */
 #define CTS_MEETING_LANES 2
 

@@ -5,7 +5,11 @@
 #ifndef CTS_PERF_CATALOG_H
 #define CTS_PERF_CATALOG_H
 
-#include "workload/channel/piece.h"
+#include "workload/channel/forms.h"
+
+#include <uct-cts/collective.h>
+
+CTS_EXPORT_BEGIN
 
 typedef enum cts_perf_kind {
     CTS_PERF_PING_PONG,
@@ -64,4 +68,5 @@ typedef struct cts_perf_record {
     double links[]; /* Bytes a second, by peer */
 } cts_perf_record_t;
 
+CTS_EXPORT_END
 #endif

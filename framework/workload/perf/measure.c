@@ -7,6 +7,8 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <uct-cts/internal.h>
+#include <uct-cts/ranks.h>
 
 /* Unless the user fixes the loops, there are as many as fit these times. */
 #define WARMUP_SECONDS  10e-3

@@ -7,6 +7,8 @@
 
 #include "util/util.h"
 
+#include <uct-cts/gpu.h>
+
 /* The latest ones are kept. */
 #define CTS_METER_SAMPLES ((size_t)16384)
 

@@ -4,6 +4,8 @@
  */
 #include "workload/rail/rails.h"
 
+#include <uct-cts/endpoint.h>
+
 /* Without a connection between endpoints, only the death of the whole process
  * counts as the peer's failure. */
 static bool reports_loss(const cts_entity_t *entity)

@@ -3,6 +3,7 @@
 #include "workload/channel/waiter.h"
 
 #include <stdlib.h>
+#include <uct-cts/ranks.h>
 
 #define SKEW_MAX 64
 

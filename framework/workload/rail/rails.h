@@ -7,6 +7,8 @@
 
 #include "workload/channel/channel.h"
 
+#include <uct-cts/rail.h>
+
 /* A place in the window. Arrays of two are by direction. */
 typedef struct cts_slot {
     cts_message_t message;

@@ -1,5 +1,7 @@
 #include "util/util.h"
 
+#include <uct-cts/rail.h>
+
 unsigned cts_schedule(cts_scheduler_t *scheduler, size_t size,
                       cts_stripe_t stripes[CTS_RAILS_MAX])
 {
