@@ -90,7 +90,7 @@ CTS_RULES(
          .basis   = "doc: uct_iface_is_reachable"},
         {.id      = "IFACE-14",
          .level   = CTS_MUST,
-         .text    = "A loop-back iface calls an iface of another process "
+         .text    = "An in-process iface calls an iface of another process "
                     "unreachable, and a shared-memory iface one of another host; "
                     "neither claims `INTER_NODE`.",
          .applies = "`dev_type` SELF, SHM; flag: 1.18+",

@@ -36,7 +36,7 @@ CTS_RULES(
          .level   = CTS_MUST,
          .text    = "An iface can close, or its process end, while traffic is "
                     "under way; the peer's iface goes on working.",
-         .applies = "not loop-back",
+         .applies = "not in-process",
          .basis   = "doc: uct_iface_close; use: the ranks of a job end at "
                     "different times"},
         {.id    = "LIFE-06",

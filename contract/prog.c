@@ -21,7 +21,7 @@ CTS_RULES(
          .text  = "A new iface, or one fully disabled, gets no sync callbacks "
                   "from worker progress; `uct_iface_progress_enable` then "
                   "delivers what waited.",
-         .applies = "`CB_SYNC`, not loop-back",
+         .applies = "`CB_SYNC`, not in-process",
          .basis = "doc: uct_iface_progress_enable, uct_iface_progress_disable"},
         {.id      = "PROG-04",
          .level   = CTS_MUST,
@@ -41,7 +41,7 @@ CTS_RULES(
          .text    = "A sync handler runs only within a progress call, on the "
                     "calling thread; so does an async one if the iface lacks "
                     "`CB_ASYNC`.",
-         .applies = "`CB_SYNC`, not loop-back",
+         .applies = "`CB_SYNC`, not in-process",
          .basis   = "doc: UCT_IFACE_FLAG_CB_SYNC, UCT_CB_FLAG_ASYNC"},
         {.id    = "PROG-07",
          .level = CTS_MUST,

@@ -1,6 +1,6 @@
 /*
  * A task is all that the ranks need to run one instance of a case, as plain
- * bytes that the test bed carries to them.
+ * bytes that the testbed carries to them.
  */
 #ifndef CTS_TASK_H
 #define CTS_TASK_H

@@ -34,7 +34,7 @@ typedef enum cts_frame_type {
 
     /* From the agent of another host to the runner. */
     CTS_FRAME_RESOURCES,
-    CTS_FRAME_FATAL, /* Why it cannot take part, in place of the census */
+    CTS_FRAME_FATAL, /* Why it cannot take part, in place of its resources */
     CTS_FRAME_HEARTBEAT
 } cts_frame_type_t;
 

@@ -148,13 +148,14 @@ static void start_member(cts_group_t *group, unsigned process, int shm_fd,
     sigprocmask(SIG_SETMASK, &none, NULL);
 
     if (member->wrapped) {
-        /* The runner's group owns the terminal, which a debugger needs. */
+        /* The runner's process group owns the terminal, which a debugger needs.
+         */
         setpgid(0, terminal_group);
         close_all_but(keep, group->processes + 3);
         exec_wrapped(group->start.wrap, shm_fd, process);
     }
 
-    /* Its own group, so that what it forks ends with it. */
+    /* A POSIX process group of its own, so that what it forks ends with it. */
     setpgid(0, 0);
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     dup2(log, STDOUT_FILENO);
@@ -326,16 +327,16 @@ void cts_group_pump(cts_group_t *group)
 static void report_exit(cts_group_t *group, unsigned process, int wait_status)
 {
     unsigned first = process * group->start.per_process;
-    size_t places =
+    size_t size =
             CTS_MIN(group->start.per_process, group->start.ranks - first) *
             sizeof(cts_rank_state_t);
-    cts_death_t *news = cts_alloc(sizeof(*news) + places);
+    cts_death_t *news = cts_alloc(sizeof(*news) + size);
 
     news->wait_status = wait_status;
     news->killed      = group->members[process].killed;
-    memcpy(news->states, &group->shm->states[first], places);
+    memcpy(news->states, &group->shm->states[first], size);
     cts_link_send(group->link,
-                  &(cts_frame_t){CTS_FRAME_EXIT, sizeof(*news) + places,
+                  &(cts_frame_t){CTS_FRAME_EXIT, sizeof(*news) + size,
                                  group->job, first, 0},
                   news);
     free(news);

@@ -1,5 +1,5 @@
 /*
- * A rank process's side of the test bed: the job's shared memory, the
+ * A rank process's side of the testbed: the job's shared memory, the
  * out-of-band channel to the other ranks, and the link to the runner. It knows
  * nothing of UCT.
  */

@@ -2,7 +2,6 @@
 
 #include "testbed/group.h"
 
-#include <execinfo.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -93,7 +92,6 @@ static _Noreturn void spawner_main(int fd, const cts_program_t *program)
     struct rlimit files;
     sigset_t watched;
     double deadline;
-    void *frame;
 
     /* Outside the runner's group, it survives Ctrl-C and cleans up. */
     setpgid(0, 0);
@@ -101,9 +99,6 @@ static _Noreturn void spawner_main(int fd, const cts_program_t *program)
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
-
-    /* The first call loads the unwinder, which a crash handler must not. */
-    backtrace(&frame, 1);
 
     program->preload();
 

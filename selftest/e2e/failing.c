@@ -2,7 +2,11 @@
  * A plugin of cases that misbehave on purpose, one way each, so that the
  * runner's verdicts can be tested without a faulty transport.
  */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
+#include <uct-cts/collective.h>
+#include <uct-cts/config.h>
+#include <uct-cts/host.h>
+#include <uct-cts/ranks.h>
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -42,17 +46,17 @@ CTS_RULES(failing, {.id = "SPEC-01", .level = CTS_MUST, .text = "Behave."},
 
 CTS_DEFECTS(failing,
             DEFECT("listed", "*/failing/known*", .status = CTS_FAIL,
-                   .message = "as listed"),
+                   .finding = "listed"),
             DEFECT("hang", "*/failing/known_hang", .status = CTS_TIMEOUT,
-                   .message = "gave up waiting for a miracle"),
+                   .finding = "miracle"),
             DEFECT("slow", "*/failing/slow_wait", .status = CTS_TIMEOUT,
-                   .message = "gave up waiting for a second to pass"),
+                   .finding = "second"),
             DEFECT("mended", "*/failing/passes", .status = CTS_FAIL,
-                   .message = "*"),
-            DEFECT("old", "*/failing/fails", .status = CTS_FAIL, .message = "*",
+                   .finding = "*"),
+            DEFECT("old", "*/failing/fails", .status = CTS_FAIL, .finding = "*",
                    .until = "1.11"),
             DEFECT("other-build", "*/failing/fails", .status = CTS_FAIL,
-                   .message = "*", .build_ids = "0123abcd"));
+                   .finding = "*", .build_ids = "0123abcd"));
 
 static void *fault(void *arg)
 {
@@ -70,7 +74,7 @@ static pthread_t start_thread(void *(*function)(void *))
 {
     pthread_t thread;
 
-    cts_check(NULL, pthread_create(&thread, NULL, function, NULL) == 0,
+    cts_check(NULL, "other", pthread_create(&thread, NULL, function, NULL) == 0,
               "no thread");
     return thread;
 }
@@ -97,7 +101,7 @@ static void print_much(void)
     for (unsigned i = 0; i < 100000; ++i) {
         printf("line %u of a flood\n", i);
     }
-    cts_fail(NULL, "after a flood");
+    cts_fail(NULL, "other", "after a flood");
 }
 
 /* Holds what a transport holds between creating a segment and unlinking it, and
@@ -114,7 +118,7 @@ static void hold_segments(void)
         pause();
         _exit(EXIT_SUCCESS);
     }
-    cts_check(NULL,
+    cts_check(NULL, "other",
               (segment >= 0) && (shm_open(name, O_CREAT | O_RDWR, 0600) >= 0),
               "no segments");
     file = (ids_path != NULL) ? fopen(ids_path, "w") : NULL;
@@ -131,25 +135,28 @@ static void wait_a_second(void)
 {
     double end = cts_now() + 1;
 
-    cts_await(NULL, "a second to pass", cts_now() > end);
+    cts_await(NULL, "second", "a second to pass", cts_now() > end);
 }
 
 FAILING(slow_wait, wait_a_second());
-FAILING(passes, cts_check_equal(NULL, cts_rank(t), cts_ranks(t) - 1));
-FAILING(skips, cts_skip("lacks a unicorn"));
-FAILING(warns, cts_expect("SPEC-02", false, "rude"));
-FAILING(warns_then_fails,
-        (cts_expect("SPEC-02", false, "rude"), cts_fail(NULL, "worse")));
-FAILING(known, cts_fail(NULL, "as listed"));
-FAILING(known_then_new,
-        (cts_expect(NULL, false, "as listed"), cts_fail(NULL, "new")));
-FAILING(known_other_rule, cts_fail("AM-01", "as listed"));
-FAILING(known_hang, cts_await(NULL, "a miracle", false));
-FAILING(fails, (cts_context("step %d", 3), cts_check_equal(NULL, 1 + 1, 3)));
+FAILING(passes, cts_check_equal(NULL, "other", cts_rank(t), cts_ranks(t) - 1));
+FAILING(skips, cts_skip("unicorn", "lacks a unicorn"));
+FAILING(warns, cts_expect("SPEC-02", "other", false, "rude"));
+FAILING(warns_then_fails, (cts_expect("SPEC-02", "other", false, "rude"),
+                           cts_fail(NULL, "other", "worse")));
+FAILING(known, cts_fail(NULL, "listed", "as listed"));
+FAILING(known_then_new, (cts_expect(NULL, "listed", false, "as listed"),
+                         cts_fail(NULL, "other", "new")));
+FAILING(known_other_rule, cts_fail("AM-01", "listed", "as listed"));
+FAILING(known_hang, cts_await(NULL, "miracle", "a miracle", false));
+FAILING(fails,
+        (cts_context("step %d", 3), cts_check_equal(NULL, "other", 1 + 1, 3)));
 FAILING(fails_in_cmocka, assert_int_equal(1 + 1, 3));
-FAILING(fails_with_seed, cts_fail(NULL, "%ju", (uintmax_t)cts_seed(t)));
-FAILING(fails_with_markup, (puts("<b>\xff\x1b[2J"),
-                            cts_fail(NULL, "\"<i>\xfe\x07 # x\nnot ok 9")));
+FAILING(fails_with_seed,
+        cts_fail(NULL, "other", "%ju", (uintmax_t)cts_seed(t)));
+FAILING(fails_with_markup,
+        (puts("<b>\xff\x1b[2J"),
+         cts_fail(NULL, "other", "\"<i>\xfe\x07 # x\nnot ok 9")));
 FAILING(fails_after_flood, print_much());
 FAILING(is_broken, cts_broken("plug it in"));
 FAILING(crashes, fault(NULL));
@@ -161,7 +168,7 @@ FAILING(logs_error, ucs_error("an error of UCX"));
 FAILING(overruns, overrun_buffer(t));
 FAILING(writes_late, write_freed_buffer(t));
 FAILING(leaks_descriptor,
-        cts_check(NULL, open("/dev/null", O_RDONLY) >= 0, "no file"));
+        cts_check(NULL, "other", open("/dev/null", O_RDONLY) >= 0, "no file"));
 FAILING(leaks_thread, start_thread(idle));
 FAILING(leaks_mapping,
         (void)mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
@@ -169,7 +176,7 @@ FAILING(sends_extra,
         cts_transfer_run(t, &(cts_transfer_params_t){.op     = CTS_AM_BCOPY,
                                                      .length = 9}));
 FAILING(hangs, pause());
-FAILING(hangs_in_wait, cts_await(NULL, "a miracle", false));
+FAILING(hangs_in_wait, cts_await(NULL, "miracle", "a miracle", false));
 FAILING(hangs_with_segments, hold_segments());
 
 static void survives_peer(cts_t *t)
@@ -187,7 +194,8 @@ CTS_CASE(survives_peer, .area = "failing", .about = "Goes on without a rank.",
 
 static void setting(cts_t *t)
 {
-    cts_fail(NULL, "%s", cts_entity_setting(cts_entity(t), "FIFO_SIZE"));
+    cts_fail(NULL, "other", "%s",
+             cts_entity_setting(cts_entity(t), "FIFO_SIZE"));
 }
 
 #define SETTING(_name, ...) \
@@ -252,7 +260,7 @@ static void *check_elsewhere(void *arg)
 {
     cts_context("another thread");
     cts_set_rule("AM-01");
-    cts_await("AM-01", "nothing", true);
-    cts_check_equal("AM-01", cts_page_size() > 0, true);
+    cts_await("AM-01", "other", "nothing", true);
+    cts_check_equal("AM-01", "other", cts_page_size() > 0, true);
     return NULL;
 }

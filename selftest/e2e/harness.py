@@ -19,6 +19,14 @@ FAILING = str(BUILD / "selftest/e2e/failing.so")
 TIMEOUT = 300
 
 
+def ucx_flags():
+    """The compiler's flags for the UCX of this build, and nothing of the suite."""
+    found = json.loads((BUILD / "meson-info/intro-dependencies.json").read_text())
+    ucx = next(package for package in found if package["name"] == "ucx")
+    folders = [os.path.dirname(arg) for arg in ucx["link_args"] if arg.endswith(".so")]
+    return ucx["compile_args"] + [f"{how}{folders[0]}" for how in ("-L", "-Wl,-rpath,")]
+
+
 class CommandTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()

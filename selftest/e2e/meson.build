@@ -5,6 +5,7 @@ e2e_tests = [
     'cleanup',
     'faults',
     'explore',
+        'headers',
     'output',
     'plugins',
     'qualify',
@@ -26,7 +27,7 @@ e2e_depends = [
     shared_module('scripted', 'scripted.c', name_prefix: '', dependencies: cts_dep,
                   build_by_default: false),
 ]
-foreach way : ['empty', 'other_suite', 'other_ucx', 'suite_prefix']
+foreach way : ['empty', 'other_suite', 'other_ucx', 'rule_typo', 'id', 'suite_prefix']
     e2e_depends += shared_module('bad_plugin_' + way, 'bad_plugin.c', name_prefix: '',
                                  c_args: '-DBAD_' + way, dependencies: cts_dep,
                                  build_by_default: false)

@@ -1,11 +1,11 @@
 """`uct-cts explore` finds a seeded fault, shrinks it, and hands over a reproducer."""
 
-import json
+
 import os
 import subprocess
 import unittest
 
-from harness import BUILD, TIMEOUT, CommandTest
+from harness import BUILD, TIMEOUT, CommandTest, ucx_flags
 
 FAULTY = {
     "LD_PRELOAD": str(BUILD / "subprojects/faults/libuct-faults.so"),
@@ -17,14 +17,6 @@ REJECTION = (
     "uct-cts-sequence 1\ntransport tcp\ndevice lo\nranks 2\n"
     "listen rank=1\ndial ep=0 rank=0 peer=1\nrequest ep=0\nreject ep=1\nend\n"
 )
-
-
-def ucx_flags():
-    """The compiler's flags for the UCX of this build, and nothing of the suite."""
-    found = json.loads((BUILD / "meson-info/intro-dependencies.json").read_text())
-    ucx = next(package for package in found if package["name"] == "ucx")
-    folders = [os.path.dirname(arg) for arg in ucx["link_args"] if arg.endswith(".so")]
-    return ucx["compile_args"] + [f"{how}{folders[0]}" for how in ("-L", "-Wl,-rpath,")]
 
 
 class Explore(CommandTest):

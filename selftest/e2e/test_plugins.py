@@ -30,6 +30,11 @@ class Plugins(ScriptedTest):
                 self.refused("list", "--plugin", path, saying=[str(path), cause])
         self.refused("list", "--plugin", __file__, saying=["cannot load the plugin"])
 
+    def test_a_mistyped_check_is_refused_before_it_fails(self):
+        for name, cause in (("rule_typo", "unknown rule AM-001"), ("id", "'a message' is no id")):
+            path = BUILD / f"selftest/e2e/bad_plugin_{name}.so"
+            self.refused("list", "--plugin", path, saying=["bad_plugin.c:", cause])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -2,7 +2,8 @@
 unit_tests = [
     'bootstrap',
     'collective',
-    'explore',
+        'explore',
+    'facts',
     'gpu_memory',
     'gpu_plan',
     'host_pairs',
