@@ -21,18 +21,19 @@ static void remove_fact(char *facts, const char *key)
 void cts_facts_set(char facts[CTS_FACTS_MAX], const char *key,
                    const char *value)
 {
-    char *end = facts + CTS_FACTS_MAX - sizeof(" "), *next;
+    char *end = facts + CTS_FACTS_MAX - 1, *next;
 
     remove_fact(facts, key);
     next = facts + strlen(facts);
-    if (next + strlen(key) + 1 > end) {
+    next -= (next > facts) && (next[-1] == ' ');
+    if (next + strlen(key) + strlen(" =") > end) {
         return;
     }
-    next = stpcpy(stpcpy(next, key), "=");
+    next = stpcpy(stpcpy(stpcpy(next, (next > facts) ? " " : ""), key), "=");
     for (; (*value != '\0') && (next < end); ++value) {
         *next++ = (strchr(" ,\t\n", *value) != NULL) ? '_' : *value;
     }
-    stpcpy(next, " ");
+    *next = '\0';
 }
 
 bool cts_facts_match(const char *globs, const char *facts)
