@@ -16,6 +16,7 @@ suite_sources += files(
     'life.c',
     'md.c',
     'mt.c',
+    'needs.c',
     'pend.c',
     'prog.c',
     'rail.c',

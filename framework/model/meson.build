@@ -4,6 +4,7 @@ framework_sources += files(
     'finding.c',
     'library.c',
     'name.c',
+    'needs.c',
     'op.c',
     'registry.c',
 )

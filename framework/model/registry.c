@@ -58,6 +58,11 @@ void cts_register_case(cts_case_t *test_case)
     sorted                                           = false;
 }
 
+void cts_register_need(const cts_need_t *need)
+{
+    *CTS_APPEND(registry.needs, registry.need_count) = need;
+}
+
 void cts_register_rules(const cts_rule_t (*rules)[])
 {
     for (const cts_rule_t *rule = *rules; rule->id != NULL; ++rule) {
@@ -165,6 +170,16 @@ const cts_case_t *cts_case_find(const char *area, const char *name)
     return NULL;
 }
 
+const cts_need_t *cts_need_find(const char *id)
+{
+    for (size_t i = 0; i < registry.need_count; ++i) {
+        if (strcmp(registry.needs[i]->id, id) == 0) {
+            return registry.needs[i];
+        }
+    }
+    return NULL;
+}
+
 const cts_rule_t *cts_rule_find(const char *id)
 {
     for (size_t i = 0; i < registry.rule_count; ++i) {
@@ -223,20 +238,25 @@ static void require_fit(const cts_case_t *test_case, const char *word,
     }
 }
 
+static void validate_id(const char *file, long line, const char *id)
+{
+    size_t length = strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-");
+
+    if ((length == 0) || (length >= CTS_FINDING_ID_MAX) ||
+        (id[length] != '\0')) {
+        cts_die("%s:%ld: '%s' is no id; use up to %d lower-case letters, "
+                "digits and hyphens",
+                file, line, id, CTS_FINDING_ID_MAX - 1);
+    }
+}
+
 static void validate_site(const cts_site_t *site)
 {
-    size_t length = strspn(site->id, "abcdefghijklmnopqrstuvwxyz0123456789-");
-
     if ((site->rule != NULL) && (cts_rule_find(site->rule) == NULL)) {
         cts_die("%s:%ld: the check names the unknown rule %s", site->file,
                 site->line, site->rule);
     }
-    if ((length == 0) || (length >= CTS_FINDING_ID_MAX) ||
-        (site->id[length] != '\0')) {
-        cts_die("%s:%ld: '%s' is no id; use up to %d lower-case letters, "
-                "digits and hyphens",
-                site->file, site->line, site->id, CTS_FINDING_ID_MAX - 1);
-    }
+    validate_id(site->file, site->line, site->id);
 }
 
 bool cts_finding_exists(const char *glob)
@@ -280,6 +300,16 @@ static void validate_case(const cts_case_t *test_case)
     }
     require_fit(test_case, test_case->name, CTS_NAME_MAX);
     require_fit(test_case, test_case->area, CTS_NAME_MAX);
+    CTS_FOR_WORDS (id, test_case->skips) {
+        validate_id(test_case->file, test_case->line, id);
+    }
+    CTS_FOR_WORDS (id, test_case->needs.also) {
+        validate_id(test_case->file, test_case->line, id);
+        if (cts_need_find(id) == NULL) {
+            cts_die("%s:%d: the case %s cites the unknown need %s",
+                    test_case->file, test_case->line, test_case->name, id);
+        }
+    }
     CTS_FOR_WORDS (id, test_case->rules) {
         require_fit(test_case, id, CTS_RULE_ID_MAX);
         if (cts_rule_find(id) == NULL) {
@@ -319,6 +349,11 @@ void cts_registry_validate(void)
 {
     for (size_t i = 0; i < registry.case_count; ++i) {
         validate_case(registry.cases[i]);
+    }
+    for (size_t i = 0; i < registry.need_count; ++i) {
+        if (cts_need_find(registry.needs[i]->id) != registry.needs[i]) {
+            cts_die("the need %s is defined twice", registry.needs[i]->id);
+        }
     }
     for (size_t i = 0; i < registry.rule_count; ++i) {
         if (cts_rule_find(registry.rules[i]->id) != registry.rules[i]) {

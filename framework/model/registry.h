@@ -1,6 +1,6 @@
 /*
- * All that has registered itself: cases, rules, known defects and transports,
- * from the suite and from plugins.
+ * All that has registered itself: cases, needs, rules, known defects and
+ * transports, from the suite and from plugins.
  */
 #ifndef CTS_REGISTRY_H
 #define CTS_REGISTRY_H
@@ -16,6 +16,8 @@ CTS_EXPORT_BEGIN
 typedef struct cts_registry {
     cts_case_t **cases; /* By area, file and line */
     size_t case_count;
+    const cts_need_t **needs;
+    size_t need_count;
     const cts_rule_t **rules;
     size_t rule_count;
     const cts_defect_t **defects;
@@ -30,7 +32,7 @@ const cts_registry_t *cts_registry(void);
 void cts_plugin_load(const char *path);
 
 /* Dies if an entry is incomplete or too long, if it or a check names an unknown
- * rule, or if a name is taken. */
+ * rule or need, or if a name is taken. */
 void cts_registry_validate(void);
 
 /* Whether some check of this build has an id that matches the glob. */
@@ -38,6 +40,7 @@ bool cts_finding_exists(const char *glob);
 
 /* Each gives NULL if there is none. */
 const cts_case_t *cts_case_find(const char *area, const char *name);
+const cts_need_t *cts_need_find(const char *id);
 const cts_rule_t *cts_rule_find(const char *id);
 const cts_variant_t *cts_variant_at(const cts_resource_t *resource,
                                     size_t index);

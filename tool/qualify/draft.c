@@ -38,45 +38,21 @@ static void write_scope(FILE *text, const cts_case_t *test_case)
     }
 }
 
-/* For free(): what cts_needs_unmet() asks of a resource, as words. */
 static char *spell_needs(const cts_case_t *test_case, cts_op_t op, bool ipv6)
 {
-    const uint64_t flags[] = {[CTS_FLAGS_IFACE] = test_case->needs.iface,
-                              [CTS_FLAGS_EVENT] = test_case->needs.event,
-                              [CTS_FLAGS_MD]    = test_case->needs.md,
-                              [CTS_FLAGS_COMPONENT] =
-                                      test_case->needs.component};
-    const char *separator  = " ";
-    char *needs;
+    char *words = cts_needs_spell(test_case, op, ipv6), *needs;
     size_t size;
     FILE *text = open_memstream(&needs, &size);
 
     write_scope(text, test_case);
-    if (op != CTS_OP_NONE) {
-        fprintf(text, " %s", cts_op_info(op)->name);
-    }
-    for (const cts_capability_t *c = cts_capabilities; c->name != NULL; ++c) {
-        if (flags[c->set] & c->flag) {
-            fprintf(text, " %s", c->name);
-        }
-    }
-    for (cts_op_t any = CTS_AM_SHORT; any < CTS_OP_LAST; ++any) {
-        if (test_case->needs.any_op & CTS_BIT(any)) {
-            fprintf(text, "%s%s", separator, cts_op_info(any)->name);
-            separator = "|";
-        }
-    }
-    fputs((test_case->flags & CTS_NEEDS_PEER) ? " peer" : "", text);
+    fputs(words, text);
     if (test_case->each & CTS_EACH_GPU_MEMORY) {
         fputs(" gpu", text);
     } else if (test_case->flags & CTS_NEEDS_GPU) {
         fputs(" gpu_memory", text);
     }
-    fputs(test_case->needs.checked_build ? " checked_build" : "", text);
-    if (test_case->resource_type == CTS_RESOURCE_CM) {
-        fputs(ipv6 ? " ipv6" : " ipv4", text);
-    }
     fclose(text);
+    free(words);
     return needs;
 }
 

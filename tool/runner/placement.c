@@ -1,7 +1,5 @@
 #include "runner/placement.h"
 
-#include "runner/plan.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,21 +36,22 @@ const char *cts_placement_host(const cts_cluster_t *cluster,
     return cluster->hosts[job->processes[process].host].name;
 }
 
-char *cts_placement_unmet(const cts_inventory_t *inventory,
-                          const cts_dut_t *dut, const cts_case_t *test_case,
-                          const cts_instance_t *instance)
+char *cts_placement_unmet(const cts_inventory_t *inventory, cts_entry_t *entry)
 {
-    unsigned used         = hosts_used(dut, test_case);
-    cts_instance_t placed = *instance;
-    char *reason          = NULL, *named;
+    const cts_dut_t *dut        = entry->dut;
+    const cts_case_t *test_case = entry->test_case;
+    unsigned used               = hosts_used(dut, test_case);
+    cts_instance_t placed       = entry->instance;
+    char *reason                = NULL, *named;
 
     if (!dut->resource.crosses_hosts &&
         !(test_case->flags & CTS_ACROSS_HOSTS)) {
+        CTS_COPY(entry->skip_id, "cannot-cross-hosts");
         return cts_format("cannot cross hosts");
     }
     for (unsigned i = 0; (i < used) && (reason == NULL); ++i) {
         placed.resource = &dut->placements[i].resource;
-        reason          = cts_needs_unmet(test_case, &placed);
+        reason          = cts_needs_unmet(test_case, &placed, entry->skip_id);
         if ((reason != NULL) && (i > 0)) {
             named = cts_format(
                     "on %s: %s",

@@ -5,7 +5,7 @@
 #ifndef CTS_PLACEMENT_H
 #define CTS_PLACEMENT_H
 
-#include "runner/inventory.h"
+#include "runner/plan.h"
 
 /* Call it once this host has been probed. At the first agent it gives each DUT
  * its placements. Any other agent serves the first until that ends, and exits.
@@ -28,10 +28,8 @@ const cts_placement_t *cts_placement_of(const cts_dut_t *dut,
 const char *cts_placement_host(const cts_cluster_t *cluster,
                                const cts_job_t *job, unsigned rank);
 
-/* For free(): why the case cannot run on the DUT's hosts, or NULL. */
-char *cts_placement_unmet(const cts_inventory_t *inventory,
-                          const cts_dut_t *dut, const cts_case_t *test_case,
-                          const cts_instance_t *instance);
+/* cts_entry_unmet() for each host that the case would run on. */
+char *cts_placement_unmet(const cts_inventory_t *inventory, cts_entry_t *entry);
 
 /* For free(): what --device needs to run the case again. */
 char *cts_placement_devices(const cts_dut_t *dut, const cts_case_t *test_case);

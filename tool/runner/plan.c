@@ -97,27 +97,28 @@ static bool has_usual_memory(const planner_t *planner)
            (instance->remote == planner->usual_memory);
 }
 
-char *cts_entry_unmet(const cts_inventory_t *inventory,
-                      const cts_entry_t *entry)
+char *cts_entry_unmet(const cts_inventory_t *inventory, cts_entry_t *entry)
 {
     return (entry->dut->placement_count == 0) ?
-                   cts_needs_unmet(entry->test_case, &entry->instance) :
-                   cts_placement_unmet(inventory, entry->dut, entry->test_case,
-                                       &entry->instance);
+                   cts_needs_unmet(entry->test_case, &entry->instance,
+                                   entry->skip_id) :
+                   cts_placement_unmet(inventory, entry);
 }
 
-static char *why_skipped(const planner_t *planner)
+static char *why_skipped(const cts_inventory_t *inventory, cts_entry_t *entry)
 {
-    const cts_entry_t *entry = &planner->entry;
     char *reason;
 
     if (entry->dut->problem != NULL) {
         return NULL;
     }
-    reason = cts_kinds_unmet(planner->inventory, entry->test_case,
+    reason = cts_kinds_unmet(inventory, entry->test_case,
                              entry->instance.resource);
-    return (reason != NULL) ? reason :
-                              cts_entry_unmet(planner->inventory, entry);
+    if (reason == NULL) {
+        return cts_entry_unmet(inventory, entry);
+    }
+    CTS_COPY(entry->skip_id, "no-gpu-memory");
+    return reason;
 }
 
 /* Adds the current instance to the plan if the options select it. If `runs` is
@@ -135,7 +136,7 @@ static void add_entry(planner_t *planner, bool runs)
     cts_instance_lay_out(entry->test_case, instance);
     entry->name =
             cts_name_build(entry->test_case, instance, planner->default_mode);
-    entry->skip = why_skipped(planner);
+    entry->skip = why_skipped(planner->inventory, entry);
 
     /* A skip is reported once, not again for each way to repeat the case. */
     if (((entry->skip != NULL) ? is_repeat : !runs) ||

@@ -7,6 +7,7 @@
 #define CTS_PLAN_H
 
 #include "model/name.h"
+#include "model/needs.h"
 #include "runner/inventory.h"
 
 typedef struct cts_entry {
@@ -16,6 +17,7 @@ typedef struct cts_entry {
     const cts_dut_t *dut;
     cts_instance_t instance;
     char *skip; /* The reason, or NULL */
+    char skip_id[CTS_FINDING_ID_MAX];
 } cts_entry_t;
 
 typedef struct cts_plan {
@@ -29,9 +31,9 @@ typedef struct cts_plan {
 cts_plan_t cts_plan_make(const cts_inventory_t *inventory);
 void cts_plan_free(cts_plan_t *plan);
 
-/* For free(): why the DUT cannot run the entry's instance, or NULL. */
-char *cts_entry_unmet(const cts_inventory_t *inventory,
-                      const cts_entry_t *entry);
+/* For free(): why the DUT cannot run the entry's instance, or NULL. Sets the
+ * entry's `skip_id`. */
+char *cts_entry_unmet(const cts_inventory_t *inventory, cts_entry_t *entry);
 
 /* For free(): the case's rules, less those that define its other operations. */
 char *cts_entry_rules(const cts_entry_t *entry);
@@ -41,10 +43,6 @@ const char *cts_entry_case_name(const cts_entry_t *entry);
 
 /* Depends on the run's seed and on the name, but not on the device. */
 uint64_t cts_entry_seed(const cts_entry_t *entry, uint64_t run_seed);
-
-/* For free(): why the resource cannot run the instance, or NULL. */
-char *cts_needs_unmet(const cts_case_t *test_case,
-                      const cts_instance_t *instance);
 
 /* The kind on both sides of a case that is not repeated over memory. */
 const cts_memory_t *cts_kinds_usual(const cts_inventory_t *inventory,

@@ -9,6 +9,9 @@
 #define WAIT_SECONDS  3.0
 #define PROBE_SECONDS 15.0
 
+/* The id of the finding, and of the skips that follow from it. */
+#define NO_TRAFFIC "no-traffic"
+
 static bool can_diagnose(const cts_resource_t *resource)
 {
     const cts_registry_t *registry = cts_registry();
@@ -72,7 +75,7 @@ static char *cache_key(const cts_dut_t *sender, const cts_entry_t *entry)
 }
 
 char *cts_reachability_skip(json_t *cache, const cts_inventory_t *inventory,
-                            const cts_entry_t *entry)
+                            cts_entry_t *entry)
 {
     char *key            = cache_key(find_sender(inventory, entry), entry);
     const char *evidence = cts_json_get_text(cache, key);
@@ -81,6 +84,7 @@ char *cts_reachability_skip(json_t *cache, const cts_inventory_t *inventory,
     if ((evidence[0] == '\0') || !needs_traffic(entry)) {
         return NULL;
     }
+    CTS_COPY(entry->skip_id, NO_TRAFFIC);
     return cts_format("not run: no traffic passes, as %s shows", evidence);
 }
 
@@ -128,7 +132,7 @@ static void explain(const cts_inventory_t *inventory, const cts_dut_t *dut,
 
     *job->findings     = diagnosed ? *diagnosis->findings : *finding;
     job->finding_count = 1;
-    CTS_COPY(job->findings->id, CTS_NO_TRAFFIC);
+    CTS_COPY(job->findings->id, NO_TRAFFIC);
     CTS_COPY(job->findings->message, message);
     if (diagnosis != NULL) {
         cts_job_free(diagnosis);

@@ -9,13 +9,10 @@
 
 #include "runner/plan.h"
 
-/* The id of the finding, and of the skips that follow from it. */
-#define CTS_NO_TRAFFIC "no-traffic"
-
-/* For free(): why the entry is skipped, or NULL. `cache` is a JSON object in
- * which cts_reachability_check() keeps what it has found. */
+/* For free(): why the entry is skipped, or NULL. Sets its `skip_id`. `cache` is
+ * a JSON object in which cts_reachability_check() keeps what it has found. */
 char *cts_reachability_skip(json_t *cache, const cts_inventory_t *inventory,
-                            const cts_entry_t *entry);
+                            cts_entry_t *entry);
 
 /* Sends one message between the entry's ranks. Gives NULL if it arrives, or
  * else a job whose finding says why not. Until a case has failed, it tries only

@@ -130,12 +130,9 @@ static void run_entry(run_t *run, size_t index)
     cts_entry_t entry              = *planned;
 
     entry.skip =
-            cts_reachability_skip(run->reachability, run->inventory, planned);
+            cts_reachability_skip(run->reachability, run->inventory, &entry);
     if (entry.skip != NULL) {
-        cts_result_t *result = cts_verdict(run->inventory, &entry, NULL);
-
-        result->finding = CTS_NO_TRAFFIC;
-        deliver(run, index, result);
+        deliver(run, index, cts_verdict(run->inventory, &entry, NULL));
         free(entry.skip);
     } else if (!judge_unreachable(run, planned, false)) {
         if (observer->on_start != NULL) {

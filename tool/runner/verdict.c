@@ -222,7 +222,8 @@ cts_result_t *cts_verdict(const cts_inventory_t *inventory,
     if (job != NULL) {
         judge_job(inventory, entry, job, result);
     } else {
-        result->reason = cts_result_text(result, "%s", entry->skip);
+        result->finding = cts_result_text(result, "%s", entry->skip_id);
+        result->reason  = cts_result_text(result, "%s", entry->skip);
     }
     return result;
 }

@@ -134,10 +134,14 @@ typedef struct cts_case {
         uint64_t component; /* All of these UCT_COMPONENT_FLAG_ bits */
         uint64_t any_op;    /* One of these operations */
         bool checked_build;
+        const char *also; /* Ids of CTS_NEED(), checked last and in order */
     } needs;
 
-    /* Further needs: NULL if they are met, else the reason to skip. It runs in
-     * the planner, so it must not call UCX. */
+    /* The ids of the cts_skip() calls that the body can reach. A qualification
+     * accepts no others. */
+    const char *skips;
+
+    /* For plugins that were written before `.needs.also`. */
     const char *(*unmet)(const cts_instance_t *instance);
 
     /* Replaces `ranks` where the layout depends on the instance. On an
@@ -167,6 +171,28 @@ typedef struct cts_case {
                                           __VA_ARGS__}; \
     CTS_REGISTER(cts_register_case, cts_case_##_body)
 
+typedef struct cts_need {
+    const char *id;
+    const char *(*unmet)(const cts_instance_t *instance); /* NULL if met */
+} cts_need_t;
+
+/* Defines a need that any case can cite in `.needs.also`. Unless the condition
+ * holds, the case skips with this id and reason. The condition and the reason
+ * may use `instance` and its `resource`. The planner evaluates them, so they
+ * must not call UCX. */
+#define CTS_NEED(_id, _reason, _condition) \
+    CTS_NEED_ON(__LINE__, _id, _reason, _condition)
+#define CTS_NEED_ON(_line, ...) CTS_NEED_DEFINE(_line, __VA_ARGS__)
+#define CTS_NEED_DEFINE(_line, _id, _reason, _condition) \
+    static const char *cts_unmet_##_line(const cts_instance_t *instance) \
+    { \
+        const cts_resource_t *resource = instance->resource; \
+        (void)resource; \
+        return (_condition) ? NULL : (_reason); \
+    } \
+    static const cts_need_t cts_need_##_line = {"" _id, cts_unmet_##_line}; \
+    CTS_REGISTER(cts_register_need, cts_need_##_line)
+
 /* Has the object register itself as its file is loaded, unless that was built
  * for another suite or UCX. */
 #define CTS_REGISTER(_function, _object) \
@@ -186,6 +212,7 @@ extern const cts_site_t __stop_cts_sites[]
 bool cts_register_accepts(const char *suite_version, unsigned long uct_api);
 void cts_register_sites(const cts_site_t *start, const cts_site_t *end);
 void cts_register_case(cts_case_t *test_case);
+void cts_register_need(const cts_need_t *need);
 
 CTS_EXPORT_END
 #endif

@@ -1,0 +1,28 @@
+/* The needs that cases of several areas cite in `.needs.also`. */
+#include <uct-cts/catalog.h>
+#include <uct-cts/collective.h>
+
+#define HOST CTS_BIT(UCS_MEMORY_TYPE_HOST)
+
+CTS_NEED("active-messages", "lacks active messages",
+         cts_op_first(&resource->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE);
+
+CTS_NEED("host-allocation", "does not allocate host memory",
+         (resource->md_attr.cap.flags & UCT_MD_FLAG_ALLOC) &&
+                 (resource->md_attr.cap.alloc_mem_types & HOST));
+
+CTS_NEED("host-registration", "does not register host memory",
+         (resource->md_attr.cap.flags & UCT_MD_FLAG_REG) &&
+                 (resource->md_attr.cap.reg_mem_types & HOST));
+
+CTS_NEED("host-access", "does not access host memory",
+         resource->md_attr.cap.access_mem_types &HOST);
+
+CTS_NEED("cpu-access", "the CPU cannot touch this memory",
+         instance->remote->host_access);
+
+CTS_NEED("second-device", "needs a second device", instance->devices >= 2);
+
+/* A workload can run over the protocol that the instance's parameter names. */
+CTS_NEED("protocol", cts_carrier_unmet(instance),
+         cts_carrier_unmet(instance) == NULL);
