@@ -12,6 +12,9 @@
 #define WALL_SECONDS 0.5
 #define CLOCK_STEPS  256
 
+/* On a loaded host, the other side may wait this long for a CPU. */
+#define FIRST_CLASH_SECONDS 3
+
 static cpu_set_t allowed;
 
 /* The scheduler would leave two short-lived threads on one core. */
@@ -37,9 +40,11 @@ void cts_race_enter(unsigned index)
 
 bool cts_race_is_over(cts_race_t *race)
 {
-    if (race->steps++ == 0) {
-        race->start     = cts_now();
-        race->cpu_start = cts_cpu_time();
+    double seconds;
+
+    /* What the first step finds may have been done before the race began. */
+    if (race->steps++ <= 1) {
+        *race = (cts_race_t){0, race->steps, cts_now(), cts_cpu_time()};
     }
     if (race->clashes >= CLASHES) {
         return true;
@@ -47,10 +52,11 @@ bool cts_race_is_over(cts_race_t *race)
     if (race->steps % CLOCK_STEPS != 0) {
         return false;
     }
-    if (cts_now() > race->start + (WALL_SECONDS * cts_time_scale())) {
-        if (race->clashes == 0) {
-            cts_skip("no-race", "the two sides never ran at the same moment");
-        }
+    seconds = (cts_now() - race->start) / cts_time_scale();
+    if ((race->clashes == 0) && (seconds > FIRST_CLASH_SECONDS)) {
+        cts_skip("no-race", "the two sides never ran at the same moment");
+    }
+    if ((race->clashes > 0) && (seconds > WALL_SECONDS)) {
         return true;
     }
     return (race->clashes >= ((CPU_COUNT(&allowed) < 2) ? 1 : MIN_CLASHES)) &&

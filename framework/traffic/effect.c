@@ -18,11 +18,11 @@ static void place(const cts_transfer_params_t *p)
 void cts_target_prepare(cts_t *t, const cts_transfer_params_t *params)
 {
     cts_transfer_params_t p = cts_params_complete(t, params);
-    cts_op_type_t family    = cts_op_info(p.op)->op_type;
+    cts_op_type_t op_type   = cts_op_info(p.op)->op_type;
 
-    if (family == CTS_GET) {
+    if (op_type == CTS_GET) {
         place(&p);
-    } else if (family == CTS_ATOMIC) {
+    } else if (op_type == CTS_ATOMIC) {
         cts_region_store(p.region, p.offset, p.length, p.initial);
     }
 }
@@ -115,13 +115,13 @@ static void await_memory(const cts_transfer_params_t *p, const char *rule)
 void cts_target_await(cts_t *t, const cts_transfer_params_t *params)
 {
     cts_transfer_params_t p = cts_params_complete(t, params);
-    cts_op_type_t family    = cts_op_info(p.op)->op_type;
+    cts_op_type_t op_type   = cts_op_info(p.op)->op_type;
 
-    if (family == CTS_AM) {
+    if (op_type == CTS_AM) {
         cts_inbox_await_as(cts_inbox(t), p.length, p.seed,
                            cts_params_rule(t, &p));
     } else {
         await_memory(&p,
-                     (family == CTS_GET) ? "RMA-07" : cts_params_rule(t, &p));
+                     (op_type == CTS_GET) ? "RMA-07" : cts_params_rule(t, &p));
     }
 }

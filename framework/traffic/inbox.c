@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
+#include <ucs/datastruct/khash.h>
 
 /* No transport sends more in one message; a longer one has a corrupt length. */
 #define MESSAGE_MAX (1024 * CTS_MIB)
@@ -14,20 +15,15 @@ typedef struct message {
     uint8_t data[];
 } message_t;
 
-/* A set that grows in large steps, which no case takes for a steady leak. */
-typedef struct hashes {
-    uint64_t *slots; /* 0 is free */
-    size_t size;
-    size_t count;
-} hashes_t;
+KHASH_SET_INIT_INT64(hashes)
 
 struct cts_inbox {
     pthread_mutex_t lock;
     TAILQ_HEAD(, message) messages;
     size_t count;
     uint8_t id;
-    bool duplicates;  /* AM_DUP: messages may repeat and overtake */
-    hashes_t claimed; /* Kept only with duplicates */
+    bool duplicates;         /* AM_DUP: messages may repeat and overtake */
+    khash_t(hashes) claimed; /* Kept only with duplicates */
     bool ignore_rest;
 };
 
@@ -51,43 +47,30 @@ static ucs_status_t on_message(void *arg, void *data, size_t length,
     return UCS_OK;
 }
 
-static uint64_t *slot_of(const hashes_t *set, uint64_t hash)
+/* The set grows in large steps, which no case takes for a steady leak. */
+static void remember(khash_t(hashes) * set, uint64_t hash)
 {
-    size_t index = (hash >> 1) % set->size;
+    int result = 0;
 
-    while ((set->slots[index] != 0) && (set->slots[index] != hash)) {
-        index = (index + 1) % set->size;
+    if (2 * kh_size(set) >= kh_n_buckets(set)) {
+        kh_resize(hashes, set, CTS_MAX(8 * kh_n_buckets(set), 8192U));
     }
-    return &set->slots[index];
-}
-
-static void remember(hashes_t *set, uint64_t hash)
-{
-    if (2 * set->count >= set->size) {
-        hashes_t old = *set;
-
-        set->size  = CTS_MAX(8 * old.size, 8192);
-        set->slots = cts_alloc(set->size * sizeof(*set->slots));
-        for (size_t i = 0; i < old.size; ++i) {
-            if (old.slots[i] != 0) {
-                *slot_of(set, old.slots[i]) = old.slots[i];
-            }
-        }
-        free(old.slots);
+    kh_put(hashes, set, hash, &result);
+    if (result < 0) {
+        cts_broken("out of memory");
     }
-    *slot_of(set, hash) = hash;
-    ++set->count;
 }
 
 static uint64_t hash_of(const message_t *message)
 {
-    return cts_hash(message->data, message->length) | 1;
+    return cts_hash(message->data, message->length);
 }
 
 static bool is_duplicate(cts_inbox_t *inbox, const message_t *message)
 {
-    return (inbox->claimed.count > 0) &&
-           (*slot_of(&inbox->claimed, hash_of(message)) != 0);
+    return (kh_size(&inbox->claimed) > 0) &&
+           (kh_get(hashes, &inbox->claimed, hash_of(message)) !=
+            kh_end(&inbox->claimed));
 }
 
 static void claim(cts_inbox_t *inbox, message_t *message)
@@ -115,7 +98,7 @@ static void close_inbox(void *arg)
         next = TAILQ_NEXT(m, link);
         free(m);
     }
-    free(inbox->claimed.slots);
+    kh_destroy_inplace(hashes, &inbox->claimed);
     free(inbox);
 }
 
@@ -195,24 +178,25 @@ static message_t *oldest(cts_inbox_t *inbox)
     return message;
 }
 
-/* The messages after such a one are still in step, so the case can go on. */
-static void record_cut(const char *rule, size_t length)
+/* A length that lost its upper bits harms no later message, so the case goes
+ * on. */
+static void report_truncated(const char *rule, size_t length)
 {
     cts_add_finding(rule, CTS_ID("length-16-bits"),
-               "a length was cut to 16 bits: %u bytes of %zu arrived",
-               (uint16_t)length, length);
+                    "a length was cut to 16 bits: %u bytes of %zu arrived",
+                    (uint16_t)length, length);
 }
 
-static bool take_cut(cts_inbox_t *inbox, size_t length, uint64_t seed,
-                     const char *rule)
+static bool take_truncated(cts_inbox_t *inbox, size_t length, uint64_t seed,
+                           const char *rule)
 {
-    bool is_cut = (length > UINT16_MAX) && (cts_inbox_count(inbox) > 0) &&
-                  cts_inbox_take(inbox, (uint16_t)length, seed);
+    bool is_truncated = (length > UINT16_MAX) && (cts_inbox_count(inbox) > 0) &&
+                        cts_inbox_take(inbox, (uint16_t)length, seed);
 
-    if (is_cut) {
-        record_cut(rule, length);
+    if (is_truncated) {
+        report_truncated(rule, length);
     }
-    return is_cut;
+    return is_truncated;
 }
 
 void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
@@ -224,7 +208,7 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
     if (inbox->duplicates) {
         cts_await(rule, "await-message", "an active message",
                   cts_inbox_take(inbox, length, seed) ||
-                          take_cut(inbox, length, seed, rule));
+                          take_truncated(inbox, length, seed, rule));
         return;
     }
 
@@ -234,7 +218,7 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
                                 CTS_MIN(length, message->length), seed, 0);
     if ((wrong == NULL) && (length > UINT16_MAX) &&
         (message->length == (uint16_t)length)) {
-        record_cut(rule, length);
+        report_truncated(rule, length);
         length = message->length;
     }
     cts_check(rule, "message-length", message->length == length,

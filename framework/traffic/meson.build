@@ -11,5 +11,8 @@ framework_sources += files(
     'stream_flush.c',
     'stream_queue.c',
     'sweep.c',
+    'tag_receive.c',
+    'tag_send.c',
+    'tag_unexpected.c',
     'transfer.c',
 )

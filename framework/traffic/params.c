@@ -21,7 +21,7 @@ cts_transfer_params_t cts_params_complete(const cts_t *t,
     return p;
 }
 
-/* What the case chose itself, since the seed does not tell that. */
+/* What the case chose itself, which cannot be derived from the seed. */
 static void describe_choices(const cts_transfer_params_t *p, char *text,
                              size_t size)
 {

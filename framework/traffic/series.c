@@ -1,6 +1,6 @@
 /*
  * A series runs transfers in batches, each at its own place in one of two
- * regions, so that a rank meets its peer once for many of them.
+ * regions, so that one barrier serves many of them.
  */
 #include "traffic/transfer.h"
 

@@ -22,11 +22,11 @@ static void add(choice_t *choice, size_t size)
     }
 }
 
-static void add_seam(choice_t *choice, size_t seam)
+static void add_boundary(choice_t *choice, size_t boundary)
 {
-    add(choice, seam - 1);
-    add(choice, seam);
-    add(choice, seam + 1);
+    add(choice, boundary - 1);
+    add(choice, boundary);
+    add(choice, boundary + 1);
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -48,14 +48,14 @@ size_t *cts_sizes_choose(const cts_limits_t *limits,
     }
     for (size_t power = 32; (power != 0) && (power - 1 <= limits->max);
          power *= 2) {
-        add_seam(&choice, power);
+        add_boundary(&choice, power);
     }
-    add_seam(&choice, limits->min);
-    add_seam(&choice, limits->max);
-    add_seam(&choice, limits->max_header);
+    add_boundary(&choice, limits->min);
+    add_boundary(&choice, limits->max);
+    add_boundary(&choice, limits->max_header);
     for (cts_op_t op = CTS_AM_SHORT; op <= CTS_GET_ZCOPY; ++op) {
         if (cts_op_supported(attr, op)) {
-            add_seam(&choice, cts_op_limits(attr, op).max);
+            add_boundary(&choice, cts_op_limits(attr, op).max);
         }
     }
     for (unsigned i = 0; i < SEEDED_SIZES; ++i) {

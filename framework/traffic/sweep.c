@@ -12,7 +12,7 @@
 #define QUICK_LENGTHS (9 * CTS_KIB)
 #define FULL_LENGTHS  (66 * CTS_KIB)
 
-/* Copies of few bytes take many paths, so these get each placement. */
+/* A copy of few bytes has many special cases, so these get each alignment. */
 #define SMALL 600
 
 /* Between the longer lengths of a sample; odd, to reach each remainder. */

@@ -39,7 +39,7 @@ const char *cts_params_rule(const cts_t *t,
                     (cts_params_describe(&(_x)->transfer.params), \
                      cts_fail(_rule, _id, __VA_ARGS__)))
 
-/* cts_inbox_await(), blaming this rule for wrong data. */
+/* cts_inbox_await(), where wrong data breaks this rule. */
 void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
                         const char *rule);
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define KEEPER_ID  1
+#define KEPT_ID    1
 #define PASSING_ID 2
 
 #define PASSING_LENGTH 24
@@ -17,14 +17,14 @@
 
 #define COPYING_FORMS CTS_OPS(CTS_AM_SHORT, CTS_AM_BCOPY)
 
-typedef struct shape {
+typedef struct layout {
     const char *name;
     size_t headroom;
     size_t alignment;
     size_t offset;
-} shape_t;
+} rx_layout_t;
 
-static const shape_t shapes[] = {
+static const rx_layout_t layouts[] = {
         {"headroom", 77}, {"aligned", 0, 256}, {"offset", 200, 128, 24}, {""}};
 
 /* A message starts with its serial number, which seeds the rest. */
@@ -36,7 +36,7 @@ typedef struct kept {
 
 /* Static, because duplicates may arrive after the body has returned. */
 static struct {
-    const shape_t *shape;
+    const rx_layout_t *layout;
     bool has_seen_descriptor;
     bool seen[ROUNDS * MESSAGES];
     size_t arrived;
@@ -44,9 +44,9 @@ static struct {
     kept_t kept[ROUNDS * MESSAGES];
     size_t count;
     size_t most_kept;
-} keeper;
+} receiver;
 
-static const char *damage(const kept_t *message)
+static const char *diagnose(const kept_t *message)
 {
     const uint64_t *serial = &message->serial;
 
@@ -60,77 +60,77 @@ static const char *damage(const kept_t *message)
 
 static ucs_status_t keep(void *arg, void *data, size_t length, unsigned flags)
 {
-    const shape_t *shape = keeper.shape;
-    kept_t message       = {data, length, UINT64_MAX};
+    const rx_layout_t *layout = receiver.layout;
+    kept_t message            = {data, length, UINT64_MAX};
 
     memcpy(&message.serial, data, CTS_MIN(length, sizeof(message.serial)));
     cts_check(NULL, "message-unknown",
               (length >= sizeof(message.serial)) &&
-                      (message.serial < CTS_COUNT(keeper.seen)),
+                      (message.serial < CTS_COUNT(receiver.seen)),
               "a message of %zu bytes arrived that was not sent", length);
-    cts_check(NULL, "wrong-data", damage(&message) == NULL,
+    cts_check(NULL, "wrong-data", diagnose(&message) == NULL,
               "in message %ju, %s", (uintmax_t)message.serial,
-              damage(&message));
-    if (keeper.seen[message.serial]) {
+              diagnose(&message));
+    if (receiver.seen[message.serial]) {
         cts_check("AM-13", "message-repeated",
                   cts_has(arg, UCT_IFACE_FLAG_AM_DUP),
                   "message %ju arrived twice", (uintmax_t)message.serial);
         return UCS_OK;
     }
-    keeper.seen[message.serial] = true;
-    ++keeper.arrived;
+    receiver.seen[message.serial] = true;
+    ++receiver.arrived;
     if (!(flags & UCT_CB_PARAM_FLAG_DESC)) {
         return UCS_OK;
     }
 
-    keeper.has_seen_descriptor = true;
-    cts_check(
-            "AM-18", "misaligned",
-            (shape->alignment == 0) ||
-                    (((uintptr_t)data + shape->offset) % shape->alignment == 0),
-            "the data is at %p, for an alignment of %zu at offset %zu", data,
-            shape->alignment, shape->offset);
-    cts_pattern_fill(message.data - shape->headroom, shape->headroom,
+    receiver.has_seen_descriptor = true;
+    cts_check("AM-18", "misaligned",
+              (layout->alignment == 0) ||
+                      (((uintptr_t)data + layout->offset) % layout->alignment ==
+                       0),
+              "the data is at %p, for an alignment of %zu at offset %zu", data,
+              layout->alignment, layout->offset);
+    cts_pattern_fill(message.data - layout->headroom, layout->headroom,
                      ~message.serial, 0);
-    keeper.kept[keeper.count++] = message;
-    keeper.most_kept            = CTS_MAX(keeper.most_kept, keeper.count);
+    receiver.kept[receiver.count++] = message;
+    receiver.most_kept = CTS_MAX(receiver.most_kept, receiver.count);
     return UCS_INPROGRESS;
 }
 
 static void release_at_random(size_t count, uint64_t *random)
 {
-    size_t headroom = keeper.shape->headroom;
+    size_t headroom = receiver.layout->headroom;
 
     while (count-- > 0) {
-        kept_t *message = &keeper.kept[cts_random(random) % keeper.count];
+        kept_t *message = &receiver.kept[cts_random(random) % receiver.count];
         uint8_t *start  = message->data - headroom;
 
         cts_context("kept message %ju", (uintmax_t)message->serial);
-        cts_check("AM-16", "descriptor-changed", damage(message) == NULL, "%s",
-                  damage(message));
+        cts_check("AM-16", "descriptor-changed", diagnose(message) == NULL,
+                  "%s", diagnose(message));
         cts_check("AM-17", "headroom-written",
                   cts_pattern_scan(start, headroom, ~message->serial, 0) ==
                           headroom,
                   "its headroom was overwritten");
         uct_iface_release_desc(start);
-        *message = keeper.kept[--keeper.count];
+        *message = receiver.kept[--receiver.count];
     }
     cts_context_clear();
 }
 
-static void set_shape(cts_t *t, cts_entity_params_t *params)
+static void set_rx_layout(cts_t *t, cts_entity_params_t *params)
 {
-    const shape_t *shape = shapes;
+    const rx_layout_t *layout = layouts;
 
-    while (!cts_param_is(t, shape->name)) {
-        ++shape;
+    while (!cts_param_is(t, layout->name)) {
+        ++layout;
     }
-    keeper.shape                  = shape;
+    receiver.layout               = layout;
     params->iface.field_mask      = UCT_IFACE_PARAM_FIELD_RX_HEADROOM;
-    params->iface.rx_headroom     = shape->headroom;
-    params->iface.am_alignment    = shape->alignment;
-    params->iface.am_align_offset = shape->offset;
-    if (shape->alignment != 0) {
+    params->iface.rx_headroom     = layout->headroom;
+    params->iface.am_alignment    = layout->alignment;
+    params->iface.am_align_offset = layout->offset;
+    if (layout->alignment != 0) {
         params->iface.field_mask |= UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT |
                                     UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET;
     }
@@ -146,7 +146,7 @@ static bool is_sent(cts_t *t, uint64_t serial)
             (serial % 2 == 0) ? cts_usable_ops(t, CTS_BIT(CTS_AM_BCOPY)) : 0;
     cts_call_t call = {.op = cts_op_draw(t, forms ?: COPYING_FORMS, &random),
                        .ep = cts_ep(t),
-                       .id = KEEPER_ID};
+                       .id = KEPT_ID};
     size_t length   = (serial % 8 == 0) ? sizeof(source) - 1 :
                                           cts_random_in(&random, 8, 300);
     ucs_status_t status;
@@ -165,14 +165,14 @@ static bool is_sent(cts_t *t, uint64_t serial)
 static ucs_status_t count_passing(void *arg, void *data, size_t length,
                                   unsigned flags)
 {
-    ++keeper.passed;
+    ++receiver.passed;
     return UCS_OK;
 }
 
 static void start_keeping(cts_t *t)
 {
     cts_check_ok("AM-09",
-                 uct_iface_set_am_handler(cts_entity(t)->iface, KEEPER_ID, keep,
+                 uct_iface_set_am_handler(cts_entity(t)->iface, KEPT_ID, keep,
                                           cts_entity(t), 0));
     cts_check_ok("AM-09",
                  uct_iface_set_am_handler(cts_entity(t)->iface, PASSING_ID,
@@ -184,11 +184,11 @@ static void finish_keeping(cts_t *t, size_t sent, uint64_t *random)
 {
     if (cts_is(t, CTS_TARGET)) {
         cts_await(NULL, "await-messages", "all messages",
-                  keeper.arrived >= sent);
-        if (!keeper.has_seen_descriptor) {
+                  receiver.arrived >= sent);
+        if (!receiver.has_seen_descriptor) {
             cts_skip("no-descriptors", "delivers no descriptors");
         }
-        release_at_random(keeper.count, random);
+        release_at_random(receiver.count, random);
     }
 }
 
@@ -207,9 +207,9 @@ static void let_traffic_pass(cts_t *t, size_t count)
                                   0) != UCS_ERR_NO_RESOURCE);
     }
     for (size_t passed;
-         cts_is(t, CTS_TARGET) && ((passed = keeper.passed) < count);) {
+         cts_is(t, CTS_TARGET) && ((passed = receiver.passed) < count);) {
         cts_await("AM-13", "await-messages", "all messages",
-                  keeper.passed > passed);
+                  receiver.passed > passed);
     }
 }
 
@@ -227,16 +227,16 @@ static void descriptors(cts_t *t)
         }
         if (cts_is(t, CTS_TARGET)) {
             cts_await(NULL, "await-messages", "all messages",
-                      keeper.arrived >= sent);
-            release_at_random(keeper.count * 3 / 4, &random);
+                      receiver.arrived >= sent);
+            release_at_random(receiver.count * 3 / 4, &random);
         }
         cts_barrier(t);
     }
-    cts_bcast(t, CTS_TARGET, &keeper.has_seen_descriptor, sizeof(bool));
-    if (keeper.has_seen_descriptor &&
+    cts_bcast(t, CTS_TARGET, &receiver.has_seen_descriptor, sizeof(bool));
+    if (receiver.has_seen_descriptor &&
         cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_BCOPY)) {
-        let_traffic_pass(t,
-                         (keeper.shape == shapes) ? CTS_BIT(16) + 4096 : 4096);
+        let_traffic_pass(t, (receiver.layout == layouts) ? CTS_BIT(16) + 4096 :
+                                                           4096);
     }
     finish_keeping(t, sent, &random);
 }
@@ -245,24 +245,24 @@ CTS_CASE(descriptors,
          .about = "Kept descriptors are aligned as asked, and their data and "
                   "headroom outlast later traffic until released in any order.",
          .rules = "AM-16 AM-17 AM-18", .params = "headroom aligned offset",
-         .prepare = set_shape, .flags = CTS_ANY_MODE,
+         .prepare = set_rx_layout, .flags = CTS_ANY_MODE,
          .needs = {.iface = UCT_IFACE_FLAG_CB_SYNC, .any_op = COPYING_FORMS});
 
-/* Releases all, and waits for the last message of the stall, or of the case. */
+/* The target releases its descriptors until message `last` gets through. */
 static void restart(cts_t *t, size_t last, uint64_t *random)
 {
     if (cts_is(t, CTS_TARGET)) {
-        release_at_random(keeper.count, random);
+        release_at_random(receiver.count, random);
     }
     cts_barrier(t);
     cts_await("AM-19", "await-send-restart",
               "sending to restart after the release",
               !cts_is(t, CTS_INITIATOR) || is_sent(t, last));
-    while (cts_is(t, CTS_TARGET) && !keeper.seen[last]) {
-        release_at_random(keeper.count, random);
+    while (cts_is(t, CTS_TARGET) && !receiver.seen[last]) {
+        release_at_random(receiver.count, random);
         cts_await("AM-19", "await-delivery-restart",
                   "delivery to restart after the release",
-                  (keeper.count > 0) || keeper.seen[last]);
+                  (receiver.count > 0) || receiver.seen[last]);
     }
 }
 
@@ -290,15 +290,15 @@ static void all_descriptors_kept(cts_t *t)
 
     /* Without AM_DUP messages keep their order, so any before the last one are
      * lost. With it, they get time to be sent again. */
-    if (cts_is(t, CTS_TARGET) && (keeper.arrived < sent) &&
+    if (cts_is(t, CTS_TARGET) && (receiver.arrived < sent) &&
         cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP)) {
         cts_progress_for(0.5);
     }
     cts_check("AM-19", "messages-lost",
-              !cts_is(t, CTS_TARGET) || (keeper.arrived == sent),
+              !cts_is(t, CTS_TARGET) || (receiver.arrived == sent),
               "%zu of %zu messages were lost, with %s descriptors kept at most",
-              sent - keeper.arrived, sent,
-              cts_fact("kept", "%zu", keeper.most_kept));
+              sent - receiver.arrived, sent,
+              cts_fact("kept", "%zu", receiver.most_kept));
     finish_keeping(t, sent, &random);
 }
 
@@ -306,5 +306,5 @@ CTS_CASE(all_descriptors_kept,
          .about = "A receiver that keeps each descriptor stalls the sender "
                   "without loss, and releasing them restarts it.",
          .rules = "AM-19 AM-16", .each = CTS_EACH_QUEUE_VARIANT,
-         .prepare = set_shape, .flags = CTS_ANY_MODE,
+         .prepare = set_rx_layout, .flags = CTS_ANY_MODE,
          .needs = {.iface = UCT_IFACE_FLAG_CB_SYNC, .any_op = COPYING_FORMS});

@@ -26,8 +26,7 @@ static void headers(cts_t *t)
     size_t most          = CTS_MIN(limits.max_header, limits.max);
     uint64_t random      = cts_seed(t);
 
-    /* A variant moves the limit, and leaves what lies far below it as it was.
-     */
+    /* A variant changes only the limit, so it tries fewer lengths below it. */
     size_t each_until =
             (cts_instance(t)->variant[0] == '\0') ? 9 * CTS_KIB : 512;
 
@@ -113,28 +112,29 @@ CTS_CASE(
         .rules = "AM-02", .needs.iface = UCT_IFACE_FLAG_AM_SHORT,
         .flags = CTS_ANY_MODE);
 
-typedef struct draft {
+typedef struct packing {
     size_t room;
     size_t length;
     uint64_t seed;
-} draft_t;
+} packing_t;
 
 static size_t pack_all_and_keep_some(void *destination, void *arg)
 {
-    const draft_t *draft = arg;
+    const packing_t *packing = arg;
 
-    memset(destination, CTS_GUARD_LOCAL, draft->room);
-    cts_pattern_fill(destination, draft->length, draft->seed, 0);
-    return draft->length;
+    memset(destination, CTS_GUARD_LOCAL, packing->room);
+    cts_pattern_fill(destination, packing->length, packing->seed, 0);
+    return packing->length;
 }
 
-static draft_t draft_at(cts_t *t, unsigned index)
+static packing_t packing_at(cts_t *t, unsigned index)
 {
-    draft_t draft = {.room = cts_limits(t).max,
-                     .seed = cts_mix(cts_seed(t), index)};
+    packing_t packing = {.room = cts_limits(t).max,
+                         .seed = cts_mix(cts_seed(t), index)};
 
-    draft.length = (index % 8 == 0) ? draft.room : draft.seed % draft.room;
-    return draft;
+    packing.length =
+            (index % 8 == 0) ? packing.room : packing.seed % packing.room;
+    return packing;
 }
 
 static void pack_room(cts_t *t)
@@ -143,17 +143,17 @@ static void pack_room(cts_t *t)
     ssize_t sent;
 
     for (unsigned i = 0; cts_is(t, CTS_INITIATOR) && (i < count); ++i) {
-        draft_t draft = draft_at(t, i);
+        packing_t packing = packing_at(t, i);
 
         cts_await("AM-15", "await-accepted", "a refused message to be accepted",
                   (sent = uct_ep_am_bcopy(cts_ep(t), 0, pack_all_and_keep_some,
-                                          &draft, 0)) != UCS_ERR_NO_RESOURCE);
-        cts_check_equal("AM-04", "packed-length", sent, draft.length);
+                                          &packing, 0)) != UCS_ERR_NO_RESOURCE);
+        cts_check_equal("AM-04", "packed-length", sent, packing.length);
     }
     for (unsigned i = 0; cts_is(t, CTS_TARGET) && (i < count); ++i) {
-        draft_t draft = draft_at(t, i);
+        packing_t packing = packing_at(t, i);
 
-        cts_inbox_await(cts_inbox(t), draft.length, draft.seed);
+        cts_inbox_await(cts_inbox(t), packing.length, packing.seed);
     }
 }
 

@@ -3,43 +3,44 @@
 
 #include <string.h>
 
-/* What a handler was set for, and a bit for each tag that it has seen. Late
- * duplicates may come after the body, so these are static. */
-typedef struct desk {
+/* A handler's argument: its id, and a bit for each message number that it has
+ * seen. These are static, because duplicates may arrive after the body. */
+typedef struct handler_state {
     uint8_t id;
-    _Atomic uint64_t tags;
-} desk_t;
+    _Atomic uint64_t seen;
+} handler_state_t;
 
-typedef struct label {
+typedef struct message {
     uint32_t id;
-    uint32_t tag;
-} label_t;
+    uint32_t number;
+} message_t;
 
 static ucs_status_t receive(void *arg, void *data, size_t length,
                             unsigned flags)
 {
-    desk_t *desk = arg;
-    label_t label;
+    handler_state_t *state = arg;
+    message_t message;
 
-    cts_check(NULL, "message-length", length >= sizeof(label),
+    cts_check(NULL, "message-length", length >= sizeof(message),
               "a message has only %zu bytes", length);
-    memcpy(&label, data, sizeof(label));
-    cts_check("AM-09", "handler-argument", label.id == desk->id,
-              "a message for id %u came with the argument of id %u", label.id,
-              desk->id);
-    desk->tags |= CTS_BIT(label.tag % 64);
+    memcpy(&message, data, sizeof(message));
+    cts_check("AM-09", "handler-argument", message.id == state->id,
+              "a message for id %u came with the argument of id %u", message.id,
+              state->id);
+    state->seen |= CTS_BIT(message.number % 64);
     return UCS_OK;
 }
 
 static ucs_status_t receive_odd(void *arg, void *data, size_t length,
                                 unsigned flags)
 {
-    cts_check("AM-09", "other-id", ((desk_t *)arg)->id % 2 == 1,
-              "id %u reached the handler of another id", ((desk_t *)arg)->id);
+    cts_check("AM-09", "other-id", ((handler_state_t *)arg)->id % 2 == 1,
+              "id %u reached the handler of another id",
+              ((handler_state_t *)arg)->id);
     return receive(arg, data, length, flags);
 }
 
-static void set_handler(cts_t *t, uint8_t id, desk_t *desk)
+static void set_handler(cts_t *t, uint8_t id, handler_state_t *state)
 {
     uct_am_callback_t handler = (id % 2 == 1) ? receive_odd : receive;
 
@@ -47,22 +48,22 @@ static void set_handler(cts_t *t, uint8_t id, desk_t *desk)
     uint32_t flags = (id % 3 == 0) ? UCT_CB_FLAG_ASYNC :
                                      cts_handler_flags(cts_entity(t));
 
-    if (desk != NULL) {
-        desk->id = id;
+    if (state != NULL) {
+        state->id = id;
     }
-    cts_check_ok(NULL, uct_iface_set_am_handler(cts_entity(t)->iface, id,
-                                                (desk != NULL) ? handler : NULL,
-                                                desk, flags));
+    cts_check_ok(NULL, uct_iface_set_am_handler(
+                               cts_entity(t)->iface, id,
+                               (state != NULL) ? handler : NULL, state, flags));
 }
 
-static void send_label(cts_t *t, cts_op_t op, uint8_t id, unsigned tag)
+static void send_message(cts_t *t, cts_op_t op, uint8_t id, unsigned number)
 {
-    size_t length = cts_fit(t, op, sizeof(label_t));
+    size_t length = cts_fit(t, op, sizeof(message_t));
     cts_buffer_t *source;
 
     if (cts_is(t, CTS_INITIATOR)) {
         source = cts_guarded_alloc(cts_entity(t), length);
-        memcpy(source->data, &(label_t){id, tag}, sizeof(label_t));
+        memcpy(source->data, &(message_t){id, number}, sizeof(message_t));
         cts_call_post(&(cts_call_t){.op    = op,
                                     .ep    = cts_ep(t),
                                     .id    = id,
@@ -72,16 +73,16 @@ static void send_label(cts_t *t, cts_op_t op, uint8_t id, unsigned tag)
     }
 }
 
-static void await_tag(cts_t *t, desk_t *desk, unsigned tag)
+static void await_number(cts_t *t, handler_state_t *state, unsigned number)
 {
     if (cts_is(t, CTS_TARGET)) {
         cts_await(NULL, "await-message", "a message to reach its handler",
-                  desk->tags & CTS_BIT(tag));
+                  state->seen & CTS_BIT(number));
     }
 }
 
-static ucs_status_t receive_astray(void *arg, void *data, size_t length,
-                                   unsigned flags)
+static ucs_status_t receive_on_other_iface(void *arg, void *data, size_t length,
+                                           unsigned flags)
 {
     cts_fail("AM-09", "other-iface",
              "a message reached the handler of another iface");
@@ -89,24 +90,24 @@ static ucs_status_t receive_astray(void *arg, void *data, size_t length,
 
 static void ids(cts_t *t)
 {
-    static desk_t desks[UCT_AM_ID_MAX];
+    static handler_state_t states[UCT_AM_ID_MAX];
     cts_entity_t *other =
             cts_entity_open(cts_resource(t),
                             &(cts_entity_params_t){.md_of     = cts_entity(t),
                                                    .worker_of = cts_entity(t)});
 
     for (uint8_t id = 0; id < UCT_AM_ID_MAX; ++id) {
-        set_handler(t, id, &desks[id]);
-        cts_check_ok("AM-09",
-                     uct_iface_set_am_handler(other->iface, id, receive_astray,
-                                              NULL, cts_handler_flags(other)));
+        set_handler(t, id, &states[id]);
+        cts_check_ok("AM-09", uct_iface_set_am_handler(
+                                      other->iface, id, receive_on_other_iface,
+                                      NULL, cts_handler_flags(other)));
     }
     cts_barrier(t);
     CTS_FOR_OPS (t, op, CTS_EACH_AM_FORM) {
         for (uint8_t id = 0; id < UCT_AM_ID_MAX; ++id) {
             cts_context("%s, id %u", cts_op_info(op)->name, id);
-            send_label(t, op, id, op);
-            await_tag(t, &desks[id], op);
+            send_message(t, op, id, op);
+            await_number(t, &states[id], op);
         }
     }
 }
@@ -151,23 +152,23 @@ CTS_CASE(id_payloads,
 
 static void replace(cts_t *t)
 {
-    static desk_t desks[4];
+    static handler_state_t states[4];
     cts_op_t op = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
     uint8_t id  = cts_seed(t) % UCT_AM_ID_MAX;
 
-    for (unsigned turn = 0; turn < CTS_COUNT(desks); ++turn) {
+    for (unsigned turn = 0; turn < CTS_COUNT(states); ++turn) {
         cts_context("handler %u of id %u", turn + 1, id);
-        set_handler(t, id, &desks[turn]);
+        set_handler(t, id, &states[turn]);
         cts_barrier(t);
-        send_label(t, op, id, turn);
+        send_message(t, op, id, turn);
         if (cts_is(t, CTS_TARGET)) {
             cts_await("AM-10", "await-message",
                       "a message to reach its handler",
-                      (desks[0].tags | desks[1].tags | desks[2].tags |
-                       desks[3].tags) &
+                      (states[0].seen | states[1].seen | states[2].seen |
+                       states[3].seen) &
                               CTS_BIT(turn));
             cts_check("AM-10", "replaced-handler",
-                      desks[turn].tags & CTS_BIT(turn),
+                      states[turn].seen & CTS_BIT(turn),
                       "a message reached a handler that had been replaced");
         }
     }
@@ -178,15 +179,15 @@ CTS_CASE(replace, .about = "A new handler takes the place of the former one.",
          .flags = CTS_ANY_MODE);
 
 enum {
-    REMOVED_ID = 5,
-    UNSET_ID   = 6,
-    MARKER_ID  = 7,
-    LATER_TAG  = 63
+    REMOVED_ID   = 5,
+    UNSET_ID     = 6,
+    MARKER_ID    = 7,
+    LATER_NUMBER = 63
 };
 
 static void no_handler(cts_t *t)
 {
-    static desk_t removed, marker, restored;
+    static handler_state_t removed, marker, restored;
     cts_op_t first = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
 
     /* UCX warns of each message that it drops. */
@@ -196,21 +197,21 @@ static void no_handler(cts_t *t)
     set_handler(t, REMOVED_ID, NULL);
     cts_barrier(t);
     CTS_FOR_OPS (t, op, CTS_EACH_AM_FORM) {
-        send_label(t, op, REMOVED_ID, op);
-        send_label(t, op, UNSET_ID, op);
-        send_label(t, op, MARKER_ID, op);
-        await_tag(t, &marker, op);
+        send_message(t, op, REMOVED_ID, op);
+        send_message(t, op, UNSET_ID, op);
+        send_message(t, op, MARKER_ID, op);
+        await_number(t, &marker, op);
     }
 
     set_handler(t, REMOVED_ID, &restored);
     cts_barrier(t);
-    send_label(t, first, REMOVED_ID, LATER_TAG);
-    await_tag(t, &restored, LATER_TAG);
-    cts_check("AM-10", "removed-handler", removed.tags == 0,
+    send_message(t, first, REMOVED_ID, LATER_NUMBER);
+    await_number(t, &restored, LATER_NUMBER);
+    cts_check("AM-10", "removed-handler", removed.seen == 0,
               "a removed handler was called");
     cts_check("AM-12", "message-kept",
               cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP) ||
-                      ((restored.tags & ~CTS_BIT(LATER_TAG)) == 0),
+                      ((restored.seen & ~CTS_BIT(LATER_NUMBER)) == 0),
               "a message that had found no handler was kept for the next one");
 }
 
@@ -223,21 +224,21 @@ CTS_CASE(no_handler,
 
 static void handler_refused(cts_t *t)
 {
-    static desk_t desk;
+    static handler_state_t state;
     cts_entity_t *entity = cts_entity(t);
 
     cts_log_allow();
     for (unsigned id = UCT_AM_ID_MAX; id <= UINT8_MAX; ++id) {
         cts_check("AM-11", "bad-id-accepted",
                   UCS_STATUS_IS_ERR(uct_iface_set_am_handler(
-                          entity->iface, id, receive, &desk,
+                          entity->iface, id, receive, &state,
                           cts_handler_flags(entity))),
                   "a handler was accepted for id %u", id);
     }
     cts_check("AM-11", "sync-accepted",
               cts_has(entity, UCT_IFACE_FLAG_CB_SYNC) ||
                       UCS_STATUS_IS_ERR(uct_iface_set_am_handler(
-                              entity->iface, 1, receive, &desk, 0)),
+                              entity->iface, 1, receive, &state, 0)),
               "a synchronous handler was accepted without CB_SYNC");
 }
 
@@ -247,8 +248,8 @@ CTS_CASE(handler_refused,
          .rules = "AM-11", .setup = CTS_SETUP_IFACE, .ranks = 1);
 
 enum {
-    TRACED_ID  = 9,
-    TRACED_TAG = 1
+    TRACED_ID     = 9,
+    TRACED_NUMBER = 1
 };
 
 static _Atomic bool tracing;
@@ -256,7 +257,7 @@ static _Atomic bool tracing;
 static void trace(void *arg, uct_am_trace_type_t type, uint8_t id,
                   const void *data, size_t length, char *text, size_t room)
 {
-    const label_t label = {TRACED_ID, TRACED_TAG};
+    const message_t message = {TRACED_ID, TRACED_NUMBER};
 
     cts_check("AM-22", "removed-tracer", tracing,
               "a removed tracer was called");
@@ -266,8 +267,8 @@ static void trace(void *arg, uct_am_trace_type_t type, uint8_t id,
               "the tracer saw id %u, not %u", id, TRACED_ID);
     /* A zero-copy send shows only its header. */
     cts_check("AM-22", "tracer-data",
-              (length == 0) || (memcmp(data, &label,
-                                       CTS_MIN(length, sizeof(label))) == 0),
+              (length == 0) || (memcmp(data, &message,
+                                       CTS_MIN(length, sizeof(message))) == 0),
               "the tracer saw other bytes than were sent");
     if (room > 0) {
         text[0] = '\0';
@@ -276,12 +277,13 @@ static void trace(void *arg, uct_am_trace_type_t type, uint8_t id,
 
 static void tracer(cts_t *t)
 {
-    static desk_t desk;
+    static handler_state_t state;
     uct_iface_h iface = cts_entity(t)->iface;
 
-    set_handler(t, TRACED_ID, &desk);
-    for (unsigned tag = TRACED_TAG; tag <= TRACED_TAG + 1; ++tag) {
-        bool traced = tag == TRACED_TAG;
+    set_handler(t, TRACED_ID, &state);
+    for (unsigned number = TRACED_NUMBER; number <= TRACED_NUMBER + 1;
+         ++number) {
+        bool traced = number == TRACED_NUMBER;
 
         tracing = true;
         cts_check_ok("AM-22",
@@ -290,9 +292,9 @@ static void tracer(cts_t *t)
         tracing = traced;
         cts_barrier(t);
         CTS_FOR_OPS (t, op, CTS_EACH_AM_FORM) {
-            send_label(t, op, TRACED_ID, tag);
+            send_message(t, op, TRACED_ID, number);
         }
-        await_tag(t, &desk, tag);
+        await_number(t, &state, number);
     }
 }
 

@@ -21,7 +21,7 @@ static cts_transfer_params_t message_at(cts_t *t, unsigned round, size_t index)
                                    .seed   = cts_random(&random)};
 }
 
-/* Sends without progress, and notes which messages were accepted. The others
+/* Sends without progress, and records which messages were accepted. The others
  * are not sent again, so the target finds any that was delivered all the same.
  */
 static void fill_queue(cts_t *t, unsigned round, bool *accepted)

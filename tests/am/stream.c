@@ -24,7 +24,7 @@ typedef struct stamp {
 typedef struct stream {
     size_t count; /* From each sender */
     bool duplicates;
-    bool polls_are_dear;
+    bool progress_is_slow;
     _Atomic size_t arrived;
     struct {
         bool *seen;
@@ -80,9 +80,9 @@ static stream_t *expect_stream(cts_t *t, size_t count)
     static bool seen[SENDERS][CTS_LONG_COUNT_MAX];
     static stream_t stream;
 
-    stream.count          = count;
-    stream.polls_are_dear = cts_long_count(t) < CTS_LONG_COUNT_MAX;
-    stream.duplicates     = cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP);
+    stream.count            = count;
+    stream.progress_is_slow = cts_long_count(t) < CTS_LONG_COUNT_MAX;
+    stream.duplicates       = cts_has(cts_entity(t), UCT_IFACE_FLAG_AM_DUP);
     for (unsigned sender = 0; sender < SENDERS; ++sender) {
         stream.from[sender].seen = seen[sender];
     }
@@ -129,7 +129,7 @@ static void await_stream(stream_t *stream, size_t total)
         cts_context("%zu of %zu messages arrived", arrived, total);
         cts_await("AM-13", "await-messages", "the rest",
                   stream->arrived > arrived);
-        if (stream->polls_are_dear) {
+        if (stream->progress_is_slow) {
             usleep(GATHER_MICROSECONDS);
         }
     }

@@ -13,11 +13,11 @@
 #define FILL_MAX 100000
 
 /* The idle endpoint's message; the others count up from 0. */
-#define LATECOMER UINT64_MAX
+#define IDLE_SERIAL UINT64_MAX
 
 static struct {
     uint64_t next;
-    bool has_latecomer;
+    bool has_idle_message;
 } arrivals;
 
 static ucs_status_t receive(void *arg, void *data, size_t length,
@@ -28,8 +28,8 @@ static ucs_status_t receive(void *arg, void *data, size_t length,
     memcpy(&serial, data, sizeof(serial));
     if (serial == arrivals.next) {
         ++arrivals.next;
-    } else if (serial == LATECOMER) {
-        arrivals.has_latecomer = true;
+    } else if (serial == IDLE_SERIAL) {
+        arrivals.has_idle_message = true;
     } else {
         cts_fail("AM-13", "message-order",
                  "message %ju arrived in place of %ju", (uintmax_t)serial,
@@ -86,9 +86,9 @@ static void wrap(cts_t *t)
     cts_context("an idle endpoint sent into a full queue after 2^31 messages");
     cts_context_fact("step", "idle-endpoint");
     cts_await("AM-15", "await-accepted", "a refused message to be accepted",
-              is_sent(idle, LATECOMER));
+              is_sent(idle, IDLE_SERIAL));
     cts_await("AM-13", "await-messages", "all messages",
-              (arrivals.next == sent) && arrivals.has_latecomer);
+              (arrivals.next == sent) && arrivals.has_idle_message);
 }
 
 static const char *may_duplicate(const cts_instance_t *instance)

@@ -1,4 +1,7 @@
-/* Two parties apply atomics to one word at the same time. */
+/*
+ * Two sides apply atomics to one word at the same time. A side is an initiator,
+ * or a thread of the target that uses the CPU's atomics.
+ */
 #include "width.h"
 
 #include <pthread.h>
@@ -6,178 +9,180 @@
 #include <uct-cts/ranks.h>
 #include <uct-cts/region.h>
 
-typedef struct party {
+typedef struct side {
     cts_t *t;
-    unsigned index; /* 0 leads, and says when it is over */
+    unsigned index; /* Side 0 decides when the race is over */
     cts_op_t op;
-    cts_op_t probe; /* The fetch-add of that width */
+    cts_op_t fetch_add; /* Of the same width as `op` */
     cts_region_t *region;
     cts_buffer_t *result; /* NULL: it uses the CPU's atomics */
     uint64_t random;
-    uint64_t last; /* What it last left in the word */
-    uint64_t ledger;
+    uint64_t last;     /* What it last left in the word */
+    uint64_t checksum; /* See fetch_and_sum() */
     cts_race_t race;
     _Atomic bool stop;
-} party_t;
+} side_t;
 
-static uint64_t apply_by_cpu(party_t *party, cts_op_t op, uint64_t value)
+static uint64_t apply_by_cpu(side_t *side, cts_op_t op, uint64_t value)
 {
-    void *word      = cts_region_at(party->region, 0);
+    void *word      = cts_region_at(side->region, 0);
     uint32_t narrow = 0;
     uint64_t wide   = 0;
 
     if (cts_op_info(op)->width == sizeof(narrow)) {
         while (!__atomic_compare_exchange_n(
                 (uint32_t *)word, &narrow,
-                cts_atomic_apply(op, narrow, value, party->last), false,
+                cts_atomic_apply(op, narrow, value, side->last), false,
                 __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
         }
         return narrow;
     }
     while (!__atomic_compare_exchange_n(
             (uint64_t *)word, &wide,
-            cts_atomic_apply(op, wide, value, party->last), false,
+            cts_atomic_apply(op, wide, value, side->last), false,
             __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
     }
     return wide;
 }
 
 /* Gives the former value, if the operation fetches. */
-static uint64_t apply(party_t *party, cts_op_t op, uint64_t value)
+static uint64_t apply(side_t *side, cts_op_t op, uint64_t value)
 {
     size_t width          = cts_op_info(op)->width;
-    uct_completion_t comp = {.count = 2, .status = UCS_OK};
+    uct_completion_t comp = cts_counter(1);
     cts_call_t call       = {.op      = op,
-                             .region  = party->region,
+                             .region  = side->region,
                              .value   = value,
-                             .compare = party->last,
+                             .compare = side->last,
                              .comp    = &comp};
 
-    if (party->result == NULL) {
-        return apply_by_cpu(party, op, value);
+    if (side->result == NULL) {
+        return apply_by_cpu(side, op, value);
     }
-    call.ep    = cts_ep(party->t);
-    call.local = cts_iov(party->result, 0, width);
+    call.ep    = cts_ep(side->t);
+    call.local = cts_iov(side->result, 0, width);
     if (cts_call_post(&call) == UCS_INPROGRESS) {
         cts_await("COMP-01", "await-completion", "the completion of a fetch",
-                  comp.count == 1);
+                  comp.count == 0);
     }
     if (cts_op_info(op)->form == CTS_FORM_POST) {
         cts_check_ok("FENCE-01", uct_ep_fence(call.ep, 0));
     }
-    return cts_region_load(&(cts_region_t){.buffer = party->result}, 0, width);
+    return cts_region_load(&(cts_region_t){.buffer = side->result}, 0, width);
 }
 
-/* If each value that was left in the word was fetched once, the ledgers of all
- * parties add up to the difference between the first value and the last. */
-static void fetch_and_book(party_t *party, cts_op_t op)
+/* Adds the hash of the value that it leaves to the checksum, and subtracts the
+ * hash of the one that it fetched. If each value was fetched exactly once, all
+ * terms of the two sides cancel but those of the first value and the last. */
+static void fetch_and_sum(side_t *side, cts_op_t op)
 {
-    uint64_t value  = cts_random(&party->random);
-    uint64_t former = apply(party, op, value);
+    uint64_t value  = cts_random(&side->random);
+    uint64_t former = apply(side, op, value);
 
-    party->race.clashes += former != party->last;
-    party->last = cts_atomic_apply(op, former, value, party->last);
-    party->ledger += cts_mix(party->last, 0) - cts_mix(former, 0);
+    side->race.clashes += former != side->last;
+    side->last = cts_atomic_apply(op, former, value, side->last);
+    side->checksum += cts_mix(side->last, 0) - cts_mix(former, 0);
 }
 
-/* Without a fetch there is no ledger. So each party changes only its half of
- * the word, and looks whether the other has undone that. */
-static void post_and_look(party_t *party)
+/* Without a fetch there is no checksum. So each side changes only its half of
+ * the word, and checks whether the other has undone that. */
+static void post_and_verify(side_t *side)
 {
-    const cts_op_info_t *info = cts_op_info(party->op);
+    const cts_op_info_t *info = cts_op_info(side->op);
     uint64_t mine             = (CTS_BIT(4 * info->width) - 1)
-                    << (4 * info->width * party->index);
-    uint64_t value = cts_random(&party->random) & mine;
-    uint64_t next  = cts_random(&party->random) & mine, left, found;
+                    << (4 * info->width * side->index);
+    uint64_t value = cts_random(&side->random) & mine;
+    uint64_t next  = cts_random(&side->random) & mine, left, found;
 
     if (info->opcode == UCT_ATOMIC_OP_ADD) {
-        value -= party->last & mine;
+        value -= side->last & mine;
     } else if (info->opcode == UCT_ATOMIC_OP_AND) {
         value |= ~mine;
     }
-    apply(party, party->op, value);
-    left  = cts_atomic_apply(party->op, party->last, value, 0) & mine;
-    found = apply(party, party->probe, next - left);
+    apply(side, side->op, value);
+    left  = cts_atomic_apply(side->op, side->last, value, 0) & mine;
+    found = apply(side, side->fetch_add, next - left);
     cts_check(NULL, "update-lost", (found & mine) == left,
               "an update was lost: the word holds 0x%jx, and its half 0x%jx "
               "should hold 0x%jx",
               (uintmax_t)found, (uintmax_t)mine, (uintmax_t)left);
-    party->race.clashes += ((found ^ party->last) & ~mine) != 0;
-    party->last = (found & ~mine) | next;
+    side->race.clashes += ((found ^ side->last) & ~mine) != 0;
+    side->last = (found & ~mine) | next;
 }
 
-static void step(party_t *party)
+static void step(side_t *side)
 {
-    const cts_op_info_t *info = cts_op_info(party->op);
+    const cts_op_info_t *info = cts_op_info(side->op);
 
     if (info->form == CTS_FORM_POST) {
-        post_and_look(party);
+        post_and_verify(side);
         return;
     }
-    fetch_and_book(party, party->op);
+    fetch_and_sum(side, side->op);
     if ((info->opcode == UCT_ATOMIC_OP_AND) ||
         (info->opcode == UCT_ATOMIC_OP_OR)) {
         /* Or the word would soon stay the same. */
-        fetch_and_book(party, party->probe);
+        fetch_and_sum(side, side->fetch_add);
     }
 }
 
-static party_t join(cts_t *t, unsigned index, cts_op_t op, cts_region_t *region)
+static side_t side_of(cts_t *t, unsigned index, cts_op_t op,
+                      cts_region_t *region)
 {
     cts_context("%s", cts_op_info(op)->name);
-    return (party_t){.t      = t,
-                     .index  = index,
-                     .op     = op,
-                     .region = region,
-                     .probe  = probe_of(cts_instance(t)),
-                     .random = cts_mix(cts_seed(t), (2 * op) + index)};
+    return (side_t){.t         = t,
+                    .index     = index,
+                    .op        = op,
+                    .region    = region,
+                    .fetch_add = fetch_add_of(cts_instance(t)),
+                    .random    = cts_mix(cts_seed(t), (2 * op) + index)};
 }
 
-/* An initiator's part. It ends by telling the target its ledger. */
-static void contend(party_t *party, bool has_follower)
+/* An initiator's part. It ends by sending its checksum to the target. */
+static void contend(side_t *side, bool has_second_initiator)
 {
-    cts_t *t = party->t;
+    cts_t *t = side->t;
 
-    party->result = cts_guarded_alloc(cts_entity(t), sizeof(uint64_t));
-    if (party->index == 0) {
-        while (!cts_race_is_over(&party->race)) {
-            step(party);
+    side->result = cts_guarded_alloc(cts_entity(t), sizeof(uint64_t));
+    if (side->index == 0) {
+        while (!cts_race_is_over(&side->race)) {
+            step(side);
         }
-        if (has_follower) {
+        if (has_second_initiator) {
             cts_oob_send(t, 1, NULL, 0);
         }
     } else {
-        while ((++party->race.steps % 256 != 0) ||
+        while ((++side->race.steps % 256 != 0) ||
                !cts_oob_try_recv(t, 0, NULL, 0)) {
-            step(party);
+            step(side);
         }
     }
     cts_transfer_flush(t);
-    cts_buffer_free(party->result);
-    cts_oob_send(t, cts_peer(t), &party->ledger, sizeof(party->ledger));
+    cts_buffer_free(side->result);
+    cts_oob_send(t, cts_peer(t), &side->checksum, sizeof(side->checksum));
 }
 
-static uint64_t hear_ledger(cts_t *t, unsigned rank)
+static uint64_t recv_checksum(cts_t *t, unsigned rank)
 {
-    uint64_t ledger;
+    uint64_t checksum;
 
-    cts_oob_recv(t, rank, &ledger, sizeof(ledger));
-    return ledger;
+    cts_oob_recv(t, rank, &checksum, sizeof(checksum));
+    return checksum;
 }
 
-/* The target checks the ledgers, and clears the word for the next race. */
-static void settle(const party_t *party, uint64_t ledgers)
+/* The target checks the checksums, and clears the word for the next race. */
+static void check_chain(const side_t *side, uint64_t checksums)
 {
-    const cts_op_info_t *info = cts_op_info(party->op);
-    uint64_t word             = cts_region_load(party->region, 0, info->width);
+    const cts_op_info_t *info = cts_op_info(side->op);
+    uint64_t word             = cts_region_load(side->region, 0, info->width);
 
     cts_check(NULL, "chain-broken",
               (info->form == CTS_FORM_POST) ||
-                      (ledgers == cts_mix(word, 0) - cts_mix(0, 0)),
+                      (checksums == cts_mix(word, 0) - cts_mix(0, 0)),
               "an update was lost or a value fetched twice: what was fetched "
               "and left forms no chain from 0 to 0x%jx",
               (uintmax_t)word);
-    cts_region_store(party->region, 0, info->width, 0);
+    cts_region_store(side->region, 0, info->width, 0);
 }
 
 static cts_region_t *open_word(cts_t *t, size_t width)
@@ -195,17 +200,17 @@ static cts_region_t *open_word(cts_t *t, size_t width)
 
 static void contention(cts_t *t)
 {
-    size_t width         = cts_op_info(probe_of(cts_instance(t)))->width;
+    size_t width         = cts_op_info(fetch_add_of(cts_instance(t)))->width;
     cts_region_t *region = open_word(t, width);
 
     CTS_FOR_OPS (t, op, atomics_of(width)) {
-        party_t party = join(t, cts_rank(t), op, region);
+        side_t side = side_of(t, cts_rank(t), op, region);
 
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
-            contend(&party, true);
+            contend(&side, true);
         } else {
-            settle(&party, hear_ledger(t, 0) + hear_ledger(t, 1));
+            check_chain(&side, recv_checksum(t, 0) + recv_checksum(t, 1));
         }
     }
 }
@@ -219,27 +224,27 @@ CTS_CASE(contention,
 
 static void *contend_by_cpu(void *arg)
 {
-    party_t *party = arg;
+    side_t *side = arg;
 
-    cts_race_enter(party->index);
+    cts_race_enter(side->index);
     cts_set_rule("AMO-07");
-    cts_context("%s", cts_op_info(party->op)->name);
-    while (!party->stop) {
-        step(party);
+    cts_context("%s", cts_op_info(side->op)->name);
+    while (!side->stop) {
+        step(side);
     }
     return NULL;
 }
 
 static void against_cpu(cts_t *t)
 {
-    size_t width         = cts_op_info(probe_of(cts_instance(t)))->width;
+    size_t width         = cts_op_info(fetch_add_of(cts_instance(t)))->width;
     cts_region_t *region = open_word(t, width);
 
     CTS_FOR_OPS (t, op, atomics_of(width)) {
-        party_t initiator = join(t, 0, op, region),
-                owner     = join(t, 1, op, region);
-        pthread_t thread  = {0};
-        uint64_t ledger;
+        side_t initiator = side_of(t, 0, op, region),
+               owner     = side_of(t, 1, op, region);
+        pthread_t thread = {0};
+        uint64_t checksum;
 
         if (cts_is(t, CTS_TARGET) &&
             (pthread_create(&thread, NULL, contend_by_cpu, &owner) != 0)) {
@@ -250,10 +255,10 @@ static void against_cpu(cts_t *t)
             contend(&initiator, false);
         }
         if (cts_is(t, CTS_TARGET)) {
-            ledger     = hear_ledger(t, 0);
+            checksum   = recv_checksum(t, 0);
             owner.stop = true;
             pthread_join(thread, NULL);
-            settle(&owner, ledger + owner.ledger);
+            check_chain(&owner, checksum + owner.checksum);
         }
     }
 }

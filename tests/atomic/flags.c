@@ -25,7 +25,7 @@ static void flags(cts_t *t)
                ((posted | fetching) == 0) ||
                        (attr->cap.flags & (UCT_IFACE_FLAG_ATOMIC_CPU |
                                            UCT_IFACE_FLAG_ATOMIC_DEVICE)),
-               "it offers atomics with neither ATOMIC_CPU nor ATOMIC_DEVICE");
+               "it has atomics with neither ATOMIC_CPU nor ATOMIC_DEVICE");
 }
 
 CTS_CASE(flags,

@@ -8,7 +8,7 @@ static void result_at_edge(cts_t *t)
     CTS_FOR_OPS (t, op, cts_is(t, CTS_INITIATOR) ? CTS_EACH_FETCH_ATOMIC : 0) {
         for (int at_end = 0; at_end < 2; ++at_end) {
             size_t width          = cts_op_info(op)->width;
-            uct_completion_t comp = {.count = 2, .status = UCS_OK};
+            uct_completion_t comp = cts_counter(1);
             cts_buffer_t *result  = cts_buffer_create(
                      cts_entity(t),
                      &(cts_buffer_params_t){width,
@@ -20,7 +20,7 @@ static void result_at_edge(cts_t *t)
                         op, cts_ep(t), cts_iov(result, 0, width),
                         .region = region, .comp = &comp}) == UCS_INPROGRESS) {
                 cts_await("COMP-01", "await-completion",
-                          "the completion of a fetch", comp.count == 1);
+                          "the completion of a fetch", comp.count == 0);
             }
             cts_buffer_check(result, NULL);
         }

@@ -28,10 +28,10 @@ static void await_all(uct_completion_t *comp)
 }
 
 /* Applies the operation to each word, and checks what it fetches. */
-static void pass(cts_t *t, words_t *words, cts_op_t op)
+static void apply_to_each(cts_t *t, words_t *words, cts_op_t op)
 {
     const cts_op_info_t *info = cts_op_info(op);
-    uct_completion_t comp     = {.count = 1, .status = UCS_OK};
+    uct_completion_t comp     = cts_counter(1);
     cts_call_t call           = {
                       .op = op, .ep = cts_ep(t), .region = words->region, .comp = &comp};
     cts_region_t results = {.buffer = words->results};
@@ -65,11 +65,11 @@ static void pass(cts_t *t, words_t *words, cts_op_t op)
 
 static void stream(cts_t *t)
 {
-    cts_op_t probe = probe_of(cts_instance(t));
-    size_t width   = cts_op_info(probe)->width;
-    words_t words  = {.region  = cts_region_sized(t, CTS_TARGET, WORDS * width),
-                      .results = cts_guarded_alloc(cts_entity(t), WORDS * width),
-                      .random  = cts_seed(t)};
+    cts_op_t fetch_add = fetch_add_of(cts_instance(t));
+    size_t width       = cts_op_info(fetch_add)->width;
+    words_t words = {.region  = cts_region_sized(t, CTS_TARGET, WORDS * width),
+                     .results = cts_guarded_alloc(cts_entity(t), WORDS * width),
+                     .random  = cts_seed(t)};
 
     for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < WORDS); ++i) {
         cts_region_store(words.region, i * width, width, 0);
@@ -81,15 +81,15 @@ static void stream(cts_t *t)
         cts_set_rule(info->rule);
         cts_context("a stream of %s", info->name);
         for (size_t done = 0; done < CTS_BIT(16) + 4096; done += WORDS) {
-            pass(t, &words, op);
+            apply_to_each(t, &words, op);
 
             /* Several of these in a row would hide what one has done. */
             if ((info->opcode == UCT_ATOMIC_OP_AND) ||
                 (info->opcode == UCT_ATOMIC_OP_OR)) {
-                pass(t, &words, probe);
+                apply_to_each(t, &words, fetch_add);
             }
         }
-        pass(t, &words, probe);
+        apply_to_each(t, &words, fetch_add);
     }
     cts_buffer_check(words.results, "AMO-05");
     cts_barrier(t);
@@ -110,7 +110,7 @@ static void count_up(cts_t *t, cts_region_t *region, uint64_t first,
 {
     uint64_t *fetched =
             cts_guarded_alloc(cts_entity(t), sizeof(uint64_t))->data;
-    uct_completion_t comp = {.count = 1, .status = UCS_OK};
+    uct_completion_t comp = cts_counter(1);
     uct_ep_h ep           = cts_ep(t);
 
     for (uint64_t next = first; next < end;) {

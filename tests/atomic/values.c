@@ -67,7 +67,7 @@ typedef enum symptom {
 
 /* A completed fetch has had its effect, so there is nothing to wait for. Each
  * symptom is reported once and the case goes on, so that none hides another. */
-static void judge_word(cts_t *t, const cts_transfer_params_t *atomic,
+static void check_word(cts_t *t, const cts_transfer_params_t *atomic,
                        bool *reported)
 {
     static const char *const names[] = {"was left unchanged", "was cleared",
@@ -123,7 +123,7 @@ static void values(cts_t *t)
     for (size_t i = SAMPLES; cts_is(t, CTS_TARGET) && (i-- > 0);) {
         atomic = sample(t, region, i);
         if (cts_op_info(cts_op(t))->form == CTS_FORM_FETCH) {
-            judge_word(t, &atomic, reported);
+            check_word(t, &atomic, reported);
         }
         cts_target_await(t, &atomic);
     }

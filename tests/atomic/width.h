@@ -1,6 +1,6 @@
 /*
  * For cases that go through all atomics of the width that their parameter
- * names. They read the word with the fetch-add of that width, their probe.
+ * names. They read the word with the fetch-add of that width.
  */
 #ifndef CTS_TESTS_ATOMIC_WIDTH_H
 #define CTS_TESTS_ATOMIC_WIDTH_H
@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-static inline cts_op_t probe_of(const cts_instance_t *instance)
+static inline cts_op_t fetch_add_of(const cts_instance_t *instance)
 {
     return (strcmp(instance->param, "32") == 0) ? CTS_FETCH_ADD32 :
                                                   CTS_FETCH_ADD64;
@@ -17,7 +17,7 @@ static inline cts_op_t probe_of(const cts_instance_t *instance)
 
 static inline const char *lacks_probe(const cts_instance_t *instance)
 {
-    if (!cts_op_supported(&instance->resource->attr, probe_of(instance))) {
+    if (!cts_op_supported(&instance->resource->attr, fetch_add_of(instance))) {
         return "lacks a fetch-add of this width";
     }
     return (instance->local == &cts_host_memory) ?

@@ -1,6 +1,6 @@
 /*
- * Two operations on one place, with a fence between them, have the results that
- * they would have one after the other.
+ * Two operations on the same bytes, with a fence between them, have the results
+ * that they would have one after the other.
  */
 #include <uct-cts/region.h>
 
@@ -10,18 +10,18 @@
 #define WRITES (CTS_EACH_PUT_FORM | CTS_EACH_POST_ATOMIC)
 #define READS  (CTS_EACH_GET_FORM | CTS_EACH_FETCH_ATOMIC)
 
-/* An iface fence must hold for each endpoint, so each gets a place. */
+/* An iface fence must hold for each endpoint, so each gets a slot. */
 #define ENDPOINTS 3
-#define PLACE     (10 * CTS_KIB)
-#define TRIALS    48
+#define SLOT      (10 * CTS_KIB)
+#define ROUNDS    48
 
-typedef struct bench {
+typedef struct fixture {
     cts_t *t;
     uct_ep_h eps[ENDPOINTS];
     cts_region_t *region;
-    uint8_t model[ENDPOINTS * PLACE];
+    uint8_t model[ENDPOINTS * SLOT]; /* What the region should hold */
     uint64_t random;
-} bench_t;
+} fixture_t;
 
 /* One operation, and the bytes that it should read. */
 typedef struct step {
@@ -31,21 +31,21 @@ typedef struct step {
 } step_t;
 
 /* Both ranks draw the step and apply it to their model. */
-static step_t plan_step(bench_t *bench, cts_op_t op, unsigned place)
+static step_t plan_step(fixture_t *fixture, cts_op_t op, unsigned slot)
 {
     const cts_op_info_t *info = cts_op_info(op);
-    size_t longest = (cts_random(&bench->random) % 8 == 0) ? PLACE : 64;
-    size_t length =
-            cts_fit(bench->t, op, cts_random_in(&bench->random, 8, longest));
+    size_t longest     = (cts_random(&fixture->random) % 8 == 0) ? SLOT : 64;
+    size_t length      = cts_fit(fixture->t, op,
+                                 cts_random_in(&fixture->random, 8, longest));
     step_t step        = {.call  = {.op     = op,
-                                    .ep     = bench->eps[place],
-                                    .region = bench->region,
-                                    .offset = place * PLACE,
-                                    .value  = cts_random(&bench->random)},
-                          .local = cts_local_buffer(bench->t, op, length)};
+                                    .ep     = fixture->eps[slot],
+                                    .region = fixture->region,
+                                    .offset = slot * SLOT,
+                                    .value  = cts_random(&fixture->random)},
+                          .local = cts_local_buffer(fixture->t, op, length)};
     cts_region_t model = {.buffer = &(cts_buffer_t){
-                                  bench->model, .memory = &cts_host_memory}};
-    uint8_t *bytes     = bench->model + step.call.offset;
+                                  fixture->model, .memory = &cts_host_memory}};
+    uint8_t *bytes     = fixture->model + step.call.offset;
 
     step.call.local = cts_iov(step.local, 0, length);
     if (CTS_BIT(op) & READS) {
@@ -63,17 +63,17 @@ static step_t plan_step(bench_t *bench, cts_op_t op, unsigned place)
     return step;
 }
 
-static void post_pairs(cts_t *t, step_t (*steps)[2])
+static void post_with_fence(cts_t *t, step_t (*steps)[2])
 {
-    uct_completion_t comp = {.count = 1, .status = UCS_OK};
+    uct_completion_t comp = cts_counter(1);
     bool by_iface         = cts_param_is(t, "iface");
 
     for (unsigned turn = 0; turn < 2; ++turn) {
-        for (unsigned place = 0; place < ENDPOINTS; ++place) {
-            cts_call_t call = steps[place][turn].call;
+        for (unsigned slot = 0; slot < ENDPOINTS; ++slot) {
+            cts_call_t call = steps[slot][turn].call;
 
             call.comp = &comp;
-            if ((turn == 1) && (!by_iface || (place == 0))) {
+            if ((turn == 1) && (!by_iface || (slot == 0))) {
                 cts_check_ok("FENCE-01",
                              by_iface ? uct_iface_fence(call.ep->iface, 0) :
                                         uct_ep_fence(call.ep, 0));
@@ -90,15 +90,15 @@ static void post_pairs(cts_t *t, step_t (*steps)[2])
 
 static bool holds(const cts_buffer_t *buffer, const void *bytes)
 {
-    static uint8_t found[ENDPOINTS * PLACE];
+    static uint8_t found[ENDPOINTS * SLOT];
 
     buffer->memory->copy(found, buffer->data, buffer->length);
     return memcmp(found, bytes, buffer->length) == 0;
 }
 
-static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
+static void check_order(fixture_t *fixture, cts_op_t first, cts_op_t second)
 {
-    cts_t *t = bench->t;
+    cts_t *t = fixture->t;
     step_t steps[ENDPOINTS][2];
 
     cts_context("%s, fence, %s", cts_op_info(first)->name,
@@ -106,10 +106,10 @@ static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
     cts_context_fact("first", "%s", cts_op_info(first)->name);
     for (unsigned i = 0; i < 2 * ENDPOINTS; ++i) {
         steps[i / 2][i % 2] =
-                plan_step(bench, (i % 2 == 0) ? first : second, i / 2);
+                plan_step(fixture, (i % 2 == 0) ? first : second, i / 2);
     }
     if (cts_is(t, CTS_INITIATOR)) {
-        post_pairs(t, steps);
+        post_with_fence(t, steps);
     }
     for (unsigned i = 0; i < 2 * ENDPOINTS; ++i) {
         step_t *step = &steps[i / 2][i % 2];
@@ -129,42 +129,43 @@ static void try_pair(bench_t *bench, cts_op_t first, cts_op_t second)
     if (cts_is(t, CTS_TARGET)) {
         cts_await(NULL, "await-fenced-data",
                   "the bytes of the two in their order",
-                  holds(bench->region->buffer, bench->model));
+                  holds(fixture->region->buffer, fixture->model));
     }
     cts_barrier(t);
 }
 
-/* Each pair at least once, and few pairs several times. */
-static void try_pairs(cts_t *t, uint64_t firsts, uint64_t seconds)
+/* Tries each combination of two operations, and repeats them if they are few.
+ */
+static void check_all_orders(cts_t *t, uint64_t firsts, uint64_t seconds)
 {
-    static bench_t bench;
+    static fixture_t fixture;
 
     if ((cts_usable_ops(t, firsts) == 0) || (cts_usable_ops(t, seconds) == 0)) {
         cts_skip("no-op-pair", "lacks one of the two kinds of operation");
     }
-    bench = (bench_t){
-            t, .region = cts_region_sized(t, CTS_TARGET, sizeof(bench.model)),
+    fixture = (fixture_t){
+            t, .region = cts_region_sized(t, CTS_TARGET, sizeof(fixture.model)),
             .random = cts_seed(t)};
-    for (unsigned place = 0; place < ENDPOINTS; ++place) {
-        bench.eps[place] = (place == 0) ?
-                                   cts_ep(t) :
-                                   cts_connect(t, cts_entity(t), cts_peer(t));
+    for (unsigned slot = 0; slot < ENDPOINTS; ++slot) {
+        fixture.eps[slot] = (slot == 0) ?
+                                    cts_ep(t) :
+                                    cts_connect(t, cts_entity(t), cts_peer(t));
     }
-    cts_pattern_fill(bench.model, sizeof(bench.model), cts_seed(t), 0);
+    cts_pattern_fill(fixture.model, sizeof(fixture.model), cts_seed(t), 0);
     if (cts_is(t, CTS_TARGET)) {
-        cts_memory_fill(bench.region->buffer->memory,
-                        cts_region_at(bench.region, 0), sizeof(bench.model),
+        cts_memory_fill(fixture.region->buffer->memory,
+                        cts_region_at(fixture.region, 0), sizeof(fixture.model),
                         cts_seed(t), 0);
     }
     if (cts_param_is(t, "iface")) {
         cts_set_rule("FENCE-04");
     }
     cts_barrier(t);
-    for (unsigned trials = 0; trials < TRIALS;) {
+    for (unsigned rounds = 0; rounds < ROUNDS;) {
         CTS_FOR_OPS (t, first, firsts) {
             CTS_FOR_OPS (t, second, seconds) {
-                try_pair(&bench, first, second);
-                ++trials;
+                check_order(&fixture, first, second);
+                ++rounds;
             }
         }
     }
@@ -172,7 +173,7 @@ static void try_pairs(cts_t *t, uint64_t firsts, uint64_t seconds)
 
 static void write_after_write(cts_t *t)
 {
-    try_pairs(t, WRITES, WRITES);
+    check_all_orders(t, WRITES, WRITES);
 }
 
 CTS_CASE(write_after_write,
@@ -184,7 +185,7 @@ CTS_CASE(write_after_write,
 
 static void read_after_write(cts_t *t)
 {
-    try_pairs(t, WRITES | CTS_EACH_FETCH_ATOMIC, READS);
+    check_all_orders(t, WRITES | CTS_EACH_FETCH_ATOMIC, READS);
 }
 
 CTS_CASE(read_after_write,
@@ -195,7 +196,7 @@ CTS_CASE(read_after_write,
 
 static void write_after_read(cts_t *t)
 {
-    try_pairs(t, READS, WRITES);
+    check_all_orders(t, READS, WRITES);
 }
 
 CTS_CASE(write_after_read,

@@ -10,72 +10,72 @@
 
 #define FLAG_OFFSET (DATA_MAX + (2 * CTS_GUARD_SIZE))
 
-typedef struct watch {
+typedef struct round {
     cts_t *t;
     cts_transfer_params_t data;
     cts_transfer_params_t signal;
     _Atomic bool has_message;
-} watch_t;
+} round_t;
 
-static void check_data(const watch_t *watch)
+static void check_data_from(const cts_transfer_params_t *data, size_t start)
 {
-    const cts_transfer_params_t *data = &watch->data;
+    size_t length = data->length - start;
 
-    /* The last bytes first, since they are the last to land. */
-    for (size_t start = data->length - 1;; start = 0) {
-        cts_check(NULL, "signal-early",
-                  cts_memory_scan(data->region->buffer->memory,
-                                  cts_region_at(data->region, start),
-                                  data->length - start, data->seed,
-                                  start) == data->length - start,
-                  "the signal arrived before the %zu bytes of the put",
-                  data->length);
-        if (start == 0) {
-            break;
-        }
-    }
+    cts_check(NULL, "signal-early",
+              cts_memory_scan(data->region->buffer->memory,
+                              cts_region_at(data->region, start), length,
+                              data->seed, start) == length,
+              "the signal arrived before the %zu bytes of the put",
+              data->length);
+}
+
+/* Looks at the last byte first, since it is the last to land. */
+static void check_data(const round_t *state)
+{
+    check_data_from(&state->data, state->data.length - 1);
+    check_data_from(&state->data, 0);
 }
 
 static ucs_status_t on_signal(void *arg, void *data, size_t length,
                               unsigned flags)
 {
-    watch_t *watch = arg;
+    round_t *state = arg;
 
     /* Any other is a duplicate from an earlier round. */
-    if (!watch->has_message &&
-        (cts_pattern_scan(data, length, watch->signal.seed, 0) == length)) {
-        check_data(watch);
-        watch->has_message = true;
+    if (!state->has_message &&
+        (cts_pattern_scan(data, length, state->signal.seed, 0) == length)) {
+        check_data(state);
+        state->has_message = true;
     }
     return UCS_OK;
 }
 
-static bool has_signal(watch_t *watch)
+static bool has_signal(round_t *state)
 {
-    if (watch->signal.region == NULL) {
-        return watch->has_message;
+    if (state->signal.region == NULL) {
+        return state->has_message;
     }
-    if (!cts_target_has(watch->t, &watch->signal)) {
+    if (!cts_target_has(state->t, &state->signal)) {
         return false;
     }
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    check_data(watch);
+    check_data(state);
     return true;
 }
 
-static void play_round(watch_t *watch, bool lockstep)
+static void run_round(round_t *state, bool lockstep)
 {
-    cts_t *t = watch->t;
+    cts_t *t = state->t;
 
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_transfer_start(t, &watch->data);
+        cts_transfer_start(t, &state->data);
         if (cts_param_is(t, "ep")) {
             cts_check_ok("FENCE-01", uct_ep_fence(cts_ep(t), 0));
         } else if (cts_param_is(t, "iface")) {
             cts_check_ok("FENCE-01", uct_iface_fence(cts_entity(t)->iface, 0));
         }
-        cts_transfer_start(t, &watch->signal);
+        cts_transfer_start(t, &state->signal);
     }
     /* The initiator may need the target's progress to get this far. */
     if (lockstep && !cts_is(t, CTS_TARGET)) {
@@ -89,7 +89,7 @@ static void play_round(watch_t *watch, bool lockstep)
         cts_barrier_idle(t);
         if (cts_is(t, CTS_TARGET)) {
             cts_progress();
-            has_signal(watch);
+            has_signal(state);
         }
         cts_barrier_idle(t);
         if (cts_is(t, CTS_INITIATOR)) {
@@ -97,10 +97,10 @@ static void play_round(watch_t *watch, bool lockstep)
         }
     }
     if (cts_is(t, CTS_TARGET)) {
-        cts_await(NULL, "await-signal", "the signal", has_signal(watch));
-        cts_target_await(t, &watch->data);
-        if (watch->signal.region != NULL) {
-            cts_target_await(t, &watch->signal);
+        cts_await(NULL, "await-signal", "the signal", has_signal(state));
+        cts_target_await(t, &state->data);
+        if (state->signal.region != NULL) {
+            cts_target_await(t, &state->signal);
         }
     }
     cts_transfer_flush(t);
@@ -108,16 +108,16 @@ static void play_round(watch_t *watch, bool lockstep)
 
 static void signal_by(cts_t *t, uint64_t signals)
 {
-    static watch_t watch;
+    static round_t state;
     cts_region_t *region =
             cts_region_sized(t, CTS_TARGET, FLAG_OFFSET + CTS_KIB);
     uint64_t random = cts_seed(t);
 
-    watch = (watch_t){t, .has_message = true};
+    state = (round_t){t, .has_message = true};
     if (signals & CTS_EACH_AM_FORM) {
         cts_check_ok("AM-09",
                      uct_iface_set_am_handler(
-                             cts_entity(t)->iface, SIGNAL_ID, on_signal, &watch,
+                             cts_entity(t)->iface, SIGNAL_ID, on_signal, &state,
                              cts_handler_flags(cts_entity(t))));
     }
     if (cts_param_is(t, "iface")) {
@@ -130,20 +130,20 @@ static void signal_by(cts_t *t, uint64_t signals)
         cts_context("%s, then %s", cts_op_info(put)->name,
                     cts_op_info(signal)->name);
         cts_context_fact("first", "%s", cts_op_info(put)->name);
-        watch.data = (cts_transfer_params_t){
+        state.data = (cts_transfer_params_t){
                 .op     = put,
                 .region = region,
                 .seed   = cts_random(&random),
                 .length = cts_fit(t, put, DATA_MAX >> (6 * (round % 3)))};
-        watch.signal = (cts_transfer_params_t){
+        state.signal = (cts_transfer_params_t){
                 .op     = signal,
                 .id     = SIGNAL_ID,
                 .offset = FLAG_OFFSET,
                 .region = (signals & CTS_EACH_AM_FORM) ? NULL : region,
                 .length = cts_fit(t, signal, 8),
                 .seed   = cts_random(&random)};
-        watch.has_message = false;
-        play_round(&watch, round % 4 != 0);
+        state.has_message = false;
+        run_round(&state, round % 4 != 0);
     }
 }
 

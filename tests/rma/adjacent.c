@@ -7,12 +7,12 @@
 #define IOV_FORMS (CTS_BIT(CTS_AM_SHORT_IOV) | CTS_EACH_ZCOPY)
 
 #define ENTRIES_MAX 8
-#define PIECE_MAX   ((size_t)600)
+#define ENTRY_MAX   ((size_t)600)
 
 typedef struct layout {
     const char *name;
     bool descends;
-    unsigned gap_every; /* 0: no gaps */
+    unsigned skip_every; /* Leave a byte out after this many entries */
 } layout_t;
 
 static const layout_t layouts[] = {{"ascending"},
@@ -26,22 +26,22 @@ static void lay_out(const layout_t *layout, const cts_buffer_t *buffer,
     size_t offset = 0;
 
     for (size_t i = 0; i < count; ++i) {
-        size_t piece = (length + i) / count;
+        size_t entry_length = (length + i) / count;
 
-        if ((layout->gap_every != 0) && (i % layout->gap_every == 0)) {
+        if ((layout->skip_every != 0) && (i % layout->skip_every == 0)) {
             ++offset;
         }
         iov[layout->descends ? count - 1 - i : i] =
-                cts_iov(buffer, offset, piece);
-        offset += piece;
+                cts_iov(buffer, offset, entry_length);
+        offset += entry_length;
     }
 }
 
-static void move(cts_t *t, const cts_transfer_params_t *whole,
-                 const layout_t *layout, size_t count)
+static void post_entries(cts_t *t, const cts_transfer_params_t *whole,
+                         const layout_t *layout, size_t count)
 {
     cts_buffer_t *local = cts_local_buffer(t, whole->op, whole->length + count);
-    uct_completion_t comp = {.count = 2, .status = UCS_OK};
+    uct_completion_t comp = cts_counter(1);
     cts_buffer_t *array   = cts_buffer_create(
               cts_entity(t), &(cts_buffer_params_t){count * sizeof(uct_iov_t),
                                                     .alignment = CTS_AT_END});
@@ -57,7 +57,7 @@ static void move(cts_t *t, const cts_transfer_params_t *whole,
                                     .iov_count = count, .region = whole->region,
                                     .comp = &comp}) == UCS_INPROGRESS) {
         cts_await("COMP-01", "await-completion",
-                  "the completion of an operation", comp.count == 1);
+                  "the completion of an operation", comp.count == 0);
     }
     cts_transfer_flush(t);
     for (size_t i = 0, at = 0; i < count; at += iov[i++].length) {
@@ -80,7 +80,7 @@ static void try_layouts(cts_t *t, cts_op_t op, cts_region_t *region,
                 .region = region,
                 .length = cts_fit(t, op,
                                   (i % 2 == 0) ? 8 * count :
-                                                 (PIECE_MAX * count) - 1),
+                                                 (ENTRY_MAX * count) - 1),
                 .seed = cts_mix(cts_seed(t), (((op * 100) + count) * 100) + i)};
 
         cts_context("%s, %zu entries, %s", cts_op_info(op)->name, count,
@@ -90,7 +90,7 @@ static void try_layouts(cts_t *t, cts_op_t op, cts_region_t *region,
         }
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
-            move(t, &whole, &layouts[i / 2], count);
+            post_entries(t, &whole, &layouts[i / 2], count);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
@@ -102,7 +102,7 @@ static void try_layouts(cts_t *t, cts_op_t op, cts_region_t *region,
 static void adjacent_entries(cts_t *t)
 {
     cts_region_t *region =
-            cts_region_sized(t, CTS_TARGET, ENTRIES_MAX * PIECE_MAX);
+            cts_region_sized(t, CTS_TARGET, ENTRIES_MAX * ENTRY_MAX);
     bool has_tried = false;
 
     CTS_FOR_OPS (t, op, IOV_FORMS) {

@@ -69,66 +69,67 @@ CTS_CASE(bounded_pool,
          .config = CTS_SETTINGS({"TX_MAX_BUFS", "8", CTS_MISSING_SKIPS},
                                 {"TX_BUFS_GROW", "8", CTS_MISSING_IGNORED}));
 
-#define BURST    96
-#define PIECE    (64 * CTS_KIB)
-#define SPACING  (PIECE + CTS_KIB)
-#define REFUSALS 3
+#define BURST        96
+#define BURST_LENGTH (64 * CTS_KIB)
+#define SPACING      (BURST_LENGTH + CTS_KIB)
+#define REFUSALS     3
 
-static cts_transfer_params_t piece_at(cts_t *t, cts_region_t *region,
-                                      size_t index)
+static cts_transfer_params_t transfer_at(cts_t *t, cts_region_t *region,
+                                         size_t index)
 {
     uint64_t random = cts_mix(cts_seed(t), index);
     cts_op_t op     = cts_op_draw(t, FORMS, &random);
 
-    return (cts_transfer_params_t){.op     = op,
-                                   .region = region,
-                                   .offset = index * SPACING,
-                                   .length =
-                                           cts_fit(t, op, PIECE - (index % 64)),
-                                   .seed = cts_random(&random)};
+    return (cts_transfer_params_t){
+            .op     = op,
+            .region = region,
+            .offset = index * SPACING,
+            .length = cts_fit(t, op, BURST_LENGTH - (index % 64)),
+            .seed   = cts_random(&random)};
 }
 
-/* Refused pieces are not tried again. The last one comes after the stall. */
+/* Refused transfers are not tried again. The last one comes after the stall. */
 static void stalled(cts_t *t)
 {
     cts_region_t *region =
             cts_region_sized(t, CTS_TARGET, (BURST + 1) * SPACING);
     bool accepted[BURST + 1] = {[BURST] = true};
-    cts_transfer_params_t pieces[BURST + 1];
+    cts_transfer_params_t transfers[BURST + 1];
 
     for (size_t i = 0; i <= BURST; ++i) {
-        pieces[i] = piece_at(t, region, i);
+        transfers[i] = transfer_at(t, region, i);
         if (cts_is(t, CTS_TARGET)) {
-            cts_target_prepare(t, &pieces[i]);
+            cts_target_prepare(t, &transfers[i]);
         }
     }
     cts_barrier_idle(t);
     for (size_t i = 0, refusals = 0;
          cts_is(t, CTS_INITIATOR) && (i < BURST) && (refusals < REFUSALS);
          ++i) {
-        accepted[i] = cts_transfer_try_start(t, &pieces[i]);
+        accepted[i] = cts_transfer_try_start(t, &transfers[i]);
         refusals += !accepted[i];
     }
     cts_barrier_idle(t);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_transfer_start(t, &pieces[BURST]);
+        cts_transfer_start(t, &transfers[BURST]);
         cts_transfer_flush(t);
     }
     cts_bcast(t, CTS_INITIATOR, accepted, sizeof(accepted));
     for (size_t i = BURST + 1; cts_is(t, CTS_TARGET) && (i-- > 0);) {
         const cts_buffer_t *buffer = region->buffer;
 
-        if (accepted[i] || (CTS_BIT(pieces[i].op) & CTS_EACH_GET_FORM)) {
-            cts_target_await(t, &pieces[i]);
+        if (accepted[i] || (CTS_BIT(transfers[i].op) & CTS_EACH_GET_FORM)) {
+            cts_target_await(t, &transfers[i]);
             continue;
         }
-        cts_check("RMA-15", "refused-wrote",
-                  cts_memory_scan_byte(buffer->memory,
-                                       cts_region_at(region, pieces[i].offset),
-                                       pieces[i].length,
-                                       buffer->guard) == pieces[i].length,
-                  "a %s that was refused has written its destination",
-                  cts_op_info(pieces[i].op)->name);
+        cts_check(
+                "RMA-15", "refused-wrote",
+                cts_memory_scan_byte(buffer->memory,
+                                     cts_region_at(region, transfers[i].offset),
+                                     transfers[i].length,
+                                     buffer->guard) == transfers[i].length,
+                "a %s that was refused has written its destination",
+                cts_op_info(transfers[i].op)->name);
     }
 }
 

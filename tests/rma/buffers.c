@@ -5,20 +5,17 @@
 
 #define FORMS (CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM)
 
-static void play(cts_t *t, const cts_transfer_params_t *transfer)
+static cts_transfer_params_t transfer_of(cts_t *t, cts_op_t op,
+                                         cts_region_t *region, size_t length,
+                                         uint64_t seed)
 {
-    if (cts_is(t, CTS_TARGET)) {
-        cts_target_prepare(t, transfer);
-    }
-    cts_barrier(t);
-    if (cts_is(t, CTS_INITIATOR)) {
-        cts_transfer_run(t, transfer);
-        cts_transfer_flush(t);
-    }
-    cts_barrier(t);
-    if (cts_is(t, CTS_TARGET)) {
-        cts_target_await(t, transfer);
-    }
+    return (cts_transfer_params_t){.op      = op,
+                                   .region  = region,
+                                   .length  = cts_fit(t, op, length),
+                                   .seed    = seed,
+                                   .initial = seed,
+                                   .compare = seed,
+                                   .value   = cts_mix(seed, 1)};
 }
 
 static void repeated(cts_t *t)
@@ -30,17 +27,11 @@ static void repeated(cts_t *t)
 
         for (size_t length = 8; length <= (is_atomic ? 8 : region->length);
              length *= 16) {
-            uint64_t seed                  = cts_mix(cts_seed(t), length + op);
-            cts_transfer_params_t transfer = {.op      = op,
-                                              .region  = region,
-                                              .length  = cts_fit(t, op, length),
-                                              .seed    = seed,
-                                              .initial = seed,
-                                              .compare = seed,
-                                              .value   = cts_mix(seed, 1)};
+            cts_transfer_params_t transfer = transfer_of(
+                    t, op, region, length, cts_mix(cts_seed(t), length + op));
 
-            play(t, &transfer);
-            play(t, &transfer);
+            cts_series_run(t, &transfer, 1);
+            cts_series_run(t, &transfer, 1);
         }
     }
 }
@@ -65,13 +56,13 @@ static void whole_pages(cts_t *t)
     /* Beyond a few pages, the multiples of a sixteenth of the longest. */
     for (size_t length = page; length <= longest;
          length += (length < CTS_MIB / 16) ? page : CTS_MIB / 16) {
-        play(t,
-             &(cts_transfer_params_t){.region = region,
-                                      .offset = offset,
-                                      .length = cts_fit(t, cts_op(t), length),
-                                      .seed   = cts_mix(cts_seed(t), length),
-                                      .alignment = CTS_AT_START,
-                                      .iovcnt    = CTS_EXACTLY(1)});
+        cts_transfer_params_t pages = transfer_of(t, cts_op(t), region, length,
+                                                  cts_mix(cts_seed(t), length));
+
+        pages.offset    = offset;
+        pages.alignment = CTS_AT_START;
+        pages.iovcnt    = CTS_EXACTLY(1);
+        cts_series_run(t, &pages, 1);
     }
 }
 
@@ -89,63 +80,59 @@ CTS_CASE(whole_pages,
          .rules = "RMA-08 RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06",
          .each = FORMS, .flags = CTS_ANY_MODE, .unmet = is_under_a_page);
 
-typedef struct errand {
+/* An operation that the initiator starts when a message am_op for it. */
+typedef struct request {
     cts_t *t;
     const cts_transfer_params_t *transfer; /* NULL once it is accepted */
     bool asked;
-} errand_t;
+} request_t;
 
-static bool has_run(errand_t *errand)
+static bool is_started(request_t *request)
 {
-    if ((errand->transfer != NULL) &&
-        cts_transfer_try_start(errand->t, errand->transfer)) {
-        errand->transfer = NULL;
+    if ((request->transfer != NULL) &&
+        cts_transfer_try_start(request->t, request->transfer)) {
+        request->transfer = NULL;
     }
-    return errand->transfer == NULL;
+    return request->transfer == NULL;
 }
 
-static ucs_status_t on_errand(void *arg, void *data, size_t length,
-                              unsigned flags)
+static ucs_status_t on_request(void *arg, void *data, size_t length,
+                               unsigned flags)
 {
-    ((errand_t *)arg)->asked = true;
-    has_run(arg);
+    ((request_t *)arg)->asked = true;
+    is_started(arg);
     return UCS_OK;
 }
 
 static void from_handler(cts_t *t)
 {
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, CTS_KIB);
-    cts_op_t asks        = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
-    static errand_t errand;
+    cts_op_t am_op       = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
+    static request_t request;
 
     cts_check_ok("AM-09", uct_iface_set_am_handler(cts_entity(t)->iface, 1,
-                                                   on_errand, &errand, 0));
+                                                   on_request, &request, 0));
     CTS_FOR_OPS (t, op, CTS_EACH_OP & ~CTS_EACH_AM_FORM) {
-        uint64_t seed           = cts_mix(cts_seed(t), op);
-        cts_transfer_params_t p = {.op      = op,
-                                   .region  = region,
-                                   .length  = cts_fit(t, op, 200),
-                                   .seed    = seed,
-                                   .initial = seed,
-                                   .compare = seed,
-                                   .value   = cts_mix(seed, 1)};
+        cts_transfer_params_t p =
+                transfer_of(t, op, region, 200, cts_mix(cts_seed(t), op));
 
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
             cts_target_prepare(t, &p);
         }
         cts_barrier(t);
-        errand = (errand_t){t, cts_is(t, CTS_INITIATOR) ? &p : NULL};
+        request = (request_t){t, cts_is(t, CTS_INITIATOR) ? &p : NULL};
         cts_barrier_idle(t);
         if (cts_is(t, CTS_TARGET)) {
             cts_transfer_run(
-                    t, &(cts_transfer_params_t){
-                               .op = asks, .id = 1, .length = sizeof(seed)});
+                    t, &(cts_transfer_params_t){.op     = am_op,
+                                                .id     = 1,
+                                                .length = sizeof(uint64_t)});
         }
         if (cts_is(t, CTS_INITIATOR)) {
             cts_await(NULL, "await-message",
-                      "a message, and the operation that it asks for",
-                      errand.asked && has_run(&errand));
+                      "a message, and the operation that it am_op for",
+                      request.asked && is_started(&request));
             cts_transfer_flush(t);
         }
         cts_barrier(t);

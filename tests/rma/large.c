@@ -8,7 +8,7 @@
 #define LARGE ((32 * CTS_MIB) + 515)
 #define HUGE  (CTS_BIT(32) + 4099)
 
-static void move_once(cts_t *t, size_t length)
+static void transfer_once(cts_t *t, size_t length)
 {
     cts_series_t *series = cts_series_open(t);
 
@@ -24,7 +24,7 @@ static size_t limit_of(const cts_instance_t *instance)
 
 static void large(cts_t *t)
 {
-    move_once(t, LARGE);
+    transfer_once(t, LARGE);
 }
 
 static const char *stops_short_of_large(const cts_instance_t *instance)
@@ -61,7 +61,7 @@ static void huge(cts_t *t)
     size_t length = cts_fit(t, cts_op(t), HUGE);
 
     require_room(t, length);
-    move_once(t, length);
+    transfer_once(t, length);
 }
 
 static const char *stops_short_of_huge(const cts_instance_t *instance)

@@ -30,18 +30,13 @@ static void open_mesh(mesh_t *mesh)
             entity, &(cts_buffer_params_t){
                             RANKS * TRANSFERS * SLOT, cts_instance(t)->remote,
                             .remote = true, .alignment = CTS_EXACTLY(0)});
-    cts_key_t key;
 
-    cts_key_pack(entity, buffer, &key);
+    cts_region_export(t, entity, buffer, CTS_OTHER_RANKS);
     mesh->regions[cts_rank(t)] = cts_region_open(entity, buffer, NULL);
-    for (unsigned step = 1; step < RANKS; ++step) {
-        cts_oob_send(t, (cts_rank(t) + step) % RANKS, &key, sizeof(key));
-    }
     for (unsigned step = 1; step < RANKS; ++step) {
         unsigned peer = (cts_rank(t) + step) % RANKS;
 
-        cts_oob_recv(t, peer, &key, sizeof(key));
-        mesh->regions[peer] = cts_region_open(entity, NULL, &key);
+        mesh->regions[peer] = cts_region_import(t, entity, NULL, peer);
         if (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) {
             mesh->inboxes[peer] =
                     (peer == 0) ? cts_inbox(t) : cts_inbox_open(entity, peer);

@@ -4,6 +4,7 @@
  */
 #include <uct-cts/process.h>
 #include <uct-cts/ranks.h>
+#include <uct-cts/steps.h>
 
 #include <pthread.h>
 
@@ -18,6 +19,8 @@ typedef struct owner {
     cts_race_t race;
 } owner_t;
 
+/* Increments the byte on each side of the destination. A change of the
+ * destination between two increments is a clash. */
 static void *count_beside(void *arg)
 {
     owner_t *owner           = arg;
@@ -42,7 +45,7 @@ static void *count_beside(void *arg)
 static void write_for_a_while(cts_t *t, cts_call_t call, size_t length)
 {
     cts_buffer_t *source  = cts_local_buffer(t, call.op, 256);
-    uct_completion_t comp = {.count = 1, .status = UCS_OK};
+    uct_completion_t comp = cts_counter(1);
     bool is_put           = cts_op_info(call.op)->op_type == CTS_PUT;
 
     cts_memory_fill(source->memory, source->data, source->length, cts_seed(t),
@@ -61,14 +64,12 @@ static void write_for_a_while(cts_t *t, cts_call_t call, size_t length)
     cts_buffer_free(source);
 }
 
-static void race(cts_t *t, cts_op_t op, size_t first, size_t length)
+/* The initiator repeats the call until the target's thread has seen enough. */
+static void race(cts_t *t, cts_call_t call, size_t length)
 {
-    cts_region_t *region = cts_region_sized(t, CTS_TARGET, 64);
-    cts_call_t call      = {op, cts_ep(t), .region = region, .offset = first};
-    owner_t owner        = {first, length};
+    owner_t owner = {call.offset, length};
     pthread_t thread;
 
-    cts_context("%s", cts_op_info(op)->name);
     cts_race_enter(0);
     cts_barrier(t);
     if (!cts_is(t, CTS_TARGET)) {
@@ -77,7 +78,7 @@ static void race(cts_t *t, cts_op_t op, size_t first, size_t length)
         }
         return;
     }
-    owner.line = cts_region_at(region, 0);
+    owner.line = cts_region_at(call.region, 0);
     if (pthread_create(&thread, NULL, count_beside, &owner) != 0) {
         cts_broken("cannot start a thread; raise `ulimit -u`");
     }
@@ -89,6 +90,24 @@ static void race(cts_t *t, cts_op_t op, size_t first, size_t length)
     if (!cts_is(t, CTS_INITIATOR)) {
         cts_oob_send(t, cts_peer(t), NULL, 0);
     }
+}
+
+/* An operation that writes nothing never clashes, and would skip the case. So a
+ * checked transfer to the same bytes comes before the race. */
+static void check_and_race(cts_t *t, cts_op_t op, size_t offset, size_t length)
+{
+    cts_region_t *region          = cts_region_sized(t, CTS_TARGET, 64);
+    cts_transfer_params_t checked = {.op     = op,
+                                     .region = region,
+                                     .offset = offset,
+                                     .length = length,
+                                     .seed   = cts_mix(cts_seed(t), op),
+                                     .value  = 1};
+
+    cts_context("%s", cts_op_info(op)->name);
+    cts_series_run(t, &checked, 1);
+    race(t, (cts_call_t){op, cts_ep(t), .region = region, .offset = offset},
+         length);
 }
 
 static const char *is_out_of_reach(const cts_instance_t *instance)
@@ -103,7 +122,7 @@ static void neighbours(cts_t *t)
 
     CTS_FOR_OPS (t, op, CTS_EACH_PUT_FORM) {
         if (cts_fit(t, op, length) == length) {
-            race(t, op, 27, length);
+            check_and_race(t, op, 27, length);
         }
     }
 }
@@ -117,7 +136,7 @@ CTS_CASE(neighbours,
 static void other_half(cts_t *t)
 {
     CTS_FOR_OPS (t, op, NARROW_ATOMICS) {
-        race(t, op, (op == CTS_ADD32) ? 24 : 28, sizeof(uint32_t));
+        check_and_race(t, op, (op == CTS_ADD32) ? 24 : 28, sizeof(uint32_t));
     }
 }
 

@@ -43,7 +43,7 @@ static void edges(cts_t *t)
 
 CTS_CASE(edges,
          .about = "Puts and gets reach the first and last bytes of registered "
-                  "memory, and both sides of a page seam.",
+                  "memory, and both sides of a page boundary.",
          .rules = "RMA-08 RMA-07", .each = CTS_EACH_MEMORY,
          .flags = CTS_ANY_MODE, .needs.any_op = FORMS);
 
@@ -88,10 +88,11 @@ CTS_CASE(access_rights,
          .needs.any_op = FORMS | CTS_EACH_ATOMIC);
 
 /* Moves bytes to or from memory that nobody has registered. */
-static void move_unregistered(cts_t *t, const cts_transfer_params_t *transfer)
+static void transfer_unregistered(cts_t *t,
+                                  const cts_transfer_params_t *transfer)
 {
     const cts_memory_t *memory = cts_local_memory(t, transfer->op);
-    uct_completion_t comp      = {.count = 2, .status = UCS_OK};
+    uct_completion_t comp      = cts_counter(1);
     size_t size                = transfer->region->length;
     void *data                 = memory->alloc(size);
     const char *wrong;
@@ -109,7 +110,7 @@ static void move_unregistered(cts_t *t, const cts_transfer_params_t *transfer)
                 .local  = {data, transfer->length, UCT_MEM_HANDLE_NULL, 0, 1},
                 .comp   = &comp}) == UCS_INPROGRESS) {
         cts_await("COMP-01", "await-completion",
-                  "the completion of an operation", comp.count == 1);
+                  "the completion of an operation", comp.count == 0);
         cts_check_ok("RMA-11", comp.status);
     }
     cts_transfer_flush(t);
@@ -144,7 +145,7 @@ static void no_keys(cts_t *t)
         }
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
-            move_unregistered(t, &transfer);
+            transfer_unregistered(t, &transfer);
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {

@@ -3,12 +3,12 @@
 
 #define WINDOW 256
 
-/* Copies a buffer in small pieces. It goes backwards, so that no piece mends
+/* Copies a buffer in small chunks. It goes backwards, so that no chunk mends
  * what the one before it wrote past its end. */
-static void copy_in_pieces(cts_t *t, cts_buffer_t *local, cts_region_t *region,
+static void copy_in_chunks(cts_t *t, cts_buffer_t *local, cts_region_t *region,
                            size_t longest)
 {
-    uct_completion_t comp = {.count = 1, .status = UCS_OK};
+    uct_completion_t comp = cts_counter(1);
     cts_call_t call       = {.op     = cts_op(t),
                              .ep     = cts_ep(t),
                              .region = region,
@@ -29,7 +29,7 @@ static void copy_in_pieces(cts_t *t, cts_buffer_t *local, cts_region_t *region,
         }
         if ((count % WINDOW == 0) || (call.offset == 0)) {
             cts_await("COMP-01", "await-completion",
-                      "the completions of the pieces", comp.count <= 1);
+                      "the completions of the chunks", comp.count <= 1);
             cts_check_equal("COMP-01", "completion-count", comp.count, 1);
             cts_check_ok("COMP-05", comp.status);
         }
@@ -59,7 +59,7 @@ static void stream(cts_t *t)
         if (!is_get) {
             cts_memory_fill(local->memory, local->data, length, whole.seed, 0);
         }
-        copy_in_pieces(t, local, whole.region, longest);
+        copy_in_chunks(t, local, whole.region, longest);
         wrong = cts_memory_diagnose(local->memory, local->data, length,
                                     whole.seed, 0);
         cts_check(is_get ? NULL : "RMA-07", "wrong-data", wrong == NULL,

@@ -30,8 +30,8 @@ static void model(bool is_get, uint64_t seed, size_t stride, uint8_t *image)
     }
 }
 
-static void judge(const cts_buffer_t *buffer, bool is_get, uint64_t seed,
-                  size_t stride)
+static void check_blocks(const cts_buffer_t *buffer, bool is_get, uint64_t seed,
+                         size_t stride)
 {
     uint8_t found[SPAN], right[SPAN], unspaced[SPAN];
 
@@ -55,9 +55,9 @@ static bool is_written(const cts_buffer_t *buffer)
 }
 
 /* Whether it was accepted. An error is an honest answer too. */
-static bool is_moved(cts_t *t, cts_call_t *call)
+static bool is_accepted(cts_t *t, cts_call_t *call)
 {
-    uct_completion_t comp = {.count = 2, .status = UCS_OK};
+    uct_completion_t comp = cts_counter(1);
     ucs_status_t status;
 
     call->comp = &comp;
@@ -66,7 +66,7 @@ static bool is_moved(cts_t *t, cts_call_t *call)
               (status = cts_call(call)) != UCS_ERR_NO_RESOURCE);
     cts_log_forbid();
     cts_await("COMP-01", "await-completion", "the completion of an operation",
-              (status != UCS_INPROGRESS) || (comp.count == 1));
+              (status != UCS_INPROGRESS) || (comp.count == 0));
     cts_transfer_flush(t);
     call->comp = NULL;
     return !UCS_STATUS_IS_ERR(status);
@@ -98,16 +98,16 @@ static void try_stride(cts_t *t, size_t stride, uint8_t id)
                              cts_handler_flags(cts_entity(t))));
     }
     cts_barrier(t);
-    if (cts_is(t, CTS_INITIATOR) && !is_moved(t, &call)) {
+    if (cts_is(t, CTS_INITIATOR) && !is_accepted(t, &call)) {
         cts_skip("refuses-stride", "refuses strided entries");
     }
     cts_barrier(t);
     if (is_get && cts_is(t, CTS_INITIATOR)) {
-        judge(local, true, seed, stride);
+        check_blocks(local, true, seed, stride);
     } else if (!is_get && (remote != NULL)) {
         cts_await("RMA-10", "await-blocks", "the blocks to arrive",
                   is_written(remote));
-        judge(remote, false, seed, stride);
+        check_blocks(remote, false, seed, stride);
     }
 }
 

@@ -58,7 +58,7 @@ static void contents(cts_t *t)
 
     cts_sweep_contents(t);
 
-    /* Whoever remembers a transfer by its addresses now serves stale bytes. */
+    /* A transport that caches data by address would give stale bytes. */
     for (unsigned i = 0; i < 24; ++i) {
         cts_series_drain(series);
         CTS_SERIES_ADD(

@@ -1,5 +1,5 @@
 /* Eager messages arrive whole and in order, expected or not. */
-#include "tag.h"
+#include <uct-cts/tag.h>
 
 /* Past any counter of 16 bits, and any queue. */
 #define STREAM_COUNT     70000
@@ -10,71 +10,71 @@
 
 static void eager_expected(cts_t *t)
 {
-    TAG_FOR_SIZES (tag_max_length(t), length) {
-        tag_message_t message  = tag_message(t, length, length);
-        size_t spare           = (length % 2) * (message.seed % 100);
-        tag_receive_t *receive = NULL;
+    CTS_TAG_FOR_SIZES (cts_tag_max_length(t), length) {
+        cts_tag_message_t message = cts_tag_message(t, length, length);
+        size_t spare              = (length % 2) * (message.seed % 100);
+        size_t capacity           = CTS_MIN(length + spare,
+                                            cts_entity(t)->attr.cap.tag.recv.max_zcopy);
 
         cts_context("length %zu", length);
-        if (cts_is(t, CTS_TARGET)) {
-            receive = tag_post(
-                    t, message.tag, TAG_ALL_BITS,
-                    CTS_MIN(length + spare,
-                            cts_entity(t)->attr.cap.tag.recv.max_zcopy));
-        }
-        tag_exchange(t, &message, receive);
+        cts_tag_exchange(
+                t, &message,
+                cts_tag_post(t, message.tag, CTS_TAG_ALL_BITS, capacity));
     }
-    tag_settle(t);
+    cts_tag_check_drained(t);
 }
 
-TAG_CASE(eager_expected,
-         .about = "An eager message of each size fills its receive and no "
-                  "other byte, and reports its tag, length and immediate.",
-         .rules = "TAG-02 TAG-03", .params = TAG_EAGER_FORMS);
+CTS_TAG_CASE(eager_expected,
+             .about = "An eager message of each size fills its receive and no "
+                      "other byte, and reports its tag, length and immediate.",
+             .rules = "TAG-02 TAG-03", .params = CTS_TAG_EAGER_FORMS);
 
 static void eager_unexpected(cts_t *t)
 {
-    TAG_FOR_SIZES (tag_max_length(t), length) {
-        tag_message_t message = tag_message(t, length, length);
+    CTS_TAG_FOR_SIZES (cts_tag_max_length(t), length) {
+        cts_tag_message_t message = cts_tag_message(t, length, length);
 
         cts_context("length %zu", length);
-        tag_exchange(t, &message, NULL);
+        cts_tag_exchange(t, &message, NULL);
     }
-    tag_settle(t);
+    cts_tag_check_drained(t);
 }
 
-TAG_CASE(eager_unexpected,
-         .about = "An unmatched eager message of each size reaches eager_cb, "
-                  "in fragments that are marked and share a context.",
-         .rules = "TAG-05", .params = TAG_EAGER_FORMS);
+CTS_TAG_CASE(
+        eager_unexpected,
+        .about = "An unmatched eager message of each size reaches eager_cb, "
+                 "in fragments that are marked and share a context.",
+        .rules = "TAG-05", .params = CTS_TAG_EAGER_FORMS);
 
 static void held_descriptors(cts_t *t)
 {
     size_t held;
 
-    tag_hold_descriptors(true);
+    cts_tag_hold_descriptors(true);
     for (size_t i = 0; i < HELD_COUNT; ++i) {
-        tag_message_t message = tag_message(t, tag_max_length(t) / (1 + i), i);
+        cts_tag_message_t message =
+                cts_tag_message(t, cts_tag_max_length(t) / (1 + i), i);
 
-        tag_exchange(t, &message, NULL);
+        cts_tag_exchange(t, &message, NULL);
     }
-    held = tag_hold_descriptors(false);
+    held = cts_tag_hold_descriptors(false);
     cts_bcast(t, CTS_TARGET, &held, sizeof(held));
     if (held == 0) {
         cts_skip("no-descriptors", "delivers no descriptors");
     }
-    tag_settle(t);
+    cts_tag_check_drained(t);
 }
 
-TAG_CASE(held_descriptors,
-         .about = "The descriptor of an unexpected message has headroom, and "
-                  "keeps its data until it is released.",
-         .rules = "TAG-05", .params = "bcopy");
+CTS_TAG_CASE(
+        held_descriptors,
+        .about = "The descriptor of an unexpected message has headroom, and "
+                 "keeps its data until it is released.",
+        .rules = "TAG-05", .params = "bcopy");
 
-static tag_message_t numbered(cts_t *t, size_t number)
+static cts_tag_message_t numbered(cts_t *t, size_t number)
 {
-    tag_message_t message =
-            tag_message(t, number % CTS_MIN(tag_max_length(t) + 1, 50), number);
+    cts_tag_message_t message = cts_tag_message(
+            t, number % CTS_MIN(cts_tag_max_length(t) + 1, 50), number);
 
     message.tag = cts_seed(t);
     return message;
@@ -83,33 +83,31 @@ static tag_message_t numbered(cts_t *t, size_t number)
 /* Half of each window finds a receive, and the rest is unexpected. */
 static void stream_window(cts_t *t, size_t first, size_t window)
 {
-    tag_receive_t *receives[WINDOW_MAX];
-    tag_send_t *sends[2 * WINDOW_MAX];
-    bool is_target = cts_is(t, CTS_TARGET),
-         sends_too = cts_is(t, CTS_INITIATOR);
+    cts_tag_receive_t *receives[WINDOW_MAX];
+    cts_tag_send_t *sends[2 * WINDOW_MAX];
 
-    for (size_t i = 0; is_target && (i < window); ++i) {
-        receives[i] = tag_post(t, cts_seed(t), TAG_ALL_BITS,
-                               numbered(t, first + i).length);
+    for (size_t i = 0; i < window; ++i) {
+        receives[i] = cts_tag_post(t, cts_seed(t), CTS_TAG_ALL_BITS,
+                                   numbered(t, first + i).length);
     }
     cts_barrier(t);
-    for (size_t i = 0; sends_too && (i < 2 * window); ++i) {
-        tag_message_t message = numbered(t, first + i);
+    for (size_t i = 0; i < 2 * window; ++i) {
+        cts_tag_message_t message = numbered(t, first + i);
 
-        sends[i] = tag_send(t, &message);
+        sends[i] = cts_tag_send(t, &message);
     }
-    for (size_t i = 0; is_target && (i < 2 * window); ++i) {
-        tag_message_t message = numbered(t, first + i);
+    for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < 2 * window); ++i) {
+        cts_tag_message_t message = numbered(t, first + i);
 
         cts_context("message %zu", first + i);
         if (i < window) {
-            tag_await(receives[i], &message);
+            cts_tag_await(receives[i], &message);
         } else {
-            tag_await_unexpected(&message);
+            cts_tag_await_unexpected(&message);
         }
     }
-    for (size_t i = 0; sends_too && (i < 2 * window); ++i) {
-        tag_send_finish(sends[i]);
+    for (size_t i = 0; i < 2 * window; ++i) {
+        cts_tag_send_finish(sends[i]);
     }
 }
 
@@ -121,54 +119,56 @@ static void stream(cts_t *t)
     for (size_t first = 0; first < STREAM_COUNT; first += 2 * window) {
         stream_window(t, first, window);
     }
-    tag_settle(t);
+    cts_tag_check_drained(t);
 }
 
-TAG_CASE(stream,
-         .about = "Tens of thousands of messages with one tag take the "
-                  "receives in order, and the rest are unexpected in order.",
-         .rules = "TAG-13 TAG-04 TAG-11", .params = "bcopy");
+CTS_TAG_CASE(stream,
+             .about =
+                     "Tens of thousands of messages with one tag take the "
+                     "receives in order, and the rest are unexpected in order.",
+             .rules = "TAG-13 TAG-04 TAG-11", .params = "bcopy");
 
-static tag_message_t flood_message(cts_t *t, size_t number)
+static cts_tag_message_t flood_message(cts_t *t, size_t number)
 {
-    return tag_message(t, CTS_MIN(tag_max_length(t), FLOOD_LENGTH_MAX), number);
+    return cts_tag_message(t, CTS_MIN(cts_tag_max_length(t), FLOOD_LENGTH_MAX),
+                           number);
 }
 
 static void back_pressure(cts_t *t)
 {
-    tag_send_t *sends[FLOOD_COUNT];
+    cts_tag_send_t *sends[FLOOD_COUNT];
     bool is_sender = cts_is(t, CTS_INITIATOR);
     size_t sent    = 0;
 
     /* Until the barrier, the receiver makes no room. */
     cts_barrier_idle(t);
     for (; is_sender && (sent < FLOOD_COUNT); ++sent) {
-        tag_message_t message = flood_message(t, sent);
+        cts_tag_message_t message = flood_message(t, sent);
 
-        sends[sent] = tag_send_try(t, &message);
+        sends[sent] = cts_tag_send_try(t, &message);
         if (sends[sent] == NULL) {
             break;
         }
     }
     cts_barrier_idle(t);
     for (; is_sender && (sent < FLOOD_COUNT); ++sent) {
-        tag_message_t message = flood_message(t, sent);
+        cts_tag_message_t message = flood_message(t, sent);
 
-        sends[sent] = tag_send(t, &message);
+        sends[sent] = cts_tag_send(t, &message);
     }
     for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < FLOOD_COUNT); ++i) {
-        tag_message_t message = flood_message(t, i);
+        cts_tag_message_t message = flood_message(t, i);
 
         cts_context("message %zu", i);
-        tag_await_unexpected(&message);
+        cts_tag_await_unexpected(&message);
     }
     for (size_t i = 0; i < sent; ++i) {
-        tag_send_finish(sends[i]);
+        cts_tag_send_finish(sends[i]);
     }
-    tag_settle(t);
+    cts_tag_check_drained(t);
 }
 
-TAG_CASE(back_pressure,
-         .about = "A tag send that is refused delivers nothing, and is "
-                  "accepted once the receiver makes room.",
-         .rules = "TAG-13", .params = TAG_EAGER_FORMS " request");
+CTS_TAG_CASE(back_pressure,
+             .about = "A tag send that is refused delivers nothing, and is "
+                      "accepted once the receiver makes room.",
+             .rules = "TAG-13", .params = CTS_TAG_EAGER_FORMS " request");

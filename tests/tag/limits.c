@@ -1,5 +1,5 @@
 /* What a tag-capable iface reports, and how many receives it takes. */
-#include "tag.h"
+#include <uct-cts/tag.h>
 
 #include <stdlib.h>
 
@@ -31,33 +31,34 @@ static void attributes(cts_t *t)
                "tag.rndv.max_zcopy or max_iov is 0");
 }
 
-TAG_CASE(attributes, .about = "The limits of tag offload are usable.",
-         .rules = "TAG-01", .setup = CTS_SETUP_IFACE, .ranks = 1);
+CTS_TAG_CASE(attributes, .about = "The limits of tag offload are usable.",
+             .rules = "TAG-01", .setup = CTS_SETUP_IFACE, .ranks = 1);
 
 static void check_full(cts_t *t, size_t slots)
 {
-    tag_receive_t *extra = tag_receive_create(t, LENGTH, slots);
+    cts_tag_receive_t *extra = cts_tag_receive_create(t, LENGTH, slots);
 
-    cts_check_status("TAG-11", tag_receive_try(t, extra, slots, TAG_ALL_BITS),
+    cts_check_status("TAG-11",
+                     cts_tag_receive_try(t, extra, slots, CTS_TAG_ALL_BITS),
                      UCS_ERR_EXCEEDS_LIMIT);
-    tag_receive_free(extra);
+    cts_tag_receive_free(extra);
 }
 
 static void capacity(cts_t *t)
 {
     size_t slots = cts_entity(t)->attr.cap.tag.recv.max_outstanding;
-    tag_receive_t **receives;
+    cts_tag_receive_t **receives;
 
     if (slots > SLOTS_MAX) {
         cts_skip("many-receives", "takes more than %d receives", SLOTS_MAX);
     }
     receives = cts_alloc(slots * sizeof(*receives));
-    for (size_t i = 0; cts_is(t, CTS_TARGET) && (i < slots); ++i) {
+    for (size_t i = 0; i < slots; ++i) {
         cts_context("receive %zu of %zu", i + 1, slots);
-        receives[i] = tag_post(t, i, TAG_ALL_BITS, LENGTH);
+        receives[i] = cts_tag_post(t, i, CTS_TAG_ALL_BITS, LENGTH);
     }
     for (int force = 0; cts_is(t, CTS_TARGET) && (force <= 1); ++force) {
-        tag_receive_t *former = receives[slots / 2];
+        cts_tag_receive_t *former = receives[slots / 2];
 
         cts_context("around a %s cancel", force ? "forced" : "reported");
         check_full(t, slots);
@@ -66,51 +67,53 @@ static void capacity(cts_t *t)
                                                &former->context, force));
         cts_await("TAG-10", "await-cancelled",
                   "a cancelled receive to complete", force || former->done);
-        receives[slots / 2] = tag_post(t, slots / 2, TAG_ALL_BITS, LENGTH);
-        tag_receive_free(former);
+        receives[slots / 2] =
+                cts_tag_post(t, slots / 2, CTS_TAG_ALL_BITS, LENGTH);
+        cts_tag_receive_free(former);
     }
     for (size_t i = 0; i < slots; ++i) {
-        tag_message_t message =
-                tag_message(t, CTS_MIN(tag_max_length(t), LENGTH), i);
+        cts_tag_message_t message =
+                cts_tag_message(t, CTS_MIN(cts_tag_max_length(t), LENGTH), i);
 
         cts_context("receive %zu of %zu", i + 1, slots);
         message.tag = i;
-        tag_exchange(t, &message, receives[i]);
+        cts_tag_exchange(t, &message, receives[i]);
     }
     free(receives);
-    tag_settle(t);
+    cts_tag_check_drained(t);
 }
 
-TAG_CASE(capacity,
-         .about = "max_outstanding receives can be posted and all work; one "
-                  "more is refused until a cancel frees a slot.",
-         .rules = "TAG-11");
+CTS_TAG_CASE(capacity,
+             .about =
+                     "max_outstanding receives can be posted and all work; one "
+                     "more is refused until a cancel frees a slot.",
+             .rules = "TAG-11");
 
 static void same_buffer(cts_t *t)
 {
-    tag_receive_t *first = tag_post(t, 1, TAG_ALL_BITS, LENGTH);
-    tag_receive_t second = *first;
-    ucs_status_t status  = tag_receive_try(t, &second, 2, TAG_ALL_BITS);
+    cts_tag_receive_t *first = cts_tag_post(t, 1, CTS_TAG_ALL_BITS, LENGTH);
+    cts_tag_receive_t second = *first;
+    ucs_status_t status = cts_tag_receive_try(t, &second, 2, CTS_TAG_ALL_BITS);
 
     cts_expect("TAG-12", "wrong-status",
                (status == UCS_ERR_ALREADY_EXISTS) ||
                        (status == UCS_ERR_EXCEEDS_LIMIT),
                "posting the buffer again gave %s", cts_status_fact(status));
     if (status == UCS_OK) {
-        tag_withdraw(t, &second);
+        cts_tag_force_cancel(t, &second);
     }
-    tag_withdraw(t, first);
+    cts_tag_force_cancel(t, first);
     cts_await("TAG-11", "await-slot",
               "the slot of a cancelled receive to come free",
-              (status = tag_receive_try(t, first, 2, TAG_ALL_BITS)) !=
+              (status = cts_tag_receive_try(t, first, 2, CTS_TAG_ALL_BITS)) !=
                       UCS_ERR_EXCEEDS_LIMIT);
     cts_check("TAG-11", "wrong-status", status == UCS_OK,
               "posting the buffer after a cancel gave %s",
               cts_status_fact(status));
-    tag_withdraw(t, first);
-    tag_receive_free(first);
+    cts_tag_force_cancel(t, first);
+    cts_tag_receive_free(first);
 }
 
-TAG_CASE(same_buffer,
-         .about = "A buffer cannot be posted again until it is cancelled.",
-         .rules = "TAG-12 TAG-11", .setup = CTS_SETUP_IFACE, .ranks = 1);
+CTS_TAG_CASE(same_buffer,
+             .about = "A buffer cannot be posted again until it is cancelled.",
+             .rules = "TAG-12 TAG-11", .setup = CTS_SETUP_IFACE, .ranks = 1);

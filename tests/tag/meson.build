@@ -3,8 +3,5 @@ suite_sources += files(
     'eager.c',
     'limits.c',
     'match.c',
-    'receive.c',
     'rendezvous.c',
-    'send.c',
-    'unexpected.c',
 )

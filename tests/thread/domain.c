@@ -1,5 +1,5 @@
 /* Threads on their own workers, and on one memory domain. */
-#include "crew.h"
+#include "group.h"
 
 #include <uct-cts/region.h>
 
@@ -14,7 +14,7 @@ static void own_workers(cts_t *t)
     unsigned rank = cts_rank(t);
     unsigned peer = cts_resource(t)->in_process ? rank : rank ^ 1;
     cts_entity_t *entity;
-    cts_pair_t path;
+    cts_pair_t pair;
 
     if ((rank == 0) && cts_param_is(t, "shared_md")) {
         owner = cts_entity_open(cts_resource(t),
@@ -23,16 +23,16 @@ static void own_workers(cts_t *t)
     cts_barrier(t);
     entity = cts_entity_open(cts_resource(t),
                              &(cts_entity_params_t){.md_of = owner});
-    path   = cts_pair_prepare(t, entity, CTS_MIN(rank, peer),
+    pair   = cts_pair_prepare(t, entity, CTS_MIN(rank, peer),
                               CTS_MAX(rank, peer));
-    cts_pair_connect(&path);
+    cts_pair_connect(&pair);
     for (uint64_t round = 0; round < 2; ++round) {
         cts_barrier(t);
-        stream_probes(&path, round * CTS_PING_WINDOW, CTS_PING_WINDOW / 2);
-        cts_pair_check(&path, CTS_EACH_OP);
+        exchange_pings(&pair, round * CTS_PING_WINDOW, CTS_PING_WINDOW / 2);
+        cts_pair_check(&pair, CTS_EACH_OP);
     }
-    cts_pair_disconnect(&path);
-    cts_region_close(path.region);
+    cts_pair_disconnect(&pair);
+    cts_region_close(pair.region);
     cts_barrier_idle(t);
     cts_entity_close(entity);
 }
@@ -48,21 +48,22 @@ CTS_CASE(own_workers,
 
 static void *register_often(void *arg)
 {
-    crew_t *crew  = arg;
-    uct_md_h md   = cts_entity(crew->t)->md;
-    uint64_t dice = cts_seed(crew->t) + line_up(crew);
-    double end    = cts_now() + 0.005;
+    thread_group_t *group = arg;
+    uct_md_h md           = cts_entity(group->t)->md;
+    uint64_t random       = cts_seed(group->t) + await_all_threads(group);
+    double end            = cts_now() + 0.005;
     uct_mem_h handles[4];
 
-    /* Long enough for the threads to meet, even if each call is quick. */
+    /* Long enough for the threads to overlap, even if each call is quick. */
     for (unsigned round = 0; (round < 25) || (cts_now() < end); ++round) {
         for (size_t i = 0; i < CTS_COUNT(handles); ++i) {
-            size_t offset = cts_random_in(&dice, 0, AREA_SIZE / 2);
+            size_t offset = cts_random_in(&random, 0, AREA_SIZE / 2);
 
-            cts_check_ok("MT-02",
-                         uct_md_mem_reg(md, (uint8_t *)crew->memory + offset,
-                                        cts_random_in(&dice, 1, AREA_SIZE / 2),
-                                        UCT_MD_MEM_ACCESS_ALL, &handles[i]));
+            cts_check_ok(
+                    "MT-02",
+                    uct_md_mem_reg(md, (uint8_t *)group->memory + offset,
+                                   cts_random_in(&random, 1, AREA_SIZE / 2),
+                                   UCT_MD_MEM_ACCESS_ALL, &handles[i]));
         }
         for (size_t i = 0; i < CTS_COUNT(handles); ++i) {
             cts_check_ok("MT-02", uct_md_mem_dereg(md, handles[i]));
@@ -73,18 +74,18 @@ static void *register_often(void *arg)
 
 static void register_together(cts_t *t)
 {
-    cts_buffer_t *area = cts_guarded_alloc(cts_entity(t), AREA_SIZE);
-    crew_t crew        = {.t = t, .memory = area->data};
-    cts_pair_t path;
+    cts_buffer_t *area   = cts_guarded_alloc(cts_entity(t), AREA_SIZE);
+    thread_group_t group = {.t = t, .memory = area->data};
+    cts_pair_t pair;
 
     cts_pattern_fill(area->data, AREA_SIZE, cts_seed(t), 0);
-    run_crew(&crew, register_often);
+    run_thread_group(&group, register_often);
     cts_check("MT-02", "bytes-changed",
               cts_pattern_scan(area->data, AREA_SIZE, cts_seed(t), 0) ==
                       AREA_SIZE,
               "the registered bytes changed");
-    path = cts_pair_open(t, cts_entity(t));
-    cts_pair_check(&path, CTS_EACH_OP);
+    pair = cts_pair_open(t, cts_entity(t));
+    cts_pair_check(&pair, CTS_EACH_OP);
 }
 
 static const char *cannot_register(const cts_instance_t *instance)

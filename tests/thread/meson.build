@@ -1,5 +1,5 @@
 suite_sources += files(
-    'crew.c',
     'domain.c',
+    'group.c',
     'worker.c',
 )

@@ -1,76 +1,79 @@
 /* Threads on one worker. */
-#include "crew.h"
+#include "group.h"
 
 #include <uct-cts/process.h>
 
 #define BOTH (UCT_PROGRESS_SEND | UCT_PROGRESS_RECV)
 
-/* An iface without a lock survives about half of them. */
+/* An iface that lacks a lock gets through about half of these rounds. */
 #define RACES 16
 
-static bool take_turn(const crew_t *crew, uint64_t number)
+static bool send_and_progress(const thread_group_t *group, uint64_t number)
 {
     bool accepted;
 
-    if (crew->lock != NULL) {
-        pthread_mutex_lock(crew->lock);
+    if (group->lock != NULL) {
+        pthread_mutex_lock(group->lock);
     }
-    accepted = cts_ping_try_send(crew->path, number);
-    uct_worker_progress(crew->path->entity->worker);
-    if (crew->lock != NULL) {
-        pthread_mutex_unlock(crew->lock);
+    accepted = cts_ping_try_send(group->pair, number);
+    uct_worker_progress(group->pair->entity->worker);
+    if (group->lock != NULL) {
+        pthread_mutex_unlock(group->lock);
     }
     return accepted;
 }
 
 static void *send_share(void *arg)
 {
-    crew_t *crew = arg;
+    thread_group_t *group = arg;
 
-    for (uint64_t i = line_up(crew); i < CTS_PING_WINDOW; i += THREADS) {
-        cts_await_idle("MT-03", "await-accepted", "a probe to be accepted",
-                       take_turn(crew, i));
+    for (uint64_t i = await_all_threads(group); i < CTS_PING_WINDOW;
+         i += THREADS) {
+        cts_await_idle("MT-03", "await-accepted", "a ping to be accepted",
+                       send_and_progress(group, i));
     }
     return NULL;
 }
 
 typedef struct overlap {
     uct_completion_t comp;
-    const cts_pair_t *path;
+    const cts_pair_t *pair;
     pthread_t thread;
     _Atomic bool returned;
 } overlap_t;
 
-static void *intrude(void *arg)
+static void *send_meanwhile(void *arg)
 {
     overlap_t *overlap = arg;
 
-    cts_await_idle("MT-03", "await-accepted", "a probe to be accepted",
-                   take_turn(&(crew_t){.path = overlap->path}, 1));
+    cts_await_idle(
+            "MT-03", "await-accepted", "a ping to be accepted",
+            send_and_progress(&(thread_group_t){.pair = overlap->pair}, 1));
     overlap->returned = true;
     return NULL;
 }
 
-/* A worker with a lock keeps the other thread out until this gives up. */
-static void admit_intruder(uct_completion_t *comp)
+/* Runs inside uct_worker_progress(). If the worker has a lock, the second
+ * thread blocks until this returns, so the wait ends by the clock. */
+static void start_second_thread(uct_completion_t *comp)
 {
     overlap_t *overlap = (overlap_t *)comp;
     double end         = cts_now() + (0.5 * cts_time_scale());
 
-    start_thread(&overlap->thread, intrude, overlap);
+    start_thread(&overlap->thread, send_meanwhile, overlap);
     cts_await_idle("MT-03", "await-thread", "the other thread",
                    overlap->returned || (cts_now() > end));
 }
 
 /* Leaves no room for luck: one thread sends and progresses while the other is
  * inside progress. */
-static void force_overlap(cts_t *t, const cts_pair_t *path)
+static void force_overlap(cts_t *t, const cts_pair_t *pair)
 {
-    overlap_t overlap = {{admit_intruder, 1, UCS_OK}, path};
+    overlap_t overlap = {{start_second_thread, 1, UCS_OK}, pair};
     cts_call_t call   = {.op     = CTS_PUT_ZCOPY,
-                         .ep     = path->ep,
-                         .local  = cts_iov(path->source, 0, 8),
-                         .region = path->region,
+                         .ep     = pair->ep,
+                         .local  = cts_iov(pair->source, 0, 8),
+                         .region = pair->region,
                          .comp   = &overlap.comp};
 
     if ((cts_usable_ops(t, CTS_BIT(call.op)) != 0) &&
@@ -78,8 +81,8 @@ static void force_overlap(cts_t *t, const cts_pair_t *path)
         cts_await("MT-03", "await-completion", "a completion",
                   overlap.comp.count == 0);
         pthread_join(overlap.thread, NULL);
-        cts_ep_flush(path->ep);
-        cts_ping_recv(path, 1);
+        cts_ep_flush(pair->ep);
+        cts_ping_recv(pair, 1);
     }
 }
 
@@ -93,8 +96,9 @@ static void shared_worker(cts_t *t)
                                                   UCS_THREAD_MODE_SERIALIZED,
                                   .open_status = &status};
     cts_entity_t *entity;
-    cts_pair_t path;
-    crew_t crew = {.t = t, .path = &path, .lock = multi ? NULL : &lock};
+    cts_pair_t pair;
+    thread_group_t group = {
+            .t = t, .pair = &pair, .lock = multi ? NULL : &lock};
 
     cts_log_allow();
     entity = cts_entity_open(cts_resource(t), &params);
@@ -103,15 +107,15 @@ static void shared_worker(cts_t *t)
               "uct_iface_open gave %s", cts_status_fact(status));
     for (unsigned race = 0; (status == UCS_OK) && (race < (multi ? RACES : 1));
          ++race) {
-        path = cts_pair_open(t, entity);
+        pair = cts_pair_open(t, entity);
         if (multi && (race == 0)) {
-            force_overlap(t, &path);
+            force_overlap(t, &pair);
         }
-        run_crew(&crew, send_share);
-        cts_await("MT-03", "await-ep-flush", "the endpoint to be flushed",
-                  uct_ep_flush(path.ep, 0, NULL) == UCS_OK);
+        run_thread_group(&group, send_share);
+        cts_await_ok("MT-03", "await-ep-flush", "the endpoint to be flushed",
+                     uct_ep_flush(pair.ep, 0, NULL));
         for (uint64_t i = 0; i < CTS_PING_WINDOW; ++i) {
-            cts_ping_recv(&path, i);
+            cts_ping_recv(&pair, i);
         }
     }
 }
@@ -128,18 +132,20 @@ static unsigned count_call(void *calls)
     return 0;
 }
 
+static _Atomic unsigned all_calls[THREADS];
+
+/* Thread 0 progresses, while the others make the thread-safe calls. */
 static void *race_with_progress(void *arg)
 {
-    static _Atomic unsigned all_calls[THREADS];
-    crew_t *crew               = arg;
-    const cts_entity_t *entity = cts_entity(crew->t);
-    unsigned index             = line_up(crew);
+    thread_group_t *group      = arg;
+    const cts_entity_t *entity = cts_entity(group->t);
+    unsigned index             = await_all_threads(group);
     _Atomic unsigned *calls    = &all_calls[index];
 
     if (index == 0) {
         cts_await_idle("MT-04", "await-thread", "the other threads",
                        (uct_worker_progress(entity->worker),
-                        crew->finished == THREADS - 1));
+                        group->finished == THREADS - 1));
         return NULL;
     }
     for (unsigned round = 0; round < 400; ++round) {
@@ -159,36 +165,35 @@ static void *race_with_progress(void *arg)
         }
         uct_worker_progress_unregister_safe(entity->worker, &id);
     }
-    crew->memory = (void *)all_calls;
-    ++crew->finished;
+    ++group->finished;
     return NULL;
 }
 
-static unsigned total_calls(const _Atomic unsigned *calls)
+static unsigned total_calls(void)
 {
     unsigned total = 0;
 
     for (size_t i = 0; i < THREADS; ++i) {
-        total += calls[i];
+        total += all_calls[i];
     }
     return total;
 }
 
 static void safe_calls(cts_t *t)
 {
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
-    crew_t crew     = {.t = t};
+    cts_pair_t pair      = cts_pair_open(t, cts_entity(t));
+    thread_group_t group = {.t = t};
     unsigned calls;
 
-    cts_ping(&path, 0);
-    run_crew(&crew, race_with_progress);
+    cts_ping(&pair, 0);
+    run_thread_group(&group, race_with_progress);
     cts_progress();
-    calls = total_calls(crew.memory);
+    calls = total_calls();
 
     /* Each thread's last call enabled the iface, and removed its callback. */
-    stream_probes(&path, 1, 16);
+    exchange_pings(&pair, 1, 16);
     cts_progress();
-    cts_check("MT-04", "removed-runs", total_calls(crew.memory) == calls,
+    cts_check("MT-04", "removed-runs", total_calls() == calls,
               "a removed callback still runs");
 }
 

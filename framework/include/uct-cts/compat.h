@@ -52,6 +52,7 @@ typedef enum cts_role {
 #include <uct-cts/sockaddr.h>
 #include <uct-cts/steps.h>
 #include <uct-cts/sweep.h>
+#include <uct-cts/tag.h>
 
 #undef iovcnt
 #undef resource_type

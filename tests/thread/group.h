@@ -1,6 +1,6 @@
 /* A few threads that do the same thing at the same time. */
-#ifndef CTS_TESTS_CREW_H
-#define CTS_TESTS_CREW_H
+#ifndef CTS_TESTS_THREAD_GROUP_H
+#define CTS_TESTS_THREAD_GROUP_H
 
 #include <uct-cts/pair.h>
 
@@ -8,24 +8,24 @@
 
 #define THREADS 4
 
-typedef struct crew {
+typedef struct thread_group {
     cts_t *t;
-    const cts_pair_t *path;
+    const cts_pair_t *pair;
     pthread_mutex_t *lock; /* NULL: the worker has its own */
     void *memory;
     _Atomic unsigned started;
     _Atomic unsigned finished;
-} crew_t;
+} thread_group_t;
 
 void start_thread(pthread_t *thread, void *(*run)(void *), void *arg);
 
 /* Gives the thread its index, once all are running. */
-unsigned line_up(crew_t *crew);
+unsigned await_all_threads(thread_group_t *group);
 
 /* Returns when all have ended. */
-void run_crew(crew_t *crew, void *(*run)(void *));
+void run_thread_group(thread_group_t *group, void *(*run)(void *));
 
-/* Sends all of these probes, and then awaits them. */
-void stream_probes(const cts_pair_t *path, uint64_t first, uint64_t count);
+/* Sends all of these pings, and then awaits them. */
+void exchange_pings(const cts_pair_t *pair, uint64_t first, uint64_t count);
 
 #endif

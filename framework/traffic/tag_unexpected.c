@@ -1,5 +1,5 @@
-/* The callbacks for messages that match no receive, for tag.h. */
-#include "tag.h"
+/* The callbacks for messages that match no receive. */
+#include <uct-cts/tag.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ typedef struct arrival {
     uint64_t imm;
     char *bytes; /* The data, or the header of a rendezvous */
     size_t length;
-    cts_key_t offer;
+    cts_key_t source;
 } arrival_t;
 
 typedef struct held {
@@ -105,14 +105,14 @@ static ucs_status_t on_rendezvous(void *arg, unsigned flags, uint64_t tag,
     cts_expect("TAG-07", "callback-argument", arg == &rndv_arg,
                "rndv_cb has the wrong argument");
     append(arrival, header, header_length);
-    arrival->offer = (cts_key_t){address, length, key != NULL};
+    arrival->source = (cts_key_t){address, length, key != NULL};
     if (key != NULL) {
-        memcpy(arrival->offer.packed, key, CTS_MIN(key_size, CTS_KEY_MAX));
+        memcpy(arrival->source.packed, key, CTS_MIN(key_size, CTS_KEY_MAX));
     }
     return UCS_OK;
 }
 
-void tag_prepare(cts_t *t, cts_entity_params_t *params)
+void cts_tag_prepare(cts_t *t, cts_entity_params_t *params)
 {
     rank          = t;
     params->iface = (uct_iface_params_t){
@@ -128,15 +128,16 @@ void tag_prepare(cts_t *t, cts_entity_params_t *params)
             .rndv_arg    = &rndv_arg};
 }
 
-size_t tag_unexpected_count(void)
+size_t cts_tag_unexpected_count(void)
 {
     return arrival_count;
 }
 
-bool tag_is_unexpected(const tag_message_t *message)
+bool cts_tag_is_unexpected(const cts_tag_message_t *message)
 {
     const arrival_t *arrival = TAILQ_FIRST(&arrivals);
-    uint64_t seed = (message->form < TAG_RNDV) ? message->seed : ~message->seed;
+    uint64_t seed =
+            (message->form < CTS_TAG_RNDV) ? message->seed : ~message->seed;
 
     /* Fewer bytes than this could be those of a later message. */
     return (arrival != NULL) && (arrival->tag == message->tag) &&
@@ -145,12 +146,12 @@ bool tag_is_unexpected(const tag_message_t *message)
             arrival->length);
 }
 
-cts_key_t tag_await_unexpected(const tag_message_t *message)
+cts_key_t cts_tag_await_unexpected(const cts_tag_message_t *message)
 {
-    bool is_eager = message->form < TAG_RNDV;
+    bool is_eager = message->form < CTS_TAG_RNDV;
     arrival_t *arrival;
     const char *wrong;
-    cts_key_t offer;
+    cts_key_t source;
 
     cts_await(NULL, "await-unexpected", "an unexpected message",
               ((arrival = TAILQ_FIRST(&arrivals)) != NULL) &&
@@ -169,19 +170,19 @@ cts_key_t tag_await_unexpected(const tag_message_t *message)
     cts_check(NULL, "wrong-data", wrong == NULL, "in the unexpected %s, %s",
               is_eager ? "message" : "header", wrong);
     if (!is_eager) {
-        cts_check_equal(NULL, "rendezvous-length", arrival->offer.length,
+        cts_check_equal(NULL, "rendezvous-length", arrival->source.length,
                         message->length);
     }
 
-    offer = arrival->offer;
+    source = arrival->source;
     TAILQ_REMOVE(&arrivals, arrival, link);
     --arrival_count;
     free(arrival->bytes);
     free(arrival);
-    return offer;
+    return source;
 }
 
-size_t tag_hold_descriptors(bool hold)
+size_t cts_tag_hold_descriptors(bool hold)
 {
     size_t count = held_count;
 

@@ -1,5 +1,5 @@
-/* Posted receives, for tag.h. */
-#include "tag.h"
+/* Posted tag receives, and the exchange of one message. */
+#include "traffic/tag.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,9 +9,9 @@
 
 static void on_consumed(uct_tag_context_t *context)
 {
-    tag_receive_t *receive = (tag_receive_t *)context;
+    cts_tag_receive_t *receive = (cts_tag_receive_t *)context;
 
-    cts_check("TAG-10", "match-after-cancel", !receive->withdrawn,
+    cts_check("TAG-10", "match-after-cancel", !receive->force_cancelled,
               "a receive matched after a forced cancel");
     cts_check("TAG-03", "consumed-late", !receive->done,
               "tag_consumed_cb ran after the receive had completed");
@@ -23,9 +23,9 @@ static void on_completed(uct_tag_context_t *context, uct_tag_t tag,
                          uint64_t imm, size_t length, void *inline_data,
                          ucs_status_t status)
 {
-    tag_receive_t *receive = (tag_receive_t *)context;
+    cts_tag_receive_t *receive = (cts_tag_receive_t *)context;
 
-    cts_check("TAG-10", "completed-after-cancel", !receive->withdrawn,
+    cts_check("TAG-10", "completed-after-cancel", !receive->force_cancelled,
               "a receive completed after a forced cancel");
     cts_check("TAG-03", "completion-repeated", !receive->done,
               "a receive completed twice");
@@ -50,59 +50,65 @@ static void on_request(uct_tag_context_t *context, uct_tag_t tag,
                        const void *header, unsigned length, ucs_status_t status,
                        unsigned flags)
 {
-    tag_receive_t *receive = (tag_receive_t *)context;
-    bool is_inline         = flags & UCT_TAG_RECV_CB_INLINE_DATA;
+    cts_tag_receive_t *receive = (cts_tag_receive_t *)context;
+    bool is_inline             = flags & UCT_TAG_RECV_CB_INLINE_DATA;
 
     cts_check("TAG-09", "header-missing",
               is_inline || (status != UCS_OK) ||
-                      (header == receive->room.buffers[0]->data),
+                      (header == receive->entries.buffers[0]->data),
               "the header is neither marked as inline nor in the buffer");
     receive->is_request = true;
     on_completed(context, tag, 0, length, is_inline ? (void *)header : NULL,
                  status);
 }
 
-tag_receive_t *tag_receive_create(cts_t *t, size_t capacity, uint64_t seed)
+cts_tag_receive_t *cts_tag_receive_create(cts_t *t, size_t capacity,
+                                          uint64_t seed)
 {
     const uct_iface_attr_t *attr = &cts_entity(t)->attr;
-    tag_receive_t *receive       = cts_alloc(sizeof(*receive));
+    cts_tag_receive_t *receive   = cts_alloc(sizeof(*receive));
 
     receive->context =
             (uct_tag_context_t){on_consumed, on_completed, on_request};
     receive->guard    = CONTEXT_GUARD;
     receive->capacity = CTS_MAX(capacity, attr->cap.tag.recv.min_recv);
     memset(receive->context.priv, CTS_POISON, sizeof(receive->context.priv));
-    tag_entries_create(t, &receive->room, receive->capacity,
-                       attr->cap.tag.recv.max_iov, false, seed);
+    cts_tag_entries_create(t, &receive->entries, receive->capacity,
+                           attr->cap.tag.recv.max_iov, false, seed);
     return receive;
 }
 
-ucs_status_t tag_receive_try(cts_t *t, tag_receive_t *receive, uct_tag_t tag,
-                             uct_tag_t mask)
+ucs_status_t cts_tag_receive_try(cts_t *t, cts_tag_receive_t *receive,
+                                 uct_tag_t tag, uct_tag_t mask)
 {
     uct_iov_t iov[CTS_IOV_MAX];
     ucs_status_t status;
 
-    tag_entries_list(&receive->room, iov);
+    cts_tag_entries_list(&receive->entries, iov);
     cts_await("TAG-11", "await-accepted", "a refused receive to be accepted",
-              (status = uct_iface_tag_recv_zcopy(cts_entity(t)->iface, tag,
-                                                 mask, iov, receive->room.count,
-                                                 &receive->context)) !=
+              (status = uct_iface_tag_recv_zcopy(
+                       cts_entity(t)->iface, tag, mask, iov,
+                       receive->entries.count, &receive->context)) !=
                       UCS_ERR_NO_RESOURCE);
-    explicit_bzero(iov, receive->room.count * sizeof(*iov));
+    explicit_bzero(iov, receive->entries.count * sizeof(*iov));
     return status;
 }
 
-tag_receive_t *tag_post(cts_t *t, uct_tag_t tag, uct_tag_t mask,
-                        size_t capacity)
+cts_tag_receive_t *cts_tag_post(cts_t *t, uct_tag_t tag, uct_tag_t mask,
+                                size_t capacity)
 {
-    tag_receive_t *receive = tag_receive_create(t, capacity, tag + capacity);
+    cts_tag_receive_t *receive;
     ucs_status_t status;
+
+    if (!cts_is(t, CTS_TARGET)) {
+        return NULL;
+    }
+    receive = cts_tag_receive_create(t, capacity, tag + capacity);
 
     /* A slot may come free only with a later progress. */
     cts_await("TAG-11", "await-slot",
               "the slot of an earlier receive to come free",
-              (status = tag_receive_try(t, receive, tag, mask)) !=
+              (status = cts_tag_receive_try(t, receive, tag, mask)) !=
                       UCS_ERR_EXCEEDS_LIMIT);
     cts_check("TAG-11", "wrong-status", status == UCS_OK,
               "posting a receive gave %s", cts_status_fact(status));
@@ -110,13 +116,13 @@ tag_receive_t *tag_post(cts_t *t, uct_tag_t tag, uct_tag_t mask,
 }
 
 /* The first bytes must be the pattern, and all others untouched. */
-static void check_room(const tag_receive_t *receive, const char *rule,
-                       size_t length, uint64_t seed)
+static void check_entries(const cts_tag_receive_t *receive, const char *rule,
+                          size_t length, uint64_t seed)
 {
     size_t position = 0;
 
-    for (size_t i = 0; i < receive->room.count; ++i) {
-        const cts_buffer_t *buffer = receive->room.buffers[i];
+    for (size_t i = 0; i < receive->entries.count; ++i) {
+        const cts_buffer_t *buffer = receive->entries.buffers[i];
         size_t part                = CTS_MIN(buffer->length, length - position);
         size_t rest                = buffer->length - part;
         const char *wrong = cts_memory_diagnose(buffer->memory, buffer->data,
@@ -135,15 +141,15 @@ static void check_room(const tag_receive_t *receive, const char *rule,
     }
 }
 
-void tag_await(tag_receive_t *receive, const tag_message_t *message)
+void cts_tag_await(cts_tag_receive_t *receive, const cts_tag_message_t *message)
 {
-    bool is_request = message->form == TAG_REQUEST;
+    bool is_request = message->form == CTS_TAG_REQUEST;
     size_t length   = is_request ? message->header : message->length;
     uint64_t seed   = is_request ? ~message->seed : message->seed;
     const char *wrong;
 
     cts_await(NULL, "await-match", "a posted receive to match",
-              receive->done || tag_is_unexpected(message));
+              receive->done || cts_tag_is_unexpected(message));
     cts_check(NULL, "match-missed", receive->done,
               "a message was unexpected, though a posted receive matches it");
     cts_check_ok(NULL, receive->status);
@@ -160,76 +166,77 @@ void tag_await(tag_receive_t *receive, const tag_message_t *message)
         cts_check("TAG-03", "wrong-data", wrong == NULL,
                   "in the inline data, %s", wrong);
     } else {
-        check_room(receive, NULL, length, seed);
+        check_entries(receive, NULL, length, seed);
     }
-    tag_receive_free(receive);
+    cts_tag_receive_free(receive);
 }
 
-void tag_await_error(tag_receive_t *receive, const char *rule,
-                     ucs_status_t status)
+void cts_tag_await_error(cts_tag_receive_t *receive, const char *rule,
+                         ucs_status_t status)
 {
     cts_await(rule, "await-receive", "a receive to complete", receive->done);
     cts_check_status(rule, receive->status, status);
-    check_room(receive, rule, 0, 0);
+    check_entries(receive, rule, 0, 0);
 }
 
-void tag_withdraw(cts_t *t, tag_receive_t *receive)
+void cts_tag_force_cancel(cts_t *t, cts_tag_receive_t *receive)
 {
-    receive->withdrawn = true;
-    cts_check_ok("TAG-10", uct_iface_tag_recv_cancel(cts_entity(t)->iface,
-                                                     &receive->context, 1));
+    if (receive != NULL) {
+        receive->force_cancelled = true;
+        cts_check_ok("TAG-10", uct_iface_tag_recv_cancel(cts_entity(t)->iface,
+                                                         &receive->context, 1));
+    }
 }
 
-void tag_receive_free(tag_receive_t *receive)
+void cts_tag_receive_free(cts_tag_receive_t *receive)
 {
+    if (receive == NULL) {
+        return;
+    }
     cts_check("TAG-03", "context-overrun", receive->guard == CONTEXT_GUARD,
               "the transport wrote past the context's private bytes");
-    if (receive->withdrawn) {
-        check_room(receive, "TAG-10", 0, 0);
+    if (receive->force_cancelled) {
+        check_entries(receive, "TAG-10", 0, 0);
     }
-    for (size_t i = 0; i < receive->room.count; ++i) {
-        cts_buffer_free(receive->room.buffers[i]);
+    for (size_t i = 0; i < receive->entries.count; ++i) {
+        cts_buffer_free(receive->entries.buffers[i]);
     }
     free(receive->inline_data);
     free(receive);
 }
 
-void tag_exchange(cts_t *t, const tag_message_t *message,
-                  tag_receive_t *receive)
+void cts_tag_exchange(cts_t *t, const cts_tag_message_t *message,
+                      cts_tag_receive_t *receive)
 {
-    tag_send_t *send = NULL;
+    cts_tag_send_t *send;
 
     cts_barrier(t);
-    if (cts_is(t, CTS_INITIATOR)) {
-        send = tag_send(t, message);
-    }
+    send = cts_tag_send(t, message);
     if (receive != NULL) {
-        tag_await(receive, message);
+        cts_tag_await(receive, message);
     } else if (cts_is(t, CTS_TARGET)) {
-        tag_await_unexpected(message);
+        cts_tag_await_unexpected(message);
     }
 
     /* Nobody fetches the data of an unexpected rendezvous. */
-    if (message->form == TAG_RNDV) {
+    if (message->form == CTS_TAG_RNDV) {
         bool matched = receive != NULL;
 
         cts_bcast(t, CTS_TARGET, &matched, sizeof(matched));
         if ((send != NULL) && !matched) {
-            tag_send_cancel(t, send);
+            cts_tag_send_cancel(t, send);
         }
     }
-    if (send != NULL) {
-        tag_send_finish(send);
-    }
+    cts_tag_send_finish(send);
 }
 
-void tag_settle(cts_t *t)
+void cts_tag_check_drained(cts_t *t)
 {
     cts_context_clear();
     cts_transfer_flush(t);
     cts_barrier(t);
     cts_progress_for(0.001);
-    cts_check(NULL, "extra-messages", tag_unexpected_count() == 0,
+    cts_check(NULL, "extra-messages", cts_tag_unexpected_count() == 0,
               "%zu more messages arrived than were sent",
-              tag_unexpected_count());
+              cts_tag_unexpected_count());
 }

@@ -1,5 +1,5 @@
-/* The sender's side of tag.h. */
-#include "tag.h"
+/* Tag messages, and the initiator's side of sending them. */
+#include "traffic/tag.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +9,17 @@
 
 /* Up to here, messages may travel inside headers and completions. */
 #define EVERY_LENGTH_MAX 72
+
+struct cts_tag_send {
+    uct_completion_t comp;
+    cts_tag_message_t message;
+    cts_tag_entries_t source;
+    void *handle; /* Of a rendezvous */
+    bool in_call;
+    bool in_progress;
+    unsigned packs;
+    unsigned completions;
+};
 
 static const struct {
     const char *name;
@@ -21,11 +32,11 @@ static const struct {
         {"rndv", UCT_IFACE_FLAG_TAG_RNDV_ZCOPY, "lacks TAG_RNDV_ZCOPY"},
         {"request", UCT_IFACE_FLAG_TAG_RNDV_ZCOPY, "lacks TAG_RNDV_ZCOPY"}};
 
-static tag_form_t form_of(const cts_instance_t *instance)
+static cts_tag_form_t form_of(const cts_instance_t *instance)
 {
-    tag_form_t form = TAG_SHORT;
+    cts_tag_form_t form = CTS_TAG_SHORT;
 
-    while ((form < TAG_REQUEST) &&
+    while ((form < CTS_TAG_REQUEST) &&
            ((instance->param[0] != '\0') ?
                     (strcmp(instance->param, forms[form].name) != 0) :
                     !(instance->resource->tag_flags & forms[form].flag))) {
@@ -34,9 +45,9 @@ static tag_form_t form_of(const cts_instance_t *instance)
     return form;
 }
 
-const char *tag_unmet(const cts_instance_t *instance)
+const char *cts_tag_unmet(const cts_instance_t *instance)
 {
-    tag_form_t form = form_of(instance);
+    cts_tag_form_t form = form_of(instance);
 
     if (instance->resource->tag_flags == 0) {
         return "lacks tag offload";
@@ -46,28 +57,28 @@ const char *tag_unmet(const cts_instance_t *instance)
                    forms[form].absent;
 }
 
-tag_message_t tag_message(cts_t *t, size_t length, uint64_t number)
+cts_tag_message_t cts_tag_message(cts_t *t, size_t length, uint64_t number)
 {
-    size_t max_header     = cts_entity(t)->attr.cap.tag.rndv.max_hdr;
-    uint64_t seed         = cts_mix(cts_seed(t), number);
-    tag_message_t message = {.form   = form_of(cts_instance(t)),
-                             .tag    = cts_mix(seed, 1),
-                             .length = length,
-                             .seed   = seed};
+    size_t max_header         = cts_entity(t)->attr.cap.tag.rndv.max_hdr;
+    uint64_t seed             = cts_mix(cts_seed(t), number);
+    cts_tag_message_t message = {.form   = form_of(cts_instance(t)),
+                                 .tag    = cts_mix(seed, 1),
+                                 .length = length,
+                                 .seed   = seed};
 
-    if ((message.form == TAG_BCOPY) || (message.form == TAG_ZCOPY)) {
+    if ((message.form == CTS_TAG_BCOPY) || (message.form == CTS_TAG_ZCOPY)) {
         /* A transport may send an immediate value of 0 in another way. */
         message.imm = (seed % 4 == 0) ? 0 : cts_mix(seed, 2);
-    } else if (message.form == TAG_RNDV) {
+    } else if (message.form == CTS_TAG_RNDV) {
         message.header = cts_mix(seed, 2) % (max_header + 1);
-    } else if (message.form == TAG_REQUEST) {
+    } else if (message.form == CTS_TAG_REQUEST) {
         message.header = length;
         message.length = 0;
     }
     return message;
 }
 
-size_t tag_max_length(cts_t *t)
+size_t cts_tag_max_length(cts_t *t)
 {
     const __typeof__(cts_entity(t)->attr.cap.tag) *tag =
             &cts_entity(t)->attr.cap.tag;
@@ -81,7 +92,7 @@ size_t tag_max_length(cts_t *t)
                    CTS_MIN(tag->recv.max_zcopy, tier));
 }
 
-size_t tag_next_size(size_t length, size_t limit)
+size_t cts_tag_next_size(size_t length, size_t limit)
 {
     size_t power = 1;
 
@@ -94,8 +105,8 @@ size_t tag_next_size(size_t length, size_t limit)
     return CTS_MIN(power, limit) - 1;
 }
 
-void tag_entries_create(cts_t *t, tag_entries_t *entries, size_t length,
-                        size_t max_iov, bool remote, uint64_t seed)
+void cts_tag_entries_create(cts_t *t, cts_tag_entries_t *entries, size_t length,
+                            size_t max_iov, bool remote, uint64_t seed)
 {
     size_t most = CTS_MAX(CTS_MIN(CTS_MIN(max_iov, CTS_IOV_MAX), length), 1);
 
@@ -114,23 +125,23 @@ void tag_entries_create(cts_t *t, tag_entries_t *entries, size_t length,
     }
 }
 
-void tag_entries_list(const tag_entries_t *entries, uct_iov_t *iov)
+void cts_tag_entries_list(const cts_tag_entries_t *entries, uct_iov_t *iov)
 {
     for (size_t i = 0; i < entries->count; ++i) {
         iov[i] = cts_iov(entries->buffers[i], 0, entries->buffers[i]->length);
     }
 }
 
-static const char *rule_of(const tag_send_t *send)
+static const char *rule_of(const cts_tag_send_t *send)
 {
-    if (send->message.form == TAG_REQUEST) {
+    if (send->message.form == CTS_TAG_REQUEST) {
         return "TAG-09";
     }
-    return (send->message.form == TAG_RNDV) ? "TAG-07" : "TAG-02";
+    return (send->message.form == CTS_TAG_RNDV) ? "TAG-07" : "TAG-02";
 }
 
 /* Overwrites the source at once, so that a completion too early shows. */
-static void release_source(tag_send_t *send)
+static void release_source(cts_tag_send_t *send)
 {
     size_t position = 0;
 
@@ -151,8 +162,8 @@ static void release_source(tag_send_t *send)
 
 static void on_completion(uct_completion_t *comp)
 {
-    tag_send_t *send = (tag_send_t *)comp;
-    bool cancelled   = !send->in_progress && (send->handle != NULL);
+    cts_tag_send_t *send = (cts_tag_send_t *)comp;
+    bool cancelled       = !send->in_progress && (send->handle != NULL);
 
     cts_check("TAG-08", "completed-after-cancel", !cancelled,
               "a cancelled rendezvous completed");
@@ -167,7 +178,7 @@ static void on_completion(uct_completion_t *comp)
 
 static size_t pack(void *destination, void *arg)
 {
-    tag_send_t *send = arg;
+    cts_tag_send_t *send = arg;
 
     cts_check("TAG-02", "pack-count", send->in_call && (++send->packs == 1),
               "the pack callback ran twice, or after the call");
@@ -175,25 +186,25 @@ static size_t pack(void *destination, void *arg)
     return send->message.length;
 }
 
-static ucs_status_t call(uct_ep_h ep, tag_send_t *send, const uct_iov_t *iov,
-                         const void *header)
+static ucs_status_t call(uct_ep_h ep, cts_tag_send_t *send,
+                         const uct_iov_t *iov, const void *header)
 {
-    const tag_message_t *m = &send->message;
+    const cts_tag_message_t *m = &send->message;
     ssize_t packed;
 
     switch (m->form) {
-    case TAG_SHORT:
+    case CTS_TAG_SHORT:
         return uct_ep_tag_eager_short(ep, m->tag, iov->buffer, m->length);
-    case TAG_BCOPY:
+    case CTS_TAG_BCOPY:
         packed = uct_ep_tag_eager_bcopy(ep, m->tag, m->imm, pack, send, 0);
         cts_check("TAG-02", "packed-length",
                   (packed < 0) || ((size_t)packed == m->length),
                   "the call returned %zd, not the length packed", packed);
         return (packed < 0) ? (ucs_status_t)packed : UCS_OK;
-    case TAG_ZCOPY:
+    case CTS_TAG_ZCOPY:
         return uct_ep_tag_eager_zcopy(ep, m->tag, m->imm, iov,
                                       send->source.count, 0, &send->comp);
-    case TAG_RNDV:
+    case CTS_TAG_RNDV:
         send->handle =
                 uct_ep_tag_rndv_zcopy(ep, m->tag, header, m->header, iov,
                                       send->source.count, 0, &send->comp);
@@ -204,12 +215,12 @@ static ucs_status_t call(uct_ep_h ep, tag_send_t *send, const uct_iov_t *iov,
     }
 }
 
-static bool is_accepted(cts_t *t, tag_send_t *send, cts_buffer_t *header)
+static bool is_accepted(cts_t *t, cts_tag_send_t *send, cts_buffer_t *header)
 {
     uct_iov_t iov[CTS_IOV_MAX] = {0};
     ucs_status_t status;
 
-    tag_entries_list(&send->source, iov);
+    cts_tag_entries_list(&send->source, iov);
     send->packs   = 0;
     send->in_call = true;
     status        = call(cts_ep(t), send, iov, header->data);
@@ -219,28 +230,29 @@ static bool is_accepted(cts_t *t, tag_send_t *send, cts_buffer_t *header)
     send->in_progress = status == UCS_INPROGRESS;
     cts_check(rule_of(send), "wrong-status",
               (status == UCS_OK) || (status == UCS_ERR_NO_RESOURCE) ||
-                      (send->in_progress && (send->message.form >= TAG_ZCOPY) &&
-                       (send->message.form <= TAG_RNDV)),
+                      (send->in_progress &&
+                       (send->message.form >= CTS_TAG_ZCOPY) &&
+                       (send->message.form <= CTS_TAG_RNDV)),
               "the send gave %s", cts_status_fact(status));
     return status != UCS_ERR_NO_RESOURCE;
 }
 
-tag_send_t *tag_send_try(cts_t *t, const tag_message_t *message)
+cts_tag_send_t *cts_tag_send_try(cts_t *t, const cts_tag_message_t *message)
 {
     const uct_iface_attr_t *attr = &cts_entity(t)->attr;
-    tag_send_t *send             = cts_alloc(sizeof(*send));
+    cts_tag_send_t *send         = cts_alloc(sizeof(*send));
     cts_buffer_t *header = cts_guarded_alloc(cts_entity(t), message->header);
-    bool is_rndv         = message->form == TAG_RNDV;
+    bool is_rndv         = message->form == CTS_TAG_RNDV;
     size_t max_iov =
-            (message->form == TAG_ZCOPY) ? attr->cap.tag.eager.max_iov : 1;
+            (message->form == CTS_TAG_ZCOPY) ? attr->cap.tag.eager.max_iov : 1;
     size_t position = 0;
     bool accepted;
 
     send->comp    = (uct_completion_t){on_completion, 1, UCS_OK};
     send->message = *message;
-    tag_entries_create(t, &send->source, message->length,
-                       is_rndv ? attr->cap.tag.rndv.max_iov : max_iov, is_rndv,
-                       message->seed);
+    cts_tag_entries_create(t, &send->source, message->length,
+                           is_rndv ? attr->cap.tag.rndv.max_iov : max_iov,
+                           is_rndv, message->seed);
     for (size_t i = 0; i < send->source.count; ++i) {
         const cts_buffer_t *buffer = send->source.buffers[i];
 
@@ -262,16 +274,17 @@ tag_send_t *tag_send_try(cts_t *t, const tag_message_t *message)
     return send;
 }
 
-tag_send_t *tag_send(cts_t *t, const tag_message_t *message)
+cts_tag_send_t *cts_tag_send(cts_t *t, const cts_tag_message_t *message)
 {
-    tag_send_t *send;
+    cts_tag_send_t *send = NULL;
 
     cts_await("TAG-13", "await-accepted", "a refused send to be accepted",
-              (send = tag_send_try(t, message)) != NULL);
+              !cts_is(t, CTS_INITIATOR) ||
+                      ((send = cts_tag_send_try(t, message)) != NULL));
     return send;
 }
 
-void tag_send_free(tag_send_t *send)
+void cts_tag_send_free(cts_tag_send_t *send)
 {
     cts_check((send->handle != NULL) && !send->in_progress ? "TAG-08" :
                                                              rule_of(send),
@@ -281,14 +294,17 @@ void tag_send_free(tag_send_t *send)
     free(send);
 }
 
-void tag_send_finish(tag_send_t *send)
+void cts_tag_send_finish(cts_tag_send_t *send)
 {
-    cts_await(rule_of(send), "await-completion", "the completion of a tag send",
-              !send->in_progress || (send->completions > 0));
-    tag_send_free(send);
+    if (send != NULL) {
+        cts_await(rule_of(send), "await-completion",
+                  "the completion of a tag send",
+                  !send->in_progress || (send->completions > 0));
+        cts_tag_send_free(send);
+    }
 }
 
-void tag_send_cancel(cts_t *t, tag_send_t *send)
+void cts_tag_send_cancel(cts_t *t, cts_tag_send_t *send)
 {
     cts_check("TAG-07", "rendezvous-early", send->completions == 0,
               "a rendezvous completed, though no receive took its data");
