@@ -8,6 +8,7 @@ framework_sources += files(
     'sizes.c',
     'stream.c',
     'stream_data.c',
+    'stream_failure.c',
     'stream_flush.c',
     'stream_queue.c',
     'sweep.c',

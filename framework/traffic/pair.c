@@ -3,14 +3,14 @@
 #include <string.h>
 #include <uct-cts/pair.h>
 
-#define PROBE_LENGTH ((size_t)32)
-#define REGION_SIZE  (CTS_PING_WINDOW * PROBE_LENGTH)
+#define PING_LENGTH ((size_t)32)
+#define REGION_SIZE  (CTS_PING_WINDOW * PING_LENGTH)
 
 /* Each operation of cts_pair_check() has a part of the region to itself. */
 #define SLOT_SIZE (REGION_SIZE / 32)
 _Static_assert(CTS_OP_LAST <= 32, "each operation needs a slot");
 
-static cts_op_t probe_op(const cts_entity_t *entity)
+static cts_op_t ping_op(const cts_entity_t *entity)
 {
     static const cts_op_t choices[] = {CTS_AM_BCOPY,  CTS_AM_SHORT,
                                        CTS_AM_ZCOPY,  CTS_PUT_BCOPY,
@@ -20,16 +20,16 @@ static cts_op_t probe_op(const cts_entity_t *entity)
         cts_limits_t limits = cts_op_limits(&entity->attr, choices[i]);
 
         if (cts_op_supported(&entity->attr, choices[i]) &&
-            (limits.min <= PROBE_LENGTH) && (limits.max >= PROBE_LENGTH)) {
+            (limits.min <= PING_LENGTH) && (limits.max >= PING_LENGTH)) {
             return choices[i];
         }
     }
     cts_skip("no-ping-op", "lacks an active message or a put of %zu bytes",
-             PROBE_LENGTH);
+             PING_LENGTH);
 }
 
 /* The receiver's buffer, as a region on each side. */
-static cts_region_t *expose(const cts_pair_t *pair, cts_buffer_t *buffer)
+static cts_region_t *share_buffer(const cts_pair_t *pair, cts_buffer_t *buffer)
 {
     if (pair->receives) {
         cts_region_export(pair->t, pair->entity, buffer, pair->peer);
@@ -48,7 +48,7 @@ cts_pair_t cts_pair_prepare(cts_t *t, cts_entity_t *entity, unsigned from,
                                   .sends    = t->rank == from,
                                   .receives = t->rank == to,
                                   .peer     = (t->rank == from) ? to : from,
-                                  .op       = probe_op(entity),
+                                  .op       = ping_op(entity),
                                   .id       = 1 + (from % (UCT_AM_ID_MAX - 1))};
     cts_buffer_params_t params = {.length    = REGION_SIZE,
                                   .memory    = t->instance.local,
@@ -66,7 +66,7 @@ cts_pair_t cts_pair_prepare(cts_t *t, cts_entity_t *entity, unsigned from,
             pair.inbox = cts_inbox_open(entity, pair.id);
         }
     }
-    pair.region = expose(&pair, buffer);
+    pair.region = share_buffer(&pair, buffer);
     return pair;
 }
 
@@ -93,7 +93,7 @@ void cts_pair_barrier(const cts_pair_t *pair)
     cts_oob_recv(pair->t, pair->peer, NULL, 0);
 }
 
-static void meet_idle(const cts_pair_t *pair)
+static void barrier_idle(const cts_pair_t *pair)
 {
     cts_oob_send(pair->t, pair->peer, NULL, 0);
     cts_oob_recv_idle(pair->t, pair->peer, NULL, 0);
@@ -105,37 +105,37 @@ void cts_pair_disconnect(cts_pair_t *pair)
         cts_ep_flush(pair->ep);
     }
     cts_pair_barrier(pair);
-    meet_idle(pair);
+    barrier_idle(pair);
     if (pair->ep != NULL) {
         cts_ep_close(pair->entity, pair->ep);
         pair->ep = NULL;
     }
-    meet_idle(pair);
+    barrier_idle(pair);
 }
 
-static size_t probe_offset(uint64_t number)
+static size_t ping_offset(uint64_t number)
 {
-    return (number % CTS_PING_WINDOW) * PROBE_LENGTH;
+    return (number % CTS_PING_WINDOW) * PING_LENGTH;
 }
 
-static uint64_t probe_seed(const cts_pair_t *pair, uint64_t number)
+static uint64_t ping_seed(const cts_pair_t *pair, uint64_t number)
 {
     return cts_mix(cts_seed(pair->t), number);
 }
 
 bool cts_ping_try_send(const cts_pair_t *pair, uint64_t number)
 {
-    size_t offset   = probe_offset(number);
+    size_t offset   = ping_offset(number);
     cts_call_t call = {.op     = pair->op,
                        .ep     = pair->ep,
-                       .local  = cts_iov(pair->source, offset, PROBE_LENGTH),
+                       .local  = cts_iov(pair->source, offset, PING_LENGTH),
                        .id     = pair->id,
                        .region = pair->region,
                        .offset = offset};
     ucs_status_t status;
 
-    cts_memory_fill(pair->source->memory, call.local.buffer, PROBE_LENGTH,
-                    probe_seed(pair, number), 0);
+    cts_memory_fill(pair->source->memory, call.local.buffer, PING_LENGTH,
+                    ping_seed(pair, number), 0);
     status = cts_call(&call);
     cts_check(NULL, "wrong-status",
               (status >= UCS_OK) || (status == UCS_ERR_NO_RESOURCE),
@@ -146,30 +146,30 @@ bool cts_ping_try_send(const cts_pair_t *pair, uint64_t number)
 
 void cts_ping_send(const cts_pair_t *pair, uint64_t number)
 {
-    cts_await(NULL, "await-accepted", "the endpoint to accept a probe",
+    cts_await(NULL, "await-accepted", "the endpoint to accept a ping",
               cts_ping_try_send(pair, number));
 }
 
 bool cts_ping_try_recv(const cts_pair_t *pair, uint64_t number)
 {
     const cts_buffer_t *buffer = pair->region->buffer;
-    void *data    = cts_region_at(pair->region, probe_offset(number));
-    uint64_t seed = probe_seed(pair, number);
+    void *data    = cts_region_at(pair->region, ping_offset(number));
+    uint64_t seed = ping_seed(pair, number);
 
     if (cts_op_info(pair->op)->op_type == CTS_AM) {
-        return cts_inbox_take(pair->inbox, PROBE_LENGTH, seed);
+        return cts_inbox_take(pair->inbox, PING_LENGTH, seed);
     }
-    if (cts_memory_scan(buffer->memory, data, PROBE_LENGTH, seed, 0) <
-        PROBE_LENGTH) {
+    if (cts_memory_scan(buffer->memory, data, PING_LENGTH, seed, 0) <
+        PING_LENGTH) {
         return false;
     }
-    cts_memory_set(buffer->memory, data, PROBE_LENGTH, buffer->guard);
+    cts_memory_set(buffer->memory, data, PING_LENGTH, buffer->guard);
     return true;
 }
 
 void cts_ping_recv(const cts_pair_t *pair, uint64_t number)
 {
-    cts_await(NULL, "await-ping", "a probe to arrive",
+    cts_await(NULL, "await-ping", "a ping to arrive",
               cts_ping_try_recv(pair, number));
 }
 
@@ -177,8 +177,7 @@ void cts_ping(const cts_pair_t *pair, uint64_t number)
 {
     if (pair->sends) {
         cts_ping_send(pair, number);
-        cts_await(NULL, "await-ep-flush", "the endpoint to be flushed",
-                  uct_ep_flush(pair->ep, 0, NULL) == UCS_OK);
+        cts_await_ok(NULL, "await-ep-flush", "the endpoint to be flushed", uct_ep_flush(pair->ep, 0, NULL));
     }
     if (pair->receives) {
         cts_ping_recv(pair, number);
@@ -189,35 +188,25 @@ void cts_ping(const cts_pair_t *pair, uint64_t number)
 static cts_transfer_params_t transfer_of(const cts_pair_t *pair, cts_op_t op)
 {
     cts_limits_t limits = cts_op_limits(&pair->entity->attr, op);
-    uint64_t dice       = cts_mix(cts_seed(pair->t), op);
-    size_t length = cts_random_in(&dice, 16, SLOT_SIZE - (2 * CTS_GUARD_SIZE));
+    uint64_t random       = cts_mix(cts_seed(pair->t), op);
+    size_t length = cts_random_in(&random, 16, SLOT_SIZE - (2 * CTS_GUARD_SIZE));
     uint64_t mask = (cts_op_info(op)->width == 4) ? UINT32_MAX : UINT64_MAX;
     cts_transfer_params_t params = {
             .op     = op,
             .entity = pair->entity,
             .ep     = pair->ep,
             .length = CTS_MAX(CTS_MIN(length, limits.max), limits.min),
-            .seed   = dice,
+            .seed   = random,
             .id     = pair->id,
             .region = pair->region,
             .offset = op * SLOT_SIZE};
 
-    params.initial = params.compare = cts_random(&dice) & mask;
-    params.value                    = cts_random(&dice) & mask;
+    params.initial = params.compare = cts_random(&random) & mask;
+    params.value                    = cts_random(&random) & mask;
     return params;
 }
 
-static void prepare_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
-{
-    cts_target_prepare(pair->t, p);
-}
-
-static void run_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
-{
-    cts_transfer_run(pair->t, p);
-}
-
-static void await_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
+static void await_transfer(const cts_pair_t *pair, const cts_transfer_params_t *p)
 {
     if (cts_op_info(p->op)->op_type == CTS_AM) {
         cts_await(NULL, "await-message", "an active message",
@@ -227,34 +216,36 @@ static void await_step(const cts_pair_t *pair, const cts_transfer_params_t *p)
     }
 }
 
-static void take_steps(const cts_pair_t *pair, uint64_t ops,
-                       void (*step)(const cts_pair_t *,
-                                    const cts_transfer_params_t *))
-{
-    for (cts_op_t op = CTS_AM_SHORT; op < CTS_OP_LAST; ++op) {
-        if (ops & CTS_BIT(op)) {
-            cts_transfer_params_t params = transfer_of(pair, op);
-
-            step(pair, &params);
-        }
-    }
-}
-
 void cts_pair_check(const cts_pair_t *pair, uint64_t ops)
 {
+    cts_transfer_params_t transfers[CTS_OP_LAST];
+    size_t count = 0;
+
     ops = cts_usable_ops(pair->t, ops);
-    take_steps(pair, pair->receives ? ops : 0, prepare_step);
+    for (cts_op_t op = CTS_AM_SHORT; op < CTS_OP_LAST; ++op) {
+        if (ops & CTS_BIT(op)) {
+            transfers[count++] = transfer_of(pair, op);
+        }
+    }
+    for (size_t i = 0; pair->receives && (i < count); ++i) {
+        cts_target_prepare(pair->t, &transfers[i]);
+    }
     cts_pair_barrier(pair);
     if (pair->sends) {
-        take_steps(pair, ops, run_step);
+        for (size_t i = 0; i < count; ++i) {
+            cts_transfer_run(pair->t, &transfers[i]);
+        }
         cts_ep_flush(pair->ep);
     }
     cts_pair_barrier(pair);
-    take_steps(pair, pair->receives ? ops : 0, await_step);
+    for (size_t i = 0; pair->receives && (i < count); ++i) {
+        await_transfer(pair, &transfers[i]);
+    }
     cts_pair_barrier(pair);
 }
 
-static void move(const cts_pair_t *pair, cts_call_t *call, void *remote,
+/* One put or get by a bare call, as the memory is the case's own. */
+static void check_call(const cts_pair_t *pair, cts_call_t *call, void *remote,
                  uint64_t seed)
 {
     bool is_put           = cts_op_info(call->op)->op_type == CTS_PUT;
@@ -287,12 +278,11 @@ static void move(const cts_pair_t *pair, cts_call_t *call, void *remote,
 void cts_pair_check_memory(const cts_pair_t *pair, const cts_buffer_t *local,
                            const cts_buffer_t *remote)
 {
-
     uint64_t ops =
             cts_usable_ops(pair->t, CTS_EACH_PUT_FORM | CTS_EACH_GET_FORM);
     uint64_t seed        = 0;
     cts_buffer_t exposed = *remote;
-    cts_region_t *region = expose(pair, &exposed);
+    cts_region_t *region = share_buffer(pair, &exposed);
 
     /* A new seed for each use, or the bytes of an earlier one would pass. */
     if (pair->sends) {
@@ -318,7 +308,7 @@ void cts_pair_check_memory(const cts_pair_t *pair, const cts_buffer_t *local,
                                .region = region,
                                .offset = offset};
 
-            move(pair, &call, (uint8_t *)remote->data + offset,
+            check_call(pair, &call, (uint8_t *)remote->data + offset,
                  cts_random(&seed));
         }
     }

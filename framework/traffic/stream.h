@@ -1,6 +1,7 @@
 /*
  * The inside of a stream. stream.c opens it, stream_data.c moves its data,
- * stream_flush.c flushes it, and stream_queue.c keeps its pending requests.
+ * stream_flush.c flushes it, stream_queue.c keeps its pending requests, and
+ * stream_failure.c makes it run into a dead peer.
  */
 #ifndef CTS_STREAM_H
 #define CTS_STREAM_H
@@ -45,6 +46,11 @@ static inline cts_stream_private_t *cts_stream_private(cts_stream_t *stream)
     return (cts_stream_private_t *)stream;
 }
 
+static inline bool cts_stream_has_room(const cts_stream_private_t *own)
+{
+    return (own->region == NULL) || (own->unfinished_count < own->slot_count);
+}
+
 /* Both ranks derive each operation from its number. */
 cts_transfer_params_t cts_stream_params_at(const cts_stream_private_t *own,
                                            size_t index);
@@ -52,8 +58,7 @@ cts_transfer_params_t cts_stream_params_at(const cts_stream_private_t *own,
 /* Places at the receiver what an operation will find. */
 void cts_stream_prepare(cts_stream_private_t *own, size_t index);
 
-/* cts_stream_try(), where the only other result allowed is NO_RESOURCE. */
-bool cts_stream_is_accepted(cts_stream_t *stream);
+
 
 /* How many of the first `count` operations have not completed. */
 size_t cts_stream_in_flight_of(const cts_stream_private_t *own, size_t count);

@@ -10,7 +10,7 @@ ucs_status_t cts_stream_try(cts_stream_t *stream)
     size_t waiting = own->in_request ? 0 : stream->queued;
     ucs_status_t status;
 
-    if ((own->region != NULL) && (own->unfinished_count == own->slot_count)) {
+    if (!cts_stream_has_room(own)) {
         cts_broken("the case sends more than its stream has room for");
     }
     if (own->next == NULL) {
@@ -32,7 +32,7 @@ ucs_status_t cts_stream_try(cts_stream_t *stream)
     return status;
 }
 
-bool cts_stream_is_accepted(cts_stream_t *stream)
+bool cts_stream_try_send(cts_stream_t *stream)
 {
     ucs_status_t status = cts_stream_try(stream);
 
@@ -46,9 +46,8 @@ bool cts_stream_is_accepted(cts_stream_t *stream)
 
 void cts_stream_send(cts_stream_t *stream, size_t count)
 {
-    for (size_t i = 0; i < count; ++i) {
-        cts_await(NULL, "await-accepted", "a refused operation to be accepted",
-                  cts_stream_is_accepted(stream));
+    for (size_t i = 0; stream->sends && (i < count); ++i) { cts_await(NULL, "await-accepted", "a refused operation to be accepted",
+                  cts_stream_try_send(stream));
     }
 }
 
@@ -56,40 +55,12 @@ bool cts_stream_fill(cts_stream_t *stream)
 {
     const stream_t *own = cts_stream_private(stream);
 
-    while (own->unfinished_count < own->params.depth) {
-        if (!cts_stream_is_accepted(stream)) {
+    while (stream->sends && (own->unfinished_count < own->params.depth)) {
+        if (!cts_stream_try_send(stream)) {
             return true;
         }
     }
     return false;
-}
-
-/* Each step is followed by progress, so that a failure is met only once. */
-static bool has_failed(stream_t *own, unsigned errors_before, bool *sends_next)
-{
-    cts_entity_t *entity = own->params.entity;
-
-    if (entity->errors.count > errors_before) {
-        return true;
-    }
-    if (*sends_next && (own->stream.queued == 0) &&
-        (own->unfinished_count + 1 < own->slot_count)) {
-        cts_stream_try(&own->stream);
-    } else if (cts_has(entity, UCT_IFACE_FLAG_EP_CHECK)) {
-        uct_ep_check(own->stream.ep, 0, NULL);
-    }
-    *sends_next = !*sends_next;
-    return false;
-}
-
-void cts_stream_await_failure(cts_stream_t *stream)
-{
-    stream_t *own   = cts_stream_private(stream);
-    unsigned before = own->params.entity->errors.count;
-    bool sends_next = true;
-
-    cts_await("ERR-01", "await-error-handler", "the error handler",
-              has_failed(own, before, &sends_next));
 }
 
 size_t cts_stream_in_flight_of(const stream_t *own, size_t count)

@@ -95,7 +95,7 @@ ucs_status_t cts_stream_try_flush(cts_stream_t *stream, unsigned flags)
     return status;
 }
 
-static bool is_accepted(cts_stream_t *stream, unsigned flags)
+bool cts_stream_start_flush(cts_stream_t *stream, unsigned flags)
 {
     ucs_status_t status = cts_stream_try_flush(stream, flags);
 
@@ -108,7 +108,7 @@ static bool is_accepted(cts_stream_t *stream, unsigned flags)
 void cts_stream_flush(cts_stream_t *stream, unsigned flags)
 {
     cts_await(NULL, "await-flush-accepted", "a flush to be accepted",
-              is_accepted(stream, flags));
+              cts_stream_start_flush(stream, flags));
     cts_await(NULL, "await-flush-completion", "a flush to complete",
               stream->flushing == 0);
 }

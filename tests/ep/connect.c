@@ -7,17 +7,17 @@
 
 static void one_sided(cts_t *t)
 {
-    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t pair = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
     cts_address_t address;
 
     cts_address_get(cts_entity(t), NULL, &address);
     cts_bcast(t, CTS_TARGET, &address, sizeof(address));
-    if (path.sends) {
-        path.ep = cts_ep_open(cts_entity(t), &address);
+    if (pair.sends) {
+        pair.ep = cts_ep_open(cts_entity(t), &address);
     }
     cts_barrier_idle(t);
-    cts_ping(&path, 0);
-    cts_pair_check(&path, CTS_EACH_OP);
+    cts_ping(&pair, 0);
+    cts_pair_check(&pair, CTS_EACH_OP);
 }
 
 CTS_CASE(one_sided,
@@ -64,7 +64,7 @@ CTS_CASE(pair_up,
          .each        = CTS_EACH_SETUP_VARIANT,
          .needs.iface = UCT_IFACE_FLAG_CONNECT_TO_EP);
 
-static cts_buffer_t *place(cts_t *t, const void *bytes, size_t length,
+static cts_buffer_t *copy_to_guarded_buffer(cts_t *t, const void *bytes, size_t length,
                            uint64_t seed)
 {
     cts_buffer_t *buffer = cts_buffer_create(
@@ -75,40 +75,39 @@ static cts_buffer_t *place(cts_t *t, const void *bytes, size_t length,
     return buffer;
 }
 
-/* Connects with addresses of exactly their length, which are gone afterwards.
- */
-static void connect_by_hand(cts_pair_t *path, uct_ep_params_t *params,
+/* Connects with copies of the addresses that have exactly their lengths, and frees those right after the call. */
+static void connect_with_params(cts_pair_t *pair, uct_ep_params_t *params,
                             uint64_t seed)
 {
-    const uct_iface_attr_t *attr = &path->entity->attr;
-    bool to_ep                   = cts_instance(path->t)->mode == CTS_TO_EP;
+    const uct_iface_attr_t *attr = &pair->entity->attr;
+    bool to_ep                   = cts_instance(pair->t)->mode == CTS_TO_EP;
     cts_buffer_t *device, *other;
     cts_address_t address;
 
     params->field_mask |= UCT_EP_PARAM_FIELD_IFACE;
-    params->iface = path->entity->iface;
-    path->ep      = NULL;
+    params->iface = pair->entity->iface;
+    pair->ep      = NULL;
     if (to_ep) {
-        cts_check_ok(NULL, uct_ep_create(params, &path->ep));
+        cts_check_ok(NULL, uct_ep_create(params, &pair->ep));
     }
-    cts_address_get(path->entity, path->ep, &address);
-    cts_oob_send(path->t, path->peer, &address, sizeof(address));
-    cts_oob_recv(path->t, path->peer, &address, sizeof(address));
-    device = place(path->t, address.device, attr->device_addr_len, seed);
-    other  = to_ep ? place(path->t, address.ep, attr->ep_addr_len, ~seed) :
-                     place(path->t, address.iface, attr->iface_addr_len, ~seed);
+    cts_address_get(pair->entity, pair->ep, &address);
+    cts_oob_send(pair->t, pair->peer, &address, sizeof(address));
+    cts_oob_recv(pair->t, pair->peer, &address, sizeof(address));
+    device = copy_to_guarded_buffer(pair->t, address.device, attr->device_addr_len, seed);
+    other  = to_ep ? copy_to_guarded_buffer(pair->t, address.ep, attr->ep_addr_len, ~seed) :
+                     copy_to_guarded_buffer(pair->t, address.iface, attr->iface_addr_len, ~seed);
     if (to_ep) {
         cts_check_ok(NULL,
-                     uct_ep_connect_to_ep(path->ep, device->data, other->data));
-    } else if (path->sends) {
+                     uct_ep_connect_to_ep(pair->ep, device->data, other->data));
+    } else if (pair->sends) {
         params->field_mask |=
                 UCT_EP_PARAM_FIELD_DEV_ADDR | UCT_EP_PARAM_FIELD_IFACE_ADDR;
         params->dev_addr   = device->data;
         params->iface_addr = other->data;
-        cts_check_ok(NULL, uct_ep_create(params, &path->ep));
+        cts_check_ok(NULL, uct_ep_create(params, &pair->ep));
     }
-    if (path->ep != NULL) {
-        cts_ep_adopt(path->entity, path->ep);
+    if (pair->ep != NULL) {
+        cts_ep_adopt(pair->entity, pair->ep);
     }
     cts_check("EP-04", "address-changed",
               (memcmp(device->data, address.device, device->length) == 0) &&
@@ -122,14 +121,14 @@ static void connect_by_hand(cts_pair_t *path, uct_ep_params_t *params,
 
 static void plain_addresses(cts_t *t)
 {
-    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t pair = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
     uct_ep_params_t params;
 
     memset(&params, CTS_POISON, sizeof(params));
     for (uint64_t i = 0; i < 12; ++i) {
         params.field_mask = 0;
-        connect_by_hand(&path, &params, cts_seed(t) + i);
-        cts_ping(&path, i);
+        connect_with_params(&pair, &params, cts_seed(t) + i);
+        cts_ping(&pair, i);
     }
 }
 
@@ -142,13 +141,13 @@ CTS_CASE(plain_addresses,
 static void each_path(cts_t *t)
 {
     const uct_iface_attr_t *attr = &cts_entity(t)->attr;
-    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t pair = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
 
     for (unsigned index = 0; index < attr->dev_num_paths; ++index) {
         uct_ep_params_t params = {.field_mask = UCT_EP_PARAM_FIELD_PATH_INDEX |
                                                 UCT_EP_PARAM_FIELD_USER_DATA,
                                   .path_index = index,
-                                  .user_data  = &path};
+                                  .user_data  = &pair};
 
 #if UCT_API >= UCT_VERSION(1, 18)
         if (cts_instance(t)->mode == CTS_TO_IFACE) {
@@ -159,9 +158,9 @@ static void each_path(cts_t *t)
         }
 #endif
         cts_context("path_index %u", index);
-        connect_by_hand(&path, &params, cts_seed(t));
-        cts_ping(&path, index);
-        cts_pair_check(&path, CTS_EACH_OP);
+        connect_with_params(&pair, &params, cts_seed(t));
+        cts_ping(&pair, index);
+        cts_pair_check(&pair, CTS_EACH_OP);
     }
 }
 
@@ -170,31 +169,48 @@ CTS_CASE(each_path,
                   "parameters given.",
          .rules = "EP-08", .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS);
 
+/* Creates an endpoint that is not connected yet, and gets its address. */
+static uct_ep_h create_unconnected(cts_entity_t *entity, cts_address_t *address)
+{
+    uct_ep_h ep = cts_ep_open(entity, NULL);
+
+    cts_address_get(entity, ep, address);
+    return ep;
+}
+
 static void to_itself(cts_t *t)
 {
     cts_entity_t *entity = cts_entity(t);
-    cts_pair_t path      = cts_pair_open(t, entity);
-    cts_address_t addresses[2];
-    uct_ep_h eps[2];
+    /* The only rank both sends and receives. */
+    cts_pair_t pair = cts_pair_prepare(t, entity, 0, 0);
+    cts_address_t own, other;
+    uct_ep_h second;
 
-    cts_ping(&path, 0);
-    cts_pair_check(&path, CTS_EACH_OP);
-    if (cts_instance(t)->mode == CTS_TO_EP) {
-        cts_context("two endpoints of one iface");
-        for (size_t i = 0; i < 2; ++i) {
-            eps[i] = cts_ep_open(entity, NULL);
-            cts_address_get(entity, eps[i], &addresses[i]);
-        }
-        cts_ep_connect_to_ep(eps[0], &addresses[1]);
-        cts_ep_connect_to_ep(eps[1], &addresses[0]);
-        for (size_t i = 0; i < 2; ++i) {
-            path.ep = eps[i];
-            cts_pair_check(&path, CTS_EACH_OP);
-        }
+    /* One endpoint, connected to its own iface or to its own address. */
+    if (cts_instance(t)->mode == CTS_TO_IFACE) {
+        cts_address_get(entity, NULL, &own);
+        pair.ep = cts_ep_open(entity, &own);
+    } else {
+        pair.ep = create_unconnected(entity, &own);
+        cts_ep_connect_to_ep(pair.ep, &own);
     }
+    cts_ping(&pair, 0);
+    cts_pair_check(&pair, CTS_EACH_OP);
+    if (cts_instance(t)->mode == CTS_TO_IFACE) {
+        return;
+    }
+
+    cts_context("two endpoints of one iface");
+    pair.ep = create_unconnected(entity, &own);
+    second = create_unconnected(entity, &other);
+    cts_ep_connect_to_ep(pair.ep, &other);
+    cts_ep_connect_to_ep(second, &own);
+    cts_pair_check(&pair, CTS_EACH_OP);
+    pair.ep = second;
+    cts_pair_check(&pair, CTS_EACH_OP);
 }
 
-CTS_CASE(to_itself, .about = "An iface can connect to itself.",
+CTS_CASE(to_itself, .about = "An endpoint that is connected to its own iface, to itself or to another endpoint of its iface carries each operation.",
          .rules = "EP-05", .setup = CTS_SETUP_IFACE, .ranks = 1,
          .flags = CTS_CONNECTS, .each = CTS_EACH_SETUP_VARIANT);
 
@@ -203,7 +219,7 @@ static void send_at_once(cts_t *t)
     static const cts_op_t ops[] = {
             CTS_AM_SHORT,  CTS_AM_SHORT_IOV, CTS_AM_BCOPY, CTS_AM_ZCOPY,
             CTS_PUT_SHORT, CTS_PUT_BCOPY,    CTS_PUT_ZCOPY};
-    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t pair = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
 
     for (size_t i = 0; i < CTS_COUNT(ops); ++i) {
         uint64_t first = i * 16, end = first + 16, accepted = first;
@@ -212,24 +228,24 @@ static void send_at_once(cts_t *t)
             continue;
         }
         cts_context("%s", cts_op_info(ops[i])->name);
-        path.op = ops[i];
-        cts_pair_connect(&path);
+        pair.op = ops[i];
+        cts_pair_connect(&pair);
 
         /* Half before any progress, and half while the connection forms. */
-        while (path.sends && (accepted < first + 8) &&
-               cts_ping_try_send(&path, accepted)) {
+        while (pair.sends && (accepted < first + 8) &&
+               cts_ping_try_send(&pair, accepted)) {
             ++accepted;
         }
         cts_barrier_idle(t);
-        while (path.sends && (accepted < end)) {
-            cts_ping_send(&path, accepted++);
+        while (pair.sends && (accepted < end)) {
+            cts_ping_send(&pair, accepted++);
         }
-        if (path.sends) {
-            cts_ep_flush(path.ep);
+        if (pair.sends) {
+            cts_ep_flush(pair.ep);
         }
-        for (uint64_t number = first; path.receives && (number < end);
+        for (uint64_t number = first; pair.receives && (number < end);
              ++number) {
-            cts_ping_recv(&path, number);
+            cts_ping_recv(&pair, number);
         }
         cts_barrier(t);
     }

@@ -5,19 +5,19 @@
 
 #include <stdlib.h>
 
-/* One probe on each endpoint that is left, all on their way together. */
-static void probe_all(cts_t *t, const cts_pair_t *paths, size_t count,
+/* One ping on each endpoint that is left, all on their way together. */
+static void ping_all(cts_t *t, const cts_pair_t *pairs, size_t count,
                       size_t step, uint64_t round)
 {
-    for (size_t i = 0; paths->sends && (i < count); i += step) {
-        cts_ping_send(&paths[i], (round * CTS_PING_WINDOW) + i);
+    for (size_t i = 0; pairs->sends && (i < count); i += step) {
+        cts_ping_send(&pairs[i], (round * CTS_PING_WINDOW) + i);
     }
-    if (paths->sends) {
-        cts_iface_flush(paths->entity);
+    if (pairs->sends) {
+        cts_iface_flush(pairs->entity);
     }
-    for (size_t i = 0; paths->receives && (i < count); i += step) {
+    for (size_t i = 0; pairs->receives && (i < count); i += step) {
         cts_context("endpoint %zu of %zu", i, count);
-        cts_ping_recv(&paths[i], (round * CTS_PING_WINDOW) + i);
+        cts_ping_recv(&pairs[i], (round * CTS_PING_WINDOW) + i);
     }
     cts_context_clear();
     cts_barrier(t);
@@ -27,39 +27,38 @@ static void many_endpoints(cts_t *t)
 {
     size_t count = CTS_MIN(cts_instance(t)->full_tier ? 1000 : 100,
                            cts_entity(t)->attr.max_num_eps);
-    cts_pair_t *paths = cts_alloc(count * sizeof(*paths));
+    cts_pair_t *pairs = cts_alloc(count * sizeof(*pairs));
     cts_pair_t plain  = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
 
     cts_need_descriptors((2 * count) + 16);
     for (size_t i = 0; i < count; ++i) {
-        paths[i] = plain;
-        cts_pair_connect(&paths[i]);
+        pairs[i] = plain;
+        cts_pair_connect(&pairs[i]);
     }
-    probe_all(t, paths, count, 1, 0);
+    ping_all(t, pairs, count, 1, 0);
     for (size_t i = 0; i < count; ++i) {
-        cts_pair_check(&paths[i], CTS_EACH_OP);
+        cts_pair_check(&pairs[i], CTS_EACH_OP);
     }
 
     cts_barrier_idle(t);
     for (size_t i = 0; i < count; ++i) {
-        if ((i % 3 != 0) && (paths[i].ep != NULL)) {
-            cts_ep_close(cts_entity(t), paths[i].ep);
+        if ((i % 3 != 0) && (pairs[i].ep != NULL)) {
+            cts_ep_close(cts_entity(t), pairs[i].ep);
         }
     }
     cts_barrier_idle(t);
-    probe_all(t, paths, count, 3, 1);
+    ping_all(t, pairs, count, 3, 1);
 
-    /* New ones take the places of the destroyed, and must not mix with the old.
-     */
+    /* New endpoints replace the destroyed ones. */
     for (size_t i = 0; i < count; ++i) {
         if (i % 3 != 0) {
-            cts_pair_connect(&paths[i]);
+            cts_pair_connect(&pairs[i]);
         }
     }
-    probe_all(t, paths, count, 1, 2);
-    cts_pair_check(&paths[0], CTS_EACH_OP);
-    cts_pair_check(&paths[count - 1], CTS_EACH_OP);
-    free(paths);
+    ping_all(t, pairs, count, 1, 2);
+    cts_pair_check(&pairs[0], CTS_EACH_OP);
+    cts_pair_check(&pairs[count - 1], CTS_EACH_OP);
+    free(pairs);
 }
 
 CTS_CASE(many_endpoints,
@@ -70,32 +69,32 @@ CTS_CASE(many_endpoints,
 
 static void several_peers(cts_t *t)
 {
-    cts_pair_t paths[4];
+    cts_pair_t pairs[4];
     size_t count = 0;
 
-    /* Each rank has a path to and from each other, made in one global order. */
-    for (unsigned pair = 0; pair < 9; ++pair) {
-        unsigned from = pair / 3, to = pair % 3;
+    /* Each rank has a pair to and from each other, made in one global order. */
+    for (unsigned n = 0; n < 9; ++n) {
+        unsigned from = n / 3, to = n % 3;
 
         if ((from != to) && ((from == cts_rank(t)) || (to == cts_rank(t)))) {
-            paths[count] = cts_pair_prepare(t, cts_entity(t), from, to);
-            cts_pair_connect(&paths[count++]);
+            pairs[count] = cts_pair_prepare(t, cts_entity(t), from, to);
+            cts_pair_connect(&pairs[count++]);
         }
     }
     for (uint64_t round = 0; round < 2; ++round) {
         for (size_t i = 0; i < count; ++i) {
-            bool is_cut = (round > 0) && (cts_rank(t) + paths[i].peer == 1);
+            bool is_cut = (round > 0) && (cts_rank(t) + pairs[i].peer == 1);
 
-            cts_context("round %ju, rank %u", (uintmax_t)round, paths[i].peer);
+            cts_context("round %ju, rank %u", (uintmax_t)round, pairs[i].peer);
             if (!is_cut) {
-                cts_ping(&paths[i], round);
+                cts_ping(&pairs[i], round);
             }
         }
         cts_barrier(t);
         cts_barrier_idle(t);
         for (size_t i = 0; (round == 0) && (i < count); ++i) {
-            if ((cts_rank(t) + paths[i].peer == 1) && (paths[i].ep != NULL)) {
-                cts_ep_close(cts_entity(t), paths[i].ep);
+            if ((cts_rank(t) + pairs[i].peer == 1) && (pairs[i].ep != NULL)) {
+                cts_ep_close(cts_entity(t), pairs[i].ep);
             }
         }
         cts_barrier_idle(t);
@@ -108,23 +107,23 @@ CTS_CASE(several_peers,
          .rules = "EP-07", .setup = CTS_SETUP_IFACE, .ranks = 3,
          .flags = CTS_CONNECTS | CTS_NEEDS_PEER);
 
-static void reconnect_round(cts_t *t, void *path)
+static void reconnect_round(cts_t *t, void *pair)
 {
     static uint64_t round;
 
     cts_context("connection %ju", (uintmax_t)round);
-    cts_pair_connect(path);
-    cts_ping(path, round++);
-    cts_pair_disconnect(path);
+    cts_pair_connect(pair);
+    cts_ping(pair, round++);
+    cts_pair_disconnect(pair);
 }
 
 static void reconnect(cts_t *t)
 {
-    cts_pair_t path = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+    cts_pair_t pair = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
 
     /* In all, more than max_num_eps and more than a byte counts. */
     cts_check_steady(t, "EP-09", cts_instance(t)->full_tier ? 1000 : 66,
-                     reconnect_round, &path);
+                     reconnect_round, &pair);
 }
 
 CTS_CASE(reconnect,

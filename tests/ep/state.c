@@ -1,4 +1,6 @@
 /* Checking an endpoint, and destroying one that is in use. */
+#include "../flow_helpers.h"
+
 #include <uct-cts/endpoint.h>
 #include <uct-cts/pair.h>
 #include <uct-cts/ranks.h>
@@ -15,23 +17,17 @@ static void count_call(uct_completion_t *comp)
     ++((counted_t *)comp)->calls;
 }
 
-static ucs_status_t swallow(void *arg, void *data, size_t length,
-                            unsigned flags)
-{
-    return UCS_OK;
-}
-
 /* Gives how many returned INPROGRESS. */
-static size_t fill_with_zcopy(const cts_pair_t *path, counted_t *counters)
+static size_t fill_with_zcopy(const cts_pair_t *pair, counted_t *counters)
 {
     size_t length = CTS_MIN(
-            cts_op_limits(&path->entity->attr, CTS_AM_ZCOPY).max, 64 * CTS_KIB);
+            cts_op_limits(&pair->entity->attr, CTS_AM_ZCOPY).max, 64 * CTS_KIB);
     cts_buffer_t *source = cts_buffer_create(
-            path->entity, &(cts_buffer_params_t){.length = length});
+            pair->entity, &(cts_buffer_params_t){.length = length});
     cts_call_t call     = {.op    = CTS_AM_ZCOPY,
-                           .ep    = path->ep,
+                           .ep    = pair->ep,
                            .local = cts_iov(source, 0, length),
-                           .id    = path->id};
+                           .id    = pair->id};
     ucs_status_t status = UCS_OK;
     size_t count        = 0;
 
@@ -47,23 +43,21 @@ static size_t fill_with_zcopy(const cts_pair_t *path, counted_t *counters)
 static void destroy_in_flight(cts_t *t)
 {
     static counted_t counters[IN_FLIGHT_MAX];
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
     size_t count    = 0;
 
-    cts_ping(&path, 0);
-    cts_check_ok("AM-09", uct_iface_set_am_handler(
-                                  path.entity->iface, path.id, swallow, NULL,
-                                  cts_handler_flags(path.entity)));
-    path.entity->errors.expected = true;
+    cts_ping(&pair, 0);
+    count_messages(pair.entity, pair.id, NULL);
+    pair.entity->errors.expected = true;
     cts_abandon_traffic(t);
     cts_log_allow();
     cts_barrier_idle(t);
-    if (path.sends) {
-        count = fill_with_zcopy(&path, counters);
+    if (pair.sends) {
+        count = fill_with_zcopy(&pair, counters);
     }
     cts_barrier_idle(t);
-    if (path.sends) {
-        cts_ep_close(path.entity, path.ep);
+    if (pair.sends) {
+        cts_ep_close(pair.entity, pair.ep);
     }
     for (unsigned pass = 0; pass < 2; ++pass) {
         for (size_t i = 0; i < count; ++i) {
@@ -84,7 +78,7 @@ CTS_CASE(destroy_in_flight,
          .rules = "EP-10", .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS,
          .needs.any_op = CTS_BIT(CTS_AM_ZCOPY));
 
-static void check_once(const cts_pair_t *path, counted_t *counter)
+static void check_once(const cts_pair_t *pair, counted_t *counter)
 {
     ucs_status_t status;
 
@@ -94,7 +88,7 @@ static void check_once(const cts_pair_t *path, counted_t *counter)
     }
     cts_await(
             "EP-11", "await-check-accepted", "uct_ep_check to be accepted",
-            (status = uct_ep_check(path->ep, 0, (uct_completion_t *)counter)) !=
+            (status = uct_ep_check(pair->ep, 0, (uct_completion_t *)counter)) !=
                     UCS_ERR_NO_RESOURCE);
     cts_check("EP-11", "wrong-status", status >= UCS_OK, "uct_ep_check gave %s",
               cts_status_fact(status));
@@ -102,7 +96,7 @@ static void check_once(const cts_pair_t *path, counted_t *counter)
         cts_log_forbid();
         cts_await("EP-11", "await-check", "the check to complete",
                   (status == UCS_OK) || (counter->calls > 0));
-        cts_ep_flush(path->ep);
+        cts_ep_flush(pair->ep);
         cts_check_equal("EP-11", "completion-runs", counter->calls,
                         status == UCS_INPROGRESS);
         cts_check_equal("EP-11", "completion-count", counter->comp.count,
@@ -113,29 +107,29 @@ static void check_once(const cts_pair_t *path, counted_t *counter)
 
 static void check_live_peer(cts_t *t)
 {
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
     counted_t counter;
 
     /* A check that shows as a message of any id is left in one of these. */
-    for (uint8_t id = path.id + 1; (path.inbox != NULL) && (id < UCT_AM_ID_MAX);
+    for (uint8_t id = pair.id + 1; (pair.inbox != NULL) && (id < UCT_AM_ID_MAX);
          ++id) {
-        cts_inbox_open(path.entity, id);
+        cts_inbox_open(pair.entity, id);
     }
-    path.entity->errors.expected = true;
+    pair.entity->errors.expected = true;
     for (uint64_t round = 0; round < 8; ++round) {
-        cts_ping(&path, round);
-        for (uint64_t i = 0; path.sends && (i <= round); ++i) {
-            check_once(&path, cts_param_is(t, "completion") ? &counter : NULL);
+        cts_ping(&pair, round);
+        for (uint64_t i = 0; pair.sends && (i <= round); ++i) {
+            check_once(&pair, cts_param_is(t, "completion") ? &counter : NULL);
         }
     }
-    cts_ping(&path, 8);
+    cts_ping(&pair, 8);
     cts_progress_for(0.001);
-    cts_check("EP-11", "healthy-peer-error", path.entity->errors.count == 0,
+    cts_check("EP-11", "healthy-peer-error", pair.entity->errors.count == 0,
               "the error handler was called with %s",
-              cts_status_fact(path.entity->errors.status));
+              cts_status_fact(pair.entity->errors.status));
     cts_check("EP-11", "check-delivered",
-              (path.inbox == NULL) || (cts_inbox_count(cts_inbox(t)) +
-                                               cts_inbox_count(path.inbox) ==
+              (pair.inbox == NULL) || (cts_inbox_count(cts_inbox(t)) +
+                                               cts_inbox_count(pair.inbox) ==
                                        0),
               "a check reached an active message handler");
 }

@@ -1,66 +1,52 @@
 /* Bad arguments, where the build or the iface promises to report them. */
+#include "../flow_helpers.h"
+
 #include <uct-cts/ranks.h>
 #include <uct-cts/region.h>
 
-/* Longer limits cannot be overstepped cheaply. */
+/* Longer limits cannot be exceeded cheaply. */
 #define ROOM (2 * CTS_MIB)
 
 /* No process has memory in its first page. */
-#define NOWHERE 64
+#define UNMAPPED 64
 
-#define BAD_ID 1
+#define AM_ID 1
 
-typedef struct bench {
+typedef struct fixture {
     cts_t *t;
     cts_buffer_t *source;
     cts_region_t *region;
     uct_iov_t iov[CTS_IOV_MAX + 1];
     uct_completion_t completion;
-    _Atomic unsigned arrived;
-} bench_t;
-
-static ucs_status_t on_message(void *arg, void *data, size_t length,
-                               unsigned flags)
-{
-    ++((bench_t *)arg)->arrived;
-    return UCS_OK;
-}
-
-static void on_completion(uct_completion_t *completion)
-{
-}
+    _Atomic size_t arrived;
+} fixture_t;
 
 /* It is static, since a handler or completion may outlast the body. */
-static bench_t *bench_open(cts_t *t, size_t room)
+static fixture_t *fixture_open(cts_t *t, size_t room)
 {
-    static bench_t bench;
-    cts_entity_t *entity = cts_entity(t);
+    static fixture_t f;
 
-    bench.t      = t;
-    bench.source = cts_local_buffer(t, CTS_PUT_ZCOPY, room);
-    bench.region = cts_region_sized(t, CTS_TARGET, room);
-    if (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) {
-        cts_check_ok(NULL, uct_iface_set_am_handler(entity->iface, BAD_ID,
-                                                    on_message, &bench,
-                                                    cts_handler_flags(entity)));
-    }
+    f.t      = t;
+    f.source = cts_local_buffer(t, CTS_PUT_ZCOPY, room);
+    f.region = cts_region_sized(t, CTS_TARGET, room);
+    count_messages(cts_entity(t), AM_ID, &f.arrived);
     cts_barrier(t);
-    return &bench;
+    return &f;
 }
 
-static cts_call_t good_call(bench_t *bench, cts_op_t op)
+static cts_call_t good_call(fixture_t *f, cts_op_t op)
 {
-    bench->completion = (uct_completion_t){on_completion, 1, UCS_OK};
+    f->completion = cts_counter(1);
     return (cts_call_t){
             .op     = op,
-            .ep     = cts_ep(bench->t),
-            .local  = cts_iov(bench->source, 0, cts_fit(bench->t, op, 16)),
-            .id     = BAD_ID,
-            .region = bench->region,
-            .comp   = &bench->completion};
+            .ep     = cts_ep(f->t),
+            .local  = cts_iov(f->source, 0, cts_fit(f->t, op, 16)),
+            .id     = AM_ID,
+            .region = f->region,
+            .comp   = &f->completion};
 }
 
-static ucs_status_t answer_to(const cts_call_t *call)
+static ucs_status_t call_until_answered(const cts_call_t *call)
 {
     ucs_status_t status;
 
@@ -69,12 +55,12 @@ static ucs_status_t answer_to(const cts_call_t *call)
     return status;
 }
 
-static void check_target_unchanged(bench_t *bench)
+static void check_target_unchanged(fixture_t *f)
 {
-    const cts_buffer_t *buffer = bench->region->buffer;
+    const cts_buffer_t *buffer = f->region->buffer;
 
-    if (cts_is(bench->t, CTS_TARGET)) {
-        cts_check(NULL, "refused-arrived", bench->arrived == 0,
+    if (cts_is(f->t, CTS_TARGET)) {
+        cts_check(NULL, "refused-arrived", f->arrived == 0,
                   "a refused message arrived");
         cts_check(NULL, "refused-wrote",
                   cts_memory_scan_byte(buffer->memory, buffer->data,
@@ -86,9 +72,9 @@ static void check_target_unchanged(bench_t *bench)
 
 /* A good message follows the bad call, to show that the endpoint still works
  * and that nothing else is on its way. */
-static void check_no_effect(bench_t *bench, bool refused)
+static void check_no_effect(fixture_t *f, bool refused)
 {
-    cts_t *t                = bench->t;
+    cts_t *t                = f->t;
     cts_transfer_params_t p = {
             .op     = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM),
             .length = sizeof(uint64_t),
@@ -105,15 +91,15 @@ static void check_no_effect(bench_t *bench, bool refused)
         cts_target_await(t, &p);
     }
     if (refused) {
-        check_target_unchanged(bench);
+        check_target_unchanged(f);
     } else if (cts_is(t, CTS_TARGET)) {
-        bench->arrived = 0;
-        cts_region_reset(bench->region, 0, bench->region->length);
+        f->arrived = 0;
+        cts_region_reset(f->region, 0, f->region->length);
     }
     cts_barrier(t);
 }
 
-static void expect_refusal(bench_t *bench, const cts_call_t *call,
+static void expect_refusal(fixture_t *f, const cts_call_t *call,
                            const char *argument, const char *what)
 {
     ucs_status_t status = UCS_ERR_INVALID_PARAM;
@@ -121,9 +107,9 @@ static void expect_refusal(bench_t *bench, const cts_call_t *call,
     cts_context("%s with %s", cts_op_info(call->op)->name, what);
     cts_context_fact("op", "%s", cts_op_info(call->op)->name);
     cts_context_fact("argument", "%s", argument);
-    if (cts_is(bench->t, CTS_INITIATOR)) {
+    if (cts_is(f->t, CTS_INITIATOR)) {
         cts_log_allow();
-        status = answer_to(call);
+        status = call_until_answered(call);
         cts_log_forbid();
         cts_context_fact("accepted", "%d", !UCS_STATUS_IS_ERR(status));
         cts_expect(NULL, "not-refused", status == UCS_ERR_INVALID_PARAM,
@@ -131,9 +117,9 @@ static void expect_refusal(bench_t *bench, const cts_call_t *call,
                    UCS_STATUS_IS_ERR(status) ? "refused with " : "accepted",
                    UCS_STATUS_IS_ERR(status) ? cts_ucs_name(status) : "");
     }
-    check_no_effect(bench, UCS_STATUS_IS_ERR(status));
+    check_no_effect(f, UCS_STATUS_IS_ERR(status));
     cts_check(NULL, "refused-completed",
-              !UCS_STATUS_IS_ERR(status) || (bench->completion.count == 1),
+              !UCS_STATUS_IS_ERR(status) || (f->completion.count == 1),
               "a refused operation completed");
 }
 
@@ -152,51 +138,51 @@ static size_t max_entries(const uct_iface_attr_t *attr, cts_op_t op)
     }
 }
 
-static void overstep(bench_t *bench, cts_op_t op)
+static void exceed_each_limit(fixture_t *f, cts_op_t op)
 {
-    static const uint8_t ids[]   = {UCT_AM_ID_MAX, UCT_AM_ID_MAX + BAD_ID, 255};
-    const uct_iface_attr_t *attr = &cts_entity(bench->t)->attr;
+    static const uint8_t ids[]   = {UCT_AM_ID_MAX, UCT_AM_ID_MAX + AM_ID, 255};
+    const uct_iface_attr_t *attr = &cts_entity(f->t)->attr;
     cts_limits_t limits          = cts_op_limits(attr, op);
     size_t entries               = max_entries(attr, op);
     cts_call_t call;
 
     /* The length of these is not an argument. */
     if ((limits.max < ROOM) && (op != CTS_AM_BCOPY) && (op != CTS_PUT_BCOPY)) {
-        call              = good_call(bench, op);
+        call              = good_call(f, op);
         call.local.length = limits.max + 1;
-        expect_refusal(bench, &call, "length", "a byte too many");
+        expect_refusal(f, &call, "length", "a byte too many");
     }
     if (op == CTS_AM_ZCOPY) {
-        call               = good_call(bench, op);
-        call.header        = bench->source->data;
+        call               = good_call(f, op);
+        call.header        = f->source->data;
         call.header_length = limits.max_header + 1;
-        expect_refusal(bench, &call, "header", "too long a header");
+        expect_refusal(f, &call, "header", "too long a header");
 
         call.header_length = CTS_MIN(limits.max_header, 1);
         call.local.length  = limits.max + 1 - call.header_length;
-        expect_refusal(bench, &call, "header",
+        expect_refusal(f, &call, "header",
                        "a header that makes it too long");
     }
     if (entries <= CTS_IOV_MAX) {
-        call           = good_call(bench, op);
-        call.iov       = bench->iov;
+        call           = good_call(f, op);
+        call.iov       = f->iov;
         call.iov_count = entries + 1;
         for (size_t i = 0; i <= entries; ++i) {
-            bench->iov[i] = cts_iov(bench->source, i, CTS_MAX(limits.min, 1));
+            f->iov[i] = cts_iov(f->source, i, CTS_MAX(limits.min, 1));
         }
-        expect_refusal(bench, &call, "iovcnt", "an entry too many");
+        expect_refusal(f, &call, "iovcnt", "an entry too many");
     }
     for (size_t i = 0; (CTS_BIT(op) & CTS_EACH_AM_FORM) && (i < CTS_COUNT(ids));
          ++i) {
-        call    = good_call(bench, op);
+        call    = good_call(f, op);
         call.id = ids[i];
-        expect_refusal(bench, &call, "id", "an id out of range");
+        expect_refusal(f, &call, "id", "an id out of range");
     }
 }
 
 static void over_limit(cts_t *t)
 {
-    bench_t *bench;
+    fixture_t *f;
     size_t room = 4 * CTS_KIB;
 
     CTS_FOR_OPS (t, op, CTS_OPS(CTS_AM_SHORT, CTS_GET_ZCOPY)) {
@@ -204,9 +190,9 @@ static void over_limit(cts_t *t)
 
         room = (max < ROOM) ? CTS_MAX(room, max + 1) : room;
     }
-    bench = bench_open(t, room);
+    f = fixture_open(t, room);
     CTS_FOR_OPS (t, op, CTS_OPS(CTS_AM_SHORT, CTS_GET_ZCOPY)) {
-        overstep(bench, op);
+        exceed_each_limit(f, op);
     }
 }
 
@@ -223,20 +209,20 @@ static size_t pack_too_much(void *destination, void *arg)
 
 static void overlong_pack(cts_t *t)
 {
-    bench_t *bench = bench_open(t, 4 * CTS_KIB);
+    fixture_t *f = fixture_open(t, 4 * CTS_KIB);
     size_t max     = cts_entity(t)->attr.cap.am.max_bcopy;
     ssize_t result;
 
     if (cts_is(t, CTS_INITIATOR)) {
         cts_log_allow();
         cts_await(NULL, "await-answer", "a call to be answered",
-                  (result = uct_ep_am_bcopy(cts_ep(t), BAD_ID, pack_too_much,
+                  (result = uct_ep_am_bcopy(cts_ep(t), AM_ID, pack_too_much,
                                             &max, 0)) != UCS_ERR_NO_RESOURCE);
         cts_log_forbid();
         cts_check(NULL, "over-limit", result < 0,
                   "%zd bytes were accepted; the limit is %zu", result, max);
     }
-    check_no_effect(bench, true);
+    check_no_effect(f, true);
 }
 
 CTS_CASE(overlong_pack,
@@ -248,9 +234,9 @@ CTS_CASE(overlong_pack,
 
 /* The report may come by the call, the completion or the error handler, and
  * either side's endpoint may fail for good. */
-static void expect_report(bench_t *bench, const cts_call_t *call)
+static void expect_report(fixture_t *f, const cts_call_t *call)
 {
-    cts_t *t             = bench->t;
+    cts_t *t             = f->t;
     cts_entity_t *entity = cts_entity(t);
 
     entity->errors.expected = true;
@@ -258,26 +244,26 @@ static void expect_report(bench_t *bench, const cts_call_t *call)
     cts_abandon_traffic(t);
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
-        ucs_status_t status = answer_to(call);
+        ucs_status_t status = call_until_answered(call);
 
         cts_await(NULL, "await-error-report", "any report of the error",
                   UCS_STATUS_IS_ERR(status) || (entity->errors.count > 0) ||
-                          (bench->completion.status != UCS_OK));
+                          (f->completion.status != UCS_OK));
         cts_await(NULL, "await-completion", "the failed operation to complete",
-                  (status != UCS_INPROGRESS) || (bench->completion.count == 0));
+                  (status != UCS_INPROGRESS) || (f->completion.count == 0));
     }
     cts_barrier(t);
-    check_target_unchanged(bench);
+    check_target_unchanged(f);
 }
 
 static void bad_buffer(cts_t *t)
 {
-    bench_t *bench  = bench_open(t, 4 * CTS_KIB);
-    cts_call_t call = good_call(bench, cts_op(t));
+    fixture_t *f  = fixture_open(t, 4 * CTS_KIB);
+    cts_call_t call = good_call(f, cts_op(t));
 
-    call.header       = bench->source->data;
-    call.local.buffer = (void *)NOWHERE;
-    expect_report(bench, &call);
+    call.header       = f->source->data;
+    call.local.buffer = (void *)UNMAPPED;
+    expect_report(f, &call);
 }
 
 static const char *lacks_buffer_check(const cts_instance_t *instance)
@@ -304,13 +290,13 @@ CTS_CASE(bad_buffer,
 
 static void bad_address(cts_t *t)
 {
-    bench_t *bench      = bench_open(t, 4 * CTS_KIB);
-    cts_region_t astray = *bench->region;
-    cts_call_t call     = good_call(bench, cts_op(t));
+    fixture_t *f      = fixture_open(t, 4 * CTS_KIB);
+    cts_region_t unmapped = *f->region;
+    cts_call_t call     = good_call(f, cts_op(t));
 
-    astray.address = NOWHERE;
-    call.region    = &astray;
-    expect_report(bench, &call);
+    unmapped.address = UNMAPPED;
+    call.region    = &unmapped;
+    expect_report(f, &call);
 }
 
 CTS_CASE(bad_address,
@@ -323,12 +309,12 @@ CTS_CASE(bad_address,
 
 static void unserved_id(cts_t *t)
 {
-    bench_t *bench  = bench_open(t, 4 * CTS_KIB);
+    fixture_t *f  = fixture_open(t, 4 * CTS_KIB);
     cts_call_t call = good_call(
-            bench, cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM));
+            f, cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM));
 
-    call.id = BAD_ID + 1;
-    expect_report(bench, &call);
+    call.id = AM_ID + 1;
+    expect_report(f, &call);
 }
 
 CTS_CASE(unserved_id,

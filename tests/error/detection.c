@@ -2,17 +2,16 @@
 #include "failure.h"
 
 #include <string.h>
+#include <uct-cts/catalog.h>
 #include <uct-cts/endpoint.h>
 #include <uct-cts/ranks.h>
 
-/* A stream that has carried traffic, so that nothing is left to set up. */
+/* Both ranks also flush, so that nothing is in flight when the peer dies. */
 static cts_stream_t *open_used_stream(cts_t *t, unsigned flags)
 {
-    cts_stream_t *stream =
-            cts_stream_open(t, &(cts_stream_params_t){.flags = flags});
+    cts_stream_t *stream = failure_open_stream(t, flags);
 
-    cts_stream_send(stream, stream->sends);
-    cts_stream_finish(stream);
+
     cts_transfer_flush(t);
     cts_barrier(t);
     return stream;
@@ -21,10 +20,8 @@ static cts_stream_t *open_used_stream(cts_t *t, unsigned flags)
 static void dead_peer(cts_t *t)
 {
     cts_stream_t *stream = open_used_stream(t, 0);
-    failure_t *failure;
+    failure_t *failure = failure_kill_peer(t, stream->ep);
 
-    failure_kill(t, 1);
-    failure = failure_expect(stream->ep);
     failure_provoke(t, failure, stream);
     failure_expect_once(failure);
     failure_clean_up(t, stream);
@@ -41,10 +38,8 @@ static void failing_call(cts_t *t)
 {
     cts_stream_t *stream = open_used_stream(t, 0);
     ucs_status_t status  = UCS_OK;
-    failure_t *failure;
+    failure_t *failure = failure_kill_peer(t, stream->ep);
 
-    failure_kill(t, 1);
-    failure = failure_expect(stream->ep);
     /* Without progress, only a call can meet the failure. */
     for (unsigned i = 0; (i < 2) && (status == UCS_OK); ++i) {
         status = cts_stream_try(stream);
@@ -69,17 +64,15 @@ CTS_CASE(failing_call,
                   "and leaves it to the next progress.",
          .rules = "ERR-19 ERR-17 ERR-18", FAILURE_CASE(0, 0));
 
-static void on_checked(uct_completion_t *completion)
-{
-}
-
 static void check(cts_t *t)
 {
-    static uct_completion_t completion = {on_checked, 1, UCS_OK};
-    failure_t *failure;
-    ucs_status_t status;
+    static uct_completion_t completion;
+failure_t *failure;
+ucs_status_t status;
 
-    /* An answer that is kept from these must not serve for the last. */
+completion = cts_counter(1);
+
+    /* A transport that caches the result of these checks would miss the death. */
     for (unsigned i = 0; i < 3; ++i) {
         status = uct_ep_check(cts_ep(t), 0, NULL);
         cts_check("ERR-02", "wrong-status",
@@ -89,8 +82,7 @@ static void check(cts_t *t)
         cts_transfer_flush(t);
         cts_barrier(t);
     }
-    failure_kill(t, 1);
-    failure = failure_expect(cts_ep(t));
+    failure = failure_kill_peer(t, cts_ep(t));
     cts_await(NULL, "await-check-accepted", "uct_ep_check to be accepted",
               (status = uct_ep_check(cts_ep(t), 0, NULL)) !=
                       UCS_ERR_NO_RESOURCE);
@@ -125,8 +117,7 @@ static void keepalive(cts_t *t)
     failure_t *failure;
 
     cts_progress_for(0.01);
-    failure_kill(t, 1);
-    failure = failure_expect(cts_ep(t));
+    failure = failure_kill_peer(t, cts_ep(t));
     cts_await(NULL, "await-idle-error", "the error handler of an idle endpoint",
               failure->calls > 0);
     failure_expect_once(failure);
@@ -146,7 +137,7 @@ static void peer_check(cts_t *t)
     failure_t *failure;
 
     cts_barrier_idle(t);
-    if (stream->sends && cts_param_is(t, "full")) {
+    if (cts_param_is(t, "full")) {
         cts_stream_fill(stream);
     }
     failure = failure_expect(stream->ep);
@@ -184,16 +175,17 @@ static void connect_to_dead(cts_t *t)
     uct_ep_h ep = (mode == CTS_TO_EP) ? cts_ep_open(entity, NULL) : NULL;
     cts_address_t own, address;
     failure_t *failure;
-    int order;
+    bool is_lower;
+int order;
 
     cts_address_get(entity, ep, &own);
     cts_oob_send(t, cts_peer(t), &own, sizeof(own));
     cts_oob_recv(t, cts_peer(t), &address, sizeof(address));
 
     /* The order of the addresses often decides which side waits for which. */
-    order = memcmp(&own, &address, sizeof(own)) ?: (cts_rank(t) ? 1 : -1);
-    failure_kill(t, ((order < 0) == cts_param_is(t, "lower")) ? cts_rank(t) :
-                                                                cts_peer(t));
+    order = memcmp(&own, &address, sizeof(own));
+is_lower = (order != 0) ? (order < 0) : (cts_rank(t) == 0);
+failure_kill(t, (is_lower == cts_param_is(t, "lower")) ? cts_rank(t) : cts_peer(t));
 
     if (cts_ep_try_open(entity, &address, mode, &ep) == UCS_OK) {
         cts_op_t op      = cts_op_first(&entity->attr, CTS_EACH_AM_FORM);
@@ -204,7 +196,7 @@ static void connect_to_dead(cts_t *t)
             cts_call(&(cts_call_t){
                     op, ep, {&payload, sizeof(payload), .count = 1}});
         }
-        failure_check(t, failure);
+        failure_provoke(t, failure, NULL);
         cts_ep_close(entity, ep);
     }
     cts_await(NULL, "await-iface-flush",
@@ -212,11 +204,17 @@ static void connect_to_dead(cts_t *t)
               uct_iface_flush(entity->iface, 0, NULL) == UCS_OK);
 }
 
+/* With a fixed range of ports, another job's iface takes the freed port. */
 static const char *reuses_addresses(const cts_instance_t *instance)
 {
-    return (strcmp(instance->variant, "port_range") == 0) ?
-                   "the next iface to open would get the dead peer's address" :
-                   NULL;
+    const cts_variant_t *variant = instance->variant_info;
+
+    for (size_t i = 0; (variant != NULL) && (variant->config[i].key != NULL); ++i) {
+        if (strcmp(variant->config[i].key, "PORT_RANGE") == 0) {
+            return "the next iface to open would get the dead peer's address";
+        }
+    }
+    return NULL;
 }
 
 CTS_CASE(connect_to_dead,

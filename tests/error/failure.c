@@ -7,9 +7,8 @@
 
 #define FAILURES_MAX 128
 
-/* Rounds of progress: for a step to have its effect, and to give up on one. */
-#define SETTLE_ROUNDS   8
-#define PATIENCE_ROUNDS 256
+/* Rounds of progress in which a second call of the handler would come. */
+#define REPEAT_ROUNDS 256
 
 static struct {
     failure_t failures[FAILURES_MAX];
@@ -58,6 +57,15 @@ void failure_prepare(cts_t *t, cts_entity_params_t *params)
     params->iface.err_handler_flags = 0;
 }
 
+cts_stream_t *failure_open_stream(cts_t *t, unsigned send_flags)
+{
+    cts_stream_t *stream = cts_stream_open(t, &(cts_stream_params_t){.flags = send_flags});
+
+    cts_stream_send(stream, 1);
+    cts_stream_finish(stream);
+    return stream;
+}
+
 failure_t *failure_expect(uct_ep_h ep)
 {
     if (record.count == FAILURES_MAX) {
@@ -76,63 +84,20 @@ void failure_kill(cts_t *t, unsigned rank)
     cts_await_exit(t, rank);
 }
 
-typedef struct provocation {
-    cts_t *t;
-    failure_t *failure;
-    cts_stream_t *stream;
-    unsigned rounds;
-    unsigned steps;
-    bool refused;
-} provocation_t;
-
-static bool has_failed_operation(const provocation_t *p)
+failure_t *failure_kill_peer(cts_t *t, uct_ep_h ep)
 {
-    return (p->stream != NULL) &&
-           (p->refused || (cts_stream_status(p->stream) != UCS_OK));
-}
-
-static bool provoke(provocation_t *p)
-{
-    cts_stream_t *stream = p->stream;
-    bool is_busy = (stream != NULL) && (cts_stream_in_flight(stream) > 0);
-    bool checks  = cts_has(cts_entity(p->t), UCT_IFACE_FLAG_EP_CHECK);
-
-    if ((p->failure->calls > 0) || has_failed_operation(p)) {
-        return true;
-    }
-    if (p->rounds++ % (is_busy ? PATIENCE_ROUNDS : SETTLE_ROUNDS) != 0) {
-        return false;
-    }
-    if ((stream != NULL) && (stream->queued == 0) &&
-        (p->steps++ < (checks ? 1 : CTS_STREAM_SPARE - 1))) {
-        ucs_status_t status = cts_stream_try(stream);
-
-        p->refused = (status != UCS_OK) && (status != UCS_ERR_NO_RESOURCE);
-    } else if (checks) {
-        uct_ep_check(p->failure->ep, 0, NULL);
-    }
-    return false;
+    failure_kill(t, 1);
+    return failure_expect(ep);
 }
 
 void failure_provoke(cts_t *t, failure_t *failure, cts_stream_t *stream)
 {
-    provocation_t provocation = {t, failure, stream};
-
-    cts_await((stream != NULL) ? "ERR-01" : NULL, "await-error-handler",
-              "the error handler", provoke(&provocation));
-    cts_await("ERR-19", "await-late-handler",
-              "the error handler, after an operation had failed",
-              failure->calls > 0);
-}
-
-void failure_check(cts_t *t, failure_t *failure)
-{
-    failure_provoke(t, failure, NULL);
+    cts_provoke_failure(cts_entity(t), failure->ep, stream, &failure->calls);
 }
 
 void failure_expect_once(const failure_t *failure)
 {
-    for (unsigned round = 0; round < PATIENCE_ROUNDS; ++round) {
+    for (unsigned round = 0; round < REPEAT_ROUNDS; ++round) {
         cts_progress();
     }
     cts_expect("ERR-02", "error-handler-repeated", failure->calls == 1,

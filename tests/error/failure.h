@@ -1,6 +1,6 @@
 /*
  * What the cases about a dead peer share: an error handler that keeps a record
- * for each endpoint, and the ways to end a peer and to run into its absence.
+ * for each endpoint, and the ways to end a peer and to make an endpoint notice.
  */
 #ifndef CTS_FAILURE_H
 #define CTS_FAILURE_H
@@ -16,13 +16,16 @@
 /* What the handler was told about one endpoint. */
 typedef struct failure {
     uct_ep_h ep;
-    unsigned calls;
+    _Atomic unsigned calls;
     ucs_status_t status; /* Of the first call */
     bool outside_progress;
     cts_stream_t *purge; /* The handler purges this stream */
 } failure_t;
 
 void failure_prepare(cts_t *t, cts_entity_params_t *params);
+
+/* A stream that has carried one operation, so that it is fully connected. */
+cts_stream_t *failure_open_stream(cts_t *t, unsigned send_flags);
 
 /* From now on the handler may be called for this endpoint. */
 failure_t *failure_expect(uct_ep_h ep);
@@ -31,17 +34,16 @@ failure_t *failure_expect(uct_ep_h ep);
  * returns once that process is gone. */
 void failure_kill(cts_t *t, unsigned rank);
 
-/* Sends and checks until the handler has run. One step follows another only
- * when that has had its effect, so that the failure is met once. */
-void failure_provoke(cts_t *t, failure_t *failure, cts_stream_t *stream);
+/* Kills rank 1, and expects that the endpoint fails. */
+failure_t *failure_kill_peer(cts_t *t, uct_ep_h ep);
 
-/* The same, but only by checks. */
-void failure_check(cts_t *t, failure_t *failure);
+/* cts_provoke_failure() for this endpoint. The stream may be NULL. */
+void failure_provoke(cts_t *t, failure_t *failure, cts_stream_t *stream);
 
 /* Progresses a little longer, and expects that there was only one call. */
 void failure_expect_once(const failure_t *failure);
 
-/* Discards the stream's endpoint as UCP does, and sees the iface flush. */
+/* Discards the stream's endpoint as UCP does, and waits for an iface flush. */
 void failure_clean_up(cts_t *t, cts_stream_t *stream);
 
 #endif

@@ -1,14 +1,13 @@
-/* The state of an endpoint, and of its iface, after the peer has been killed.
- */
+/* An endpoint and its iface after the peer has been killed. */
+#include "../flow_helpers.h"
 #include "failure.h"
 
-#include <uct-cts/flow.h>
 #include <uct-cts/ranks.h>
 #include <uct-cts/steps.h>
 
 #define ENDPOINTS 70
 
-static ucs_status_t outcome(cts_t *t, cts_op_t op, cts_region_t *region)
+static ucs_status_t final_status(cts_t *t, cts_op_t op, cts_region_t *region)
 {
     cts_transfer_t *transfer = cts_transfer_create(
             t, &(cts_transfer_params_t){.op        = op,
@@ -33,18 +32,14 @@ static ucs_status_t outcome(cts_t *t, cts_op_t op, cts_region_t *region)
 static void after_failure(cts_t *t)
 {
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, 64 * CTS_KIB);
-    cts_stream_t *stream = cts_stream_open(t, NULL);
-    failure_t *failure;
+    cts_stream_t *stream = failure_open_stream(t, 0);
+    failure_t *failure = failure_kill_peer(t, stream->ep);
 
-    cts_stream_send(stream, stream->sends);
-    cts_stream_finish(stream);
-    failure_kill(t, 1);
-    failure = failure_expect(stream->ep);
     failure_provoke(t, failure, stream);
     failure_expect_once(failure);
 
     CTS_FOR_OPS (t, op, CTS_EACH_OP) {
-        ucs_status_t status = outcome(t, op, region);
+        ucs_status_t status = final_status(t, op, region);
 
         cts_context("%s after the failure", cts_op_info(op)->name);
         cts_context_fact("step", "each-op");
@@ -76,26 +71,22 @@ CTS_CASE(after_failure,
 static bool is_stuck(cts_stream_t *stream)
 {
     cts_progress_for(0.002);
-    cts_await(NULL, "await-quiet", "progress to run dry", cts_progress() == 0);
+    progress_until_idle();
     return cts_stream_in_flight(stream) > 0;
 }
 
 static void in_flight(cts_t *t)
 {
-    cts_stream_t *stream = cts_stream_open(t, NULL);
+    cts_stream_t *stream = failure_open_stream(t, 0);
     bool stuck           = false;
     failure_t *failure;
 
-    cts_stream_send(stream, stream->sends);
-    cts_stream_finish(stream);
     if (stream->sends) {
         cts_stream_fill(stream);
         stuck = is_stuck(stream);
-        cts_stream_try(stream);
-        cts_stream_try_flush(stream, 0);
+        cts_stream_try_send(stream); cts_stream_start_flush(stream, 0);
     }
-    failure_kill(t, 1);
-    failure = failure_expect(stream->ep);
+    failure = failure_kill_peer(t, stream->ep);
     failure_provoke(t, failure, stream);
 
     cts_await(NULL, "await-completion",
@@ -130,19 +121,16 @@ static ucs_status_t stay_queued(cts_stream_t *stream, void *arg)
 
 static void purge_in_handler(cts_t *t)
 {
-    cts_stream_t *stream = cts_stream_open(t, NULL);
+    cts_stream_t *stream = failure_open_stream(t, 0);
     failure_t *failure;
 
-    cts_stream_send(stream, stream->sends);
-    cts_stream_finish(stream);
     if (stream->sends &&
         !cts_stream_queue(stream, 20,
                           &(cts_request_params_t){.run = stay_queued})) {
         cts_skip("no-back-pressure",
                  "takes all operations without pushing back");
     }
-    failure_kill(t, 1);
-    failure        = failure_expect(stream->ep);
+    failure = failure_kill_peer(t, stream->ep);
     failure->purge = stream;
     failure_provoke(t, failure, stream);
     failure_clean_up(t, stream);
@@ -185,7 +173,7 @@ static void many_endpoints(cts_t *t)
     cts_progress_for(0.001);
     for (size_t i = 0; i < ENDPOINTS; ++i) {
         cts_context("endpoint %zu", i);
-        failure_check(t, failures[i]);
+        failure_provoke(t, failures[i], NULL);
     }
     failure_expect_once(failures[0]);
     for (size_t i = 1; i < ENDPOINTS; ++i) {
@@ -226,16 +214,14 @@ static void other_endpoints(cts_t *t)
     cts_stream_t *back  = open_between(t, 0, 2, 2, false);
     cts_stream_t *fresh;
 
-    cts_stream_send(lost, lost->sends);
+    cts_stream_send(lost, 1);
     cts_stream_finish(lost);
     cts_barrier(t);
     cts_barrier_idle(t);
     if (forth->sends && cts_has(cts_entity(t), UCT_IFACE_FLAG_PENDING)) {
         cts_stream_queue(forth, 2, NULL);
     }
-    if (back->sends) {
-        cts_stream_fill(back);
-    }
+    cts_stream_fill(back);
     failure_kill(t, 1);
     if (lost->sends) {
         failure_provoke(t, failure_expect(lost->ep), lost);
@@ -244,13 +230,14 @@ static void other_endpoints(cts_t *t)
     cts_barrier_idle(t);
 
     fresh = open_between(t, 2, 0, 3, true);
+    /* First what was in flight finishes, and then one more operation each. */
     for (unsigned round = 0; round < 2; ++round) {
+        cts_stream_send(forth, round);
+        cts_stream_send(back, round);
+        cts_stream_send(fresh, round);
         cts_stream_finish(forth);
         cts_stream_finish(back);
         cts_stream_finish(fresh);
-        cts_stream_send(forth, (round == 0) && forth->sends);
-        cts_stream_send(back, (round == 0) && back->sends);
-        cts_stream_send(fresh, (round == 0) && fresh->sends);
     }
 }
 

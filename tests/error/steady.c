@@ -1,4 +1,6 @@
 /* Work that goes on for days must be silent, and must not grow. */
+#include "../flow_helpers.h"
+
 #include <uct-cts/endpoint.h>
 #include <uct-cts/process.h>
 
@@ -14,29 +16,14 @@ typedef struct work {
     bool is_queued;
 } work_t;
 
-static ucs_status_t on_message(void *arg, void *data, size_t length,
-                               unsigned flags)
-{
-    return UCS_OK;
-}
-
-static void on_completion(uct_completion_t *completion)
-{
-}
-
 /* The calls are bare, so that the suite itself allocates nothing. */
 static work_t *work_open(cts_t *t, size_t length)
 {
     static work_t work;
-    cts_entity_t *entity = cts_entity(t);
 
     work.buffer = cts_local_buffer(t, CTS_PUT_ZCOPY, length);
     work.region = cts_region_sized(t, CTS_TARGET, length);
-    if (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) {
-        cts_check_ok(NULL,
-                     uct_iface_set_am_handler(entity->iface, 1, on_message,
-                                              NULL, cts_handler_flags(entity)));
-    }
+    count_messages(cts_entity(t), 1, NULL);
     cts_barrier(t);
     return &work;
 }
@@ -51,13 +38,13 @@ static cts_call_t call_of(cts_t *t, work_t *work, cts_op_t op, size_t length)
                         .region = work->region};
 }
 
-static void await_if(work_t *work, ucs_status_t status)
+static void await_completion(work_t *work, ucs_status_t status)
 {
     cts_await("COMP-01", "await-completion", "a completion",
               (status != UCS_INPROGRESS) || (work->completion.count == 0));
 }
 
-/* The bits of `way` choose among the paths through a transport. */
+/* The bits of `way` vary the call: bit 0 gives a zcopy operation a completion in place of a fence and a flush, bit 1 splits the buffer into two iov entries, and bit 2 picks the fence. One call in four is as long as possible. */
 static void operate(cts_t *t, work_t *work, cts_op_t op, unsigned way)
 {
     cts_call_t call = call_of(t, work, op, (way % 16 < 4) ? SIZE_MAX : LENGTH);
@@ -71,10 +58,10 @@ static void operate(cts_t *t, work_t *work, cts_op_t op, unsigned way)
         call.iov       = iov;
         call.iov_count = CTS_COUNT(iov);
     }
-    work->completion = (uct_completion_t){on_completion, 1, UCS_OK};
+    work->completion = cts_counter(1);
     call.comp        = completes ? &work->completion : NULL;
     status           = cts_call_post(&call);
-    await_if(work, completes ? status : UCS_OK);
+    await_completion(work, completes ? status : UCS_OK);
     if (completes) {
         return;
     }
@@ -83,7 +70,7 @@ static void operate(cts_t *t, work_t *work, cts_op_t op, unsigned way)
     cts_await(NULL, "await-flush-accepted", "a flush to be accepted",
               (status = uct_ep_flush(call.ep, 0, &work->completion)) !=
                       UCS_ERR_NO_RESOURCE);
-    await_if(work, status);
+    await_completion(work, status);
 }
 
 static void make_calls(cts_t *t, work_t *work)
@@ -92,8 +79,8 @@ static void make_calls(cts_t *t, work_t *work)
     uct_iface_attr_t attr;
     cts_address_t address;
 
-    work->completion = (uct_completion_t){on_completion, 1, UCS_OK};
-    await_if(work, uct_ep_flush(cts_ep(t), 0, &work->completion));
+    work->completion = cts_counter(1);
+    await_completion(work, uct_ep_flush(cts_ep(t), 0, &work->completion));
     cts_check_ok("FENCE-01", uct_ep_fence(cts_ep(t), 0));
     cts_check_ok("FENCE-01", uct_iface_fence(entity->iface, 0));
     cts_check_ok("IFACE-04", uct_iface_query(entity->iface, &attr));
@@ -146,13 +133,6 @@ static void on_purge(uct_pending_req_t *request, void *arg)
     on_dispatch(request);
 }
 
-static void queue_request(cts_t *t, work_t *work)
-{
-    work->request.func = on_dispatch;
-    work->is_queued =
-            uct_ep_pending_add(cts_ep(t), &work->request, 0) == UCS_OK;
-}
-
 static void pressure_step(cts_t *t, void *arg)
 {
     work_t *work    = arg;
@@ -165,7 +145,8 @@ static void pressure_step(cts_t *t, void *arg)
         if (cts_call(&call) == UCS_ERR_NO_RESOURCE) {
             ++refusals;
             uct_ep_pending_purge(call.ep, on_purge, NULL);
-            queue_request(t, work);
+            work->request.func = on_dispatch;
+work->is_queued = uct_ep_pending_add(call.ep, &work->request, 0) == UCS_OK;
         }
     }
     cts_barrier_idle(t);

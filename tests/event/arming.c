@@ -1,4 +1,5 @@
 /* The descriptor, and an armed iface to which nothing happens. */
+#include "../flow_helpers.h"
 #include "sleeper.h"
 
 #include <sys/stat.h>
@@ -55,7 +56,7 @@ static void descriptor(cts_t *t)
     cts_context("after arming and traffic");
     sleeper_settle(&sleeper);
     cts_barrier(t);
-    cts_stream_send(stream, stream->sends);
+    cts_stream_send(stream, 1);
     cts_stream_finish(stream);
     check_descriptor(entity, &fd, &inode);
     sleeper_close(&sleeper);
@@ -72,8 +73,7 @@ static void check_quiet(sleeper_t *sleeper)
     unsigned busy = 0, woken = 0;
 
     for (unsigned i = 0; i < ARMINGS; ++i) {
-        cts_await(NULL, "await-quiet", "progress to run dry",
-                  cts_progress() == 0);
+        progress_until_idle();
         if (sleeper_arm(sleeper)) {
             woken += sleeper_is_woken(sleeper, 0);
         } else {
@@ -94,11 +94,11 @@ static void quiet(cts_t *t)
                        .ops = cts_usable_ops(t, CTS_EACH_TYPICAL_OP)});
 
     for (unsigned events = all; events != 0; events = (events - 1) & all) {
-        /* So that there has been a real wake-up, which must not linger. */
+        /* A real wake-up comes first, and must not be reported again. */
         sleeper.events = all;
         sleeper_settle(&sleeper);
         cts_barrier_idle(t);
-        cts_stream_send(stream, stream->sends ? CTS_STREAM_SPARE : 0);
+        cts_stream_send(stream, CTS_STREAM_SPARE);
         cts_stream_finish(stream);
         cts_transfer_flush(t);
         cts_barrier(t);

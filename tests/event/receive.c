@@ -111,6 +111,7 @@ CTS_CASE(signaled,
          .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .unmet = lacks_receive_events,
          .prepare = sleeper_prepare);
 
+/* The target starts to sleep once the first two messages of a burst are sent. */
 static void unread(cts_t *t)
 {
     /* The last ones are more than one progress delivers or a queue holds. */
@@ -162,7 +163,7 @@ static ucs_status_t on_number(void *arg, void *data, size_t length,
     return UCS_OK;
 }
 
-static void listen_for_numbers(cts_entity_t *entity, uint64_t *highest)
+static void receive_numbers(cts_entity_t *entity, uint64_t *highest)
 {
     *highest = 0;
     cts_check_ok(NULL, uct_iface_set_am_handler(entity->iface, 1, on_number,
@@ -183,14 +184,13 @@ static void race(cts_t *t)
     uint64_t rounds   = cts_instance(t)->full_tier ? 100000 : 500;
     uint64_t random   = cts_mix(cts_seed(t), cts_rank(t));
     sleeper_t sleeper = sleeper_open(cts_entity(t), UCT_EVENT_RECV);
-    static uint64_t heard;
+    static uint64_t highest;
 
-    listen_for_numbers(cts_entity(t), &heard);
+    receive_numbers(cts_entity(t), &highest);
     cts_barrier(t);
     for (uint64_t number = 1; number <= 2 * rounds; ++number) {
         if (number % 2 == cts_rank(t)) {
-            cts_await(NULL, "await-accepted", "a message to be accepted",
-                      send_number(t, cts_ep(t), number) == UCS_OK);
+            cts_await_ok(NULL, "await-accepted", "a message to be accepted", send_number(t, cts_ep(t), number));
             continue;
         }
         /* This moves the arming across the moment at which the answer comes. */
@@ -198,7 +198,7 @@ static void race(cts_t *t)
              cts_now() < end;) {
         }
         sleeper.events = sleeper_events(cts_entity(t));
-        SLEEP_UNTIL(&sleeper, "an answer", heard >= number);
+        SLEEP_UNTIL(&sleeper, "an answer", highest >= number);
     }
     sleeper_close(&sleeper);
 }
@@ -218,10 +218,10 @@ static void many_wake_ups(cts_t *t)
             cts_resource(t), &(cts_entity_params_t){.unattended = true});
     sleeper_t sleeper = sleeper_open(cts_entity(t), UCT_EVENT_RECV);
     cts_address_t address;
-    static uint64_t heard;
+    static uint64_t highest;
     uct_ep_h ep;
 
-    listen_for_numbers(cts_entity(t), &heard);
+    receive_numbers(cts_entity(t), &highest);
     cts_address_get(cts_entity(t), NULL, &address);
     ep = cts_ep_open(sender, &address);
     cts_await(NULL, "await-connected", "the endpoint to connect",
@@ -242,7 +242,7 @@ static void many_wake_ups(cts_t *t)
                             (uct_worker_progress(sender->worker), false));
         }
         cts_await(NULL, "await-message", "a message",
-                  (cts_progress(), heard == number) ||
+                  (cts_progress(), highest == number) ||
                           (uct_worker_progress(sender->worker), false));
     }
     sleeper_close(&sleeper);

@@ -1,23 +1,16 @@
 /* Traffic goes on while its sender or its target sleeps. */
+#include "../flow_helpers.h"
 #include "sleeper.h"
 
 #include <uct-cts/endpoint.h>
-#include <uct-cts/flow.h>
 #include <uct-cts/steps.h>
-
-static ucs_status_t flush_request(cts_stream_t *stream, void *arg)
-{
-    ucs_status_t status = cts_stream_try_flush(stream, 0);
-
-    return (status == UCS_INPROGRESS) ? UCS_OK : status;
-}
 
 static void add_flush(cts_stream_t *stream)
 {
-    const cts_request_params_t request = {.run = flush_request};
+    const cts_request_params_t request = {.run = retry_flush};
 
     cts_await(NULL, "await-flush-accepted", "a flush to be accepted or queued",
-              (flush_request(stream, NULL) == UCS_OK) ||
+              (retry_flush(stream, NULL) == UCS_OK) ||
                       cts_stream_try_queue(stream, &request));
 }
 
@@ -38,7 +31,7 @@ static void send_completion(cts_t *t)
         bool is_armed = false;
 
         cts_context("%s", loads[load]);
-        if (stream->sends && (load == 0)) {
+        if (load == 0) {
             cts_stream_send(stream, 1);
         } else if (stream->sends) {
             if (cts_stream_fill(stream) && has_pending && (load == 2)) {
@@ -72,7 +65,7 @@ CTS_CASE(send_completion,
          .flags = CTS_ANY_MODE, .needs.event = UCT_IFACE_FLAG_EVENT_SEND_COMP,
          .prepare = sleeper_prepare);
 
-static void reach_sleeper(cts_t *t, const cts_region_t *region)
+static void access_sleeping_target(cts_t *t, cts_region_t *region)
 {
     cts_address_t address;
     uct_ep_h ep = cts_ep(t);
@@ -86,7 +79,7 @@ static void reach_sleeper(cts_t *t, const cts_region_t *region)
                                     .op        = op,
                                     .ep        = ep,
                                     .length    = cts_fit(t, op, region->length),
-                                    .region    = (cts_region_t *)region,
+                                    .region    = region,
                                     .unchecked = true});
         cts_ep_flush(ep);
     }
@@ -106,7 +99,7 @@ static void sleeping_target(cts_t *t)
     cts_address_t address;
 
     if (cts_is(t, CTS_INITIATOR)) {
-        reach_sleeper(t, region);
+        access_sleeping_target(t, region);
     } else {
         cts_address_get(entity, NULL, &address);
         sleeper_settle(&sleeper);

@@ -6,17 +6,20 @@
     .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE, \
     .setup       = CTS_SETUP_ONE_WAY
 
-static void allow_failure(cts_t *t)
+/* Cancelling an endpoint is a failure to the endpoint that it is connected to. */
+static cts_stream_t *open_stream(cts_t *t)
 {
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+
     cts_entity(t)->errors.expected = cts_instance(t)->mode == CTS_TO_EP;
+    return stream;
 }
 
 static void cancel_stalled(cts_t *t)
 {
-    cts_stream_t *stream = cts_stream_open(t, NULL);
+    cts_stream_t *stream = open_stream(t);
     ucs_status_t status  = UCS_ERR_NO_RESOURCE;
 
-    allow_failure(t);
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_fill(stream);
         for (unsigned i = 0; (i < 20) && (status == UCS_ERR_NO_RESOURCE); ++i) {
@@ -54,13 +57,11 @@ CTS_CASE(cancel_stalled,
 
 static void cancel_flushes(cts_t *t)
 {
-    cts_stream_t *stream = cts_stream_open(t, NULL);
+    cts_stream_t *stream = open_stream(t);
 
-    allow_failure(t);
     if (cts_is(t, CTS_INITIATOR)) {
         for (unsigned i = 0; i < 3; ++i) {
-            cts_stream_try(stream);
-            cts_stream_try_flush(stream, 0);
+            cts_stream_try_send(stream); cts_stream_start_flush(stream, 0);
         }
         cts_stream_discard(stream);
     }
@@ -81,15 +82,13 @@ CTS_CASE(
 
 static void cancel_requests(cts_t *t)
 {
-    cts_stream_t *stream = cts_stream_open(t, NULL);
+    cts_stream_t *stream = open_stream(t);
 
-    allow_failure(t);
     if (cts_is(t, CTS_INITIATOR)) {
         if (!cts_stream_queue(stream, 3, NULL)) {
             cts_skip("no-back-pressure", "never refuses an operation");
         }
-        cts_stream_try_flush(stream, UCT_FLUSH_FLAG_CANCEL);
-        cts_context("after a cancelling flush");
+        cts_stream_start_flush(stream, UCT_FLUSH_FLAG_CANCEL); cts_context("after a cancelling flush");
         cts_context_fact("step", "after-cancel");
         cts_stream_discard(stream);
         cts_abandon_traffic(t);
@@ -123,11 +122,10 @@ static bool still_sends(cts_stream_t *stream)
 
 static void send_after_cancel(cts_t *t)
 {
-    cts_stream_t *stream = cts_stream_open(t, NULL);
+    cts_stream_t *stream = open_stream(t);
     bool by_messages     = cts_usable_ops(t, CTS_EACH_AM_FORM) != 0;
     bool succeeded       = false;
 
-    allow_failure(t);
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_flush(stream, UCT_FLUSH_FLAG_CANCEL);
         cts_log_allow();

@@ -5,17 +5,16 @@
 
 #define UPDATES (CTS_EACH_PUT_FORM | CTS_EACH_ATOMIC)
 
-/* The target stays stalled unless the flush needs its help, so that the step
- * is taken with as much as possible still undelivered. */
+/* The target progresses only if the flush cannot finish without that, so that as much as possible is undelivered when the initiator leaves. */
 static void flush_with_least_help(cts_t *t, cts_stream_t *stream)
 {
     bool flushed;
 
     if (cts_is(t, CTS_INITIATOR)) {
         for (unsigned i = 0; i < 24; ++i) {
-            cts_stream_try(stream);
+            cts_stream_try_send(stream);
         }
-        flushed = cts_stream_try_flush(stream, 0) == UCS_OK;
+        flushed = cts_stream_start_flush(stream, 0) && (stream->flushing == 0);
         cts_oob_send(t, cts_peer(t), &flushed, sizeof(flushed));
         if (!flushed) {
             cts_stream_flush(stream, 0);

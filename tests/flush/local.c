@@ -9,11 +9,9 @@ static void idle(cts_t *t)
 
     for (unsigned round = 0; round < 3; ++round) {
         if (cts_is(t, CTS_INITIATOR)) {
-            /* Once settled they stay so, with no help from anybody. */
+            /* The target makes no progress meanwhile. */
             for (unsigned i = 0; i < 300; ++i) {
-                cts_await(NULL, "await-idle-flush",
-                          "the flush of an idle endpoint to give OK",
-                          cts_stream_try_flush(stream, 0) == UCS_OK);
+                cts_await_ok(NULL, "await-idle-flush", "the flush of an idle endpoint to give OK", cts_stream_try_flush(stream, 0));
                 cts_iface_flush(cts_entity(t));
             }
         }
@@ -39,7 +37,7 @@ static void check_all_complete(const char *rule, const char *call,
               cts_fact("call", "%s", call), cts_stream_in_flight(stream));
 }
 
-/* One operation, a few, or as many as a stalled target lets through. */
+/* A size of 0 sends as many operations as a stalled target lets through. */
 static void start_burst(cts_stream_t *stream, unsigned size)
 {
     cts_context("after %s", (size == 0) ? "a fill" : "a short burst");
@@ -50,17 +48,14 @@ static void start_burst(cts_stream_t *stream, unsigned size)
     }
 }
 
-/* The initiator makes no call after its flush, so what the flush has left
- * behind never arrives. */
+/* Each burst is flushed once by polling and once with a completion. The initiator makes no call after its flush, so what the flush has left behind never arrives. */
 static void endpoint(cts_t *t)
 {
     static const unsigned bursts[] = {1, 3, 0, 1};
     cts_stream_t *stream           = cts_stream_open(t, NULL);
 
     for (size_t i = 0; i < 2 * CTS_COUNT(bursts); ++i) {
-        if (cts_is(t, CTS_INITIATOR)) {
-            start_burst(stream, bursts[i / 2]);
-        }
+        start_burst(stream, bursts[i / 2]);
         cts_barrier_idle(t);
         if (cts_is(t, CTS_INITIATOR) && (i % 2 == 0)) {
             cts_ep_flush(stream->ep);
@@ -125,10 +120,9 @@ static void several(cts_t *t)
     for (unsigned round = 0; round < 8; ++round) {
         /* In even rounds the target stalls, so that flushes pile up. */
         for (unsigned i = 0; (i < 64) && cts_is(t, CTS_INITIATOR); ++i) {
-            cts_stream_try(stream);
+            cts_stream_try_send(stream);
             for (uint64_t n = cts_random_in(&random, 0, 2); n > 0; --n) {
-                cts_stream_try_flush(stream, 0);
-            }
+                cts_stream_start_flush(stream, 0); }
             if (round % 2 == 1) {
                 cts_progress();
             }

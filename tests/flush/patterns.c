@@ -1,5 +1,6 @@
-/* Flushes in the company of other traffic, endpoints and flushes. */
-#include <uct-cts/flow.h>
+/* Flushes together with other traffic, endpoints and flushes. */
+#include "../flow_helpers.h"
+
 
 #define ENDPOINTS 100
 
@@ -12,11 +13,11 @@ static void lengths(cts_t *t)
                 t, &(cts_stream_params_t){
                            .id = i, .length = sizes[i], .depth = 1});
 
-        for (unsigned form = 0; form < 2; ++form) {
+        for (unsigned way = 0; way < 2; ++way) {
             cts_context("length %zu", sizes[i]);
             if (cts_is(t, CTS_INITIATOR)) {
                 cts_stream_send(stream, 1);
-                if (form == 0) {
+                if (way == 0) {
                     cts_stream_flush(stream, 0);
                 } else {
                     cts_iface_flush(cts_entity(t));
@@ -71,8 +72,7 @@ static void flush_and_go_on(cts_stream_t *stream)
 {
     size_t *left = stream->arg;
 
-    cts_stream_try_flush(stream, 0);
-    if ((*left > 0) && (cts_stream_try(stream) == UCS_OK)) {
+    cts_stream_start_flush(stream, 0); if ((*left > 0) && cts_stream_try_send(stream)) {
         --*left;
     }
 }
@@ -110,8 +110,7 @@ static bool poll_in_turns(cts_t *t, bool *flushed)
     if (cts_is(t, CTS_TARGET)) {
         cts_oob_recv_idle(t, cts_peer(t), &peer_flushed, sizeof(peer_flushed));
     }
-    cts_await(NULL, "await-quiet", "progress to come to rest",
-              cts_progress() == 0);
+    progress_until_idle();
     *flushed = *flushed || (uct_ep_flush(cts_ep(t), 0, NULL) == UCS_OK);
     cts_oob_send(t, cts_peer(t), flushed, sizeof(*flushed));
     if (cts_is(t, CTS_INITIATOR)) {
@@ -148,21 +147,18 @@ CTS_CASE(both_sides,
 #define COMPLETING \
     (CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_BCOPY) | CTS_BIT(CTS_GET_ZCOPY))
 
-static void ignore_completion(uct_completion_t *completion)
-{
-}
-
-static bool is_flushed(cts_t *t, unsigned form, uct_completion_t *flush)
+/* Way 0 polls uct_iface_flush(), way 1 polls uct_ep_flush(), and way 2 gives that a completion. */
+static bool is_flushed(cts_t *t, unsigned way, uct_completion_t *flush)
 {
     ucs_status_t status =
-            (form == 0) ?
+            (way == 0) ?
                     uct_iface_flush(cts_entity(t)->iface, 0, NULL) :
-                    uct_ep_flush(cts_ep(t), 0, (form == 1) ? NULL : flush);
+                    uct_ep_flush(cts_ep(t), 0, (way == 1) ? NULL : flush);
 
     cts_check(NULL, "wrong-status",
               !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
               "a flush gave %s", cts_status_fact(status));
-    if ((form == 2) && (status == UCS_INPROGRESS)) {
+    if ((way == 2) && (status == UCS_INPROGRESS)) {
         cts_await("FLUSH-03", "await-flush-completion", "a flush to complete",
                   flush->count == 0);
         return true;
@@ -176,7 +172,7 @@ static void long_run(cts_t *t)
     cts_op_t op           = cts_op_first(&cts_entity(t)->attr, COMPLETING);
     cts_region_t *region  = cts_region_sized(t, CTS_TARGET, cts_fit(t, op, 8));
     cts_buffer_t *local   = cts_local_buffer(t, op, region->length);
-    uct_completion_t done = {ignore_completion, 1, UCS_OK};
+    uct_completion_t done = cts_counter(1);
     cts_call_t call       = {.op     = op,
                              .ep     = cts_ep(t),
                              .local  = cts_iov(local, 0, local->length),
@@ -190,7 +186,7 @@ static void long_run(cts_t *t)
 
     for (unsigned round = 0;
          cts_is(t, CTS_INITIATOR) && (sent < (1 << 16) + 2048); ++round) {
-        uct_completion_t flush = {ignore_completion, 1, UCS_OK};
+        uct_completion_t flush = cts_counter(1);
 
         for (size_t n = cts_random_in(&random, 1, longest); n > 0;
              --n, ++sent) {

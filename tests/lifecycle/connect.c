@@ -1,31 +1,27 @@
 /* Endpoints and ifaces that come, or fail to, while traffic is in flight. */
-#include "scene.h"
+#include "fixture.h"
 
 #include <uct-cts/endpoint.h>
 #include <uct-cts/ranks.h>
 
 static void connect_back(cts_t *t)
 {
-    scene_t scene = {.forth = cts_stream_open(t, NULL)};
+    fixture_t fixture = {.forth = cts_stream_open(t, NULL)};
     uct_ep_h ep;
 
-    scene_freeze(t, &scene);
-    ep = scene_connect(t, CTS_TARGET);
-    scene_finish(&scene);
+    fixture_stall(t, &fixture);
+    ep = fixture_connect(t, CTS_TARGET);
+    fixture_finish(&fixture);
 
-    scene.back = scene_open_back(t, ep);
-    scene_freeze(t, &scene);
-    scene_finish(&scene);
+    fixture.back = fixture_open_back(t, ep);
+    fixture_stall(t, &fixture);
+    fixture_finish(&fixture);
 }
 
 CTS_CASE(connect_back,
          .about = "The target creates its first endpoint to the initiator when "
                   "the first bytes have landed; traffic finishes both ways.",
-         .rules = "LIFE-01 SEQ-01", SCENE(0), TO_IFACE);
-
-static void ignore_completion(uct_completion_t *completion)
-{
-}
+         .rules = "LIFE-01 SEQ-01", FIXTURE(0), TO_IFACE);
 
 /* The other rank makes no UCT call meanwhile. */
 static bool takes_turn(cts_t *t, cts_role_t role)
@@ -36,14 +32,13 @@ static bool takes_turn(cts_t *t, cts_role_t role)
 
 static void connect_back_in_flush(cts_t *t)
 {
-    static uct_completion_t flushed = {ignore_completion, 1, UCS_OK};
+    static uct_completion_t flushed;
     cts_stream_t *stream =
             cts_stream_open(t, &(cts_stream_params_t){.length = 64 * CTS_KIB});
     ucs_status_t status = UCS_OK;
-    cts_address_t address;
+    
 
-    cts_address_get(cts_entity(t), NULL, &address);
-    cts_bcast(t, CTS_INITIATOR, &address, sizeof(address));
+flushed = cts_counter(1);
     if (takes_turn(t, CTS_INITIATOR)) {
         cts_stream_send(stream, 1);
     }
@@ -53,9 +48,7 @@ static void connect_back_in_flush(cts_t *t)
     if (takes_turn(t, CTS_INITIATOR)) {
         status = uct_ep_flush(stream->ep, 0, &flushed);
     }
-    if (takes_turn(t, CTS_TARGET)) {
-        cts_ep_open(cts_entity(t), &address);
-    }
+    fixture_connect(t, CTS_TARGET);
     if (takes_turn(t, cts_param_is(t, "target_first") ? CTS_TARGET :
                                                         CTS_INITIATOR)) {
         cts_progress_for(0.001);
@@ -75,48 +68,48 @@ CTS_CASE(connect_back_in_flush,
          .setup = CTS_SETUP_ONE_WAY, TO_IFACE,
          .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_AM_ZCOPY));
 
-typedef struct caller {
+typedef struct reply {
     cts_entity_t *entity;
     cts_address_t address;
     uct_ep_h ep;
-} caller_t;
+} reply_t;
 
-static ucs_status_t on_prompt(void *arg, void *data, size_t length,
+static ucs_status_t connect_in_handler(void *arg, void *data, size_t length,
                               unsigned flags)
 {
-    caller_t *caller = arg;
+    reply_t *reply = arg;
 
-    if (caller->ep == NULL) {
-        caller->ep = cts_ep_open(caller->entity, &caller->address);
+    if (reply->ep == NULL) {
+        reply->ep = cts_ep_open(reply->entity, &reply->address);
     }
     return UCS_OK;
 }
 
 static void connect_from_handler(cts_t *t)
 {
-    static caller_t caller;
-    scene_t scene = {
+    static reply_t reply;
+    fixture_t fixture = {
             .forth = cts_stream_open(
                     t, &(cts_stream_params_t){.length = 1000, .depth = 100})};
 
-    caller = (caller_t){.entity = cts_entity(t)};
-    cts_address_get(cts_entity(t), NULL, &caller.address);
+    reply = (reply_t){.entity = cts_entity(t)};
+    cts_address_get(cts_entity(t), NULL, &reply.address);
     cts_check_ok("AM-09",
-                 uct_iface_set_am_handler(cts_entity(t)->iface, SCENE_PROMPT,
-                                          on_prompt, &caller, 0));
-    cts_bcast(t, CTS_INITIATOR, &caller.address, sizeof(caller.address));
+                 uct_iface_set_am_handler(cts_entity(t)->iface, FIXTURE_OTHER_ID,
+                                          connect_in_handler, &reply, 0));
+    cts_bcast(t, CTS_INITIATOR, &reply.address, sizeof(reply.address));
     cts_barrier_idle(t);
     /* The handler runs with more messages waiting behind its own. */
     if (cts_is(t, CTS_INITIATOR)) {
         cts_transfer_start(t, &(cts_transfer_params_t){
-                                      .id     = SCENE_PROMPT,
+                                      .id     = FIXTURE_OTHER_ID,
                                       .length = cts_fit(t, cts_op(t), 8)});
     }
-    scene_freeze(t, &scene);
-    scene_finish(&scene);
+    fixture_stall(t, &fixture);
+    fixture_finish(&fixture);
     cts_await(NULL, "await-message", "an active message",
-              !cts_is(t, CTS_TARGET) || (caller.ep != NULL));
-    scene_check_stream(scene_open_back(t, caller.ep));
+              !cts_is(t, CTS_TARGET) || (reply.ep != NULL));
+    fixture_check_stream(fixture_open_back(t, reply.ep));
 }
 
 CTS_CASE(connect_from_handler,
@@ -129,39 +122,39 @@ CTS_CASE(connect_from_handler,
 
 static void neighbours(cts_t *t)
 {
-    scene_t scene              = scene_open(t);
+    fixture_t fixture              = fixture_open(t);
     cts_entity_params_t shared = {.md_of     = cts_entity(t),
                                   .worker_of = cts_entity(t)};
     cts_entity_t *sibling;
     uct_ep_h extra;
 
-    scene_freeze(t, &scene);
+    fixture_stall(t, &fixture);
     extra   = cts_connect(t, cts_entity(t), cts_peer(t));
     sibling = cts_entity_open(cts_resource(t), &shared);
     cts_barrier(t);
     cts_ep_flush(extra);
-    scene_finish(&scene);
+    fixture_finish(&fixture);
 
     cts_set_rule("LIFE-03");
-    scene_freeze(t, &scene);
+    fixture_stall(t, &fixture);
     cts_disconnect(t, extra);
     cts_entity_close(sibling);
     cts_barrier_idle(t);
-    scene_finish(&scene);
-    scene_check_stream(scene.forth);
+    fixture_finish(&fixture);
+    fixture_check_stream(fixture.forth);
 }
 
 CTS_CASE(neighbours,
          .about = "Both sides open another endpoint and iface during traffic, "
                   "and close them during more; the traffic finishes.",
-         .rules = "LIFE-01 LIFE-03 SEQ-02", SCENE(0));
+         .rules = "LIFE-01 LIFE-03 SEQ-02", FIXTURE(0));
 
-/* A third rank lends its address, and ends. */
+/* Rank 1 sends its address to the other two, and exits. */
 static void failed_connect(cts_t *t)
 {
     bool to_ep = cts_instance(t)->mode == CTS_TO_EP;
     cts_address_t gone;
-    scene_t scene;
+    fixture_t fixture;
     uct_ep_h ep;
 
     if (cts_rank(t) == 1) {
@@ -173,18 +166,18 @@ static void failed_connect(cts_t *t)
     }
     cts_oob_recv(t, 1, &gone, sizeof(gone));
     cts_await_exit(t, 1);
-    scene.back = scene_open_back(t, cts_connect(t, cts_entity(t), cts_peer(t)));
-    scene.forth = cts_stream_open(t, NULL);
+    fixture.back = fixture_open_back(t, cts_connect(t, cts_entity(t), cts_peer(t)));
+    fixture.forth = cts_stream_open(t, NULL);
 
-    scene_freeze(t, &scene);
+    fixture_stall(t, &fixture);
     if (cts_ep_try_open(cts_entity(t), &gone, cts_instance(t)->mode, &ep) ==
         UCS_OK) {
         cts_progress();
         cts_ep_close(cts_entity(t), ep);
     }
-    scene_finish(&scene);
+    fixture_finish(&fixture);
     cts_barrier(t);
-    scene_settle(t, NULL);
+    fixture_await_iface_flush(t, NULL);
 }
 
 CTS_CASE(failed_connect,

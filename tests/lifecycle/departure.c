@@ -1,17 +1,17 @@
 /* An iface closes, or its process ends, while traffic is in flight. */
-#include "scene.h"
+#include "fixture.h"
 
 #include <uct-cts/endpoint.h>
 #include <uct-cts/flow.h>
 #include <uct-cts/ranks.h>
 
-/* True on the rank that stays. */
-static bool depart(cts_t *t, cts_role_t role, bool exits, const scene_t *scene)
+/* The rank with this role exits, or closes its iface. True on the other. */
+static bool depart(cts_t *t, cts_role_t role, bool exits, const fixture_t *fixture)
 {
-    cts_stream_t *outgoing = (!role.is_target) ? scene->forth : scene->back;
-    cts_stream_t *incoming = (!role.is_target) ? scene->back : scene->forth;
+    cts_stream_t *outgoing = role.is_target ? fixture->back : fixture->forth;
+    cts_stream_t *incoming = role.is_target ? fixture->forth : fixture->back;
 
-    scene_allow_failure(t);
+    fixture_allow_failure(t);
     if (cts_is(t, role) && exits) {
         cts_exit(t);
     } else if (exits) {
@@ -24,7 +24,7 @@ static bool depart(cts_t *t, cts_role_t role, bool exits, const scene_t *scene)
             cts_stream_discard(outgoing);
         }
         cts_entity_close_iface(cts_entity(t));
-        scene_collect(incoming);
+        fixture_collect(incoming);
     }
     cts_barrier_idle(t);
     return !cts_is(t, role);
@@ -32,11 +32,11 @@ static bool depart(cts_t *t, cts_role_t role, bool exits, const scene_t *scene)
 
 static void sender_departs(cts_t *t, bool exits)
 {
-    scene_t scene = scene_open(t);
+    fixture_t fixture = fixture_open(t);
 
-    scene_freeze(t, &scene);
-    if (depart(t, CTS_INITIATOR, exits, &scene)) {
-        scene_survive(t, scene.back, scene.forth);
+    fixture_stall(t, &fixture);
+    if (depart(t, CTS_INITIATOR, exits, &fixture)) {
+        fixture_check_survivor(t, fixture.back, fixture.forth);
     }
 }
 
@@ -49,8 +49,8 @@ CTS_CASE(sender_closes,
          .about =
                  "The initiator cancels its traffic and closes its iface; what "
                  "arrived is intact, and the target goes on working.",
-         .rules = "LIFE-05 LIFE-04", .params = SCENE_WIRINGS,
-         .flags = CTS_NEEDS_PEER, SCENE(0));
+         .rules = "LIFE-05 LIFE-04", .params = FIXTURE_DIRECTIONS,
+         .flags = CTS_NEEDS_PEER, FIXTURE(0));
 
 static void sender_exits(cts_t *t)
 {
@@ -60,58 +60,56 @@ static void sender_exits(cts_t *t)
 CTS_CASE(sender_exits,
          .about = "The initiator is killed during traffic; what arrived is "
                   "intact, and the target goes on working.",
-         .rules = "LIFE-05 LIFE-04", .params = SCENE_WIRINGS,
-         .flags = CTS_NEEDS_PEER, SCENE(0));
+         .rules = "LIFE-05 LIFE-04", .params = FIXTURE_DIRECTIONS,
+         .flags = CTS_NEEDS_PEER, FIXTURE(0));
 
 static void receiver_closes(cts_t *t)
 {
-    scene_t scene = scene_open(t);
+    fixture_t fixture = fixture_open(t);
 
-    scene_freeze(t, &scene);
-    if (depart(t, CTS_TARGET, false, &scene)) {
-        scene_survive(t, scene.forth, scene.back);
+    fixture_stall(t, &fixture);
+    if (depart(t, CTS_TARGET, false, &fixture)) {
+        fixture_check_survivor(t, fixture.forth, fixture.back);
     }
 }
 
 CTS_CASE(receiver_closes,
          .about = "The target closes its iface while traffic comes in; the "
                   "initiator's operations complete, and it goes on working.",
-         .rules = "LIFE-05 FLUSH-10", .params = SCENE_WIRINGS,
-         .flags = CTS_NEEDS_PEER, SCENE(0));
+         .rules = "LIFE-05 FLUSH-10", .params = FIXTURE_DIRECTIONS,
+         .flags = CTS_NEEDS_PEER, FIXTURE(0));
 
 static void receiver_exits(cts_t *t)
 {
-    scene_t scene = scene_open(t);
+    fixture_t fixture = fixture_open(t);
 
-    scene_freeze(t, &scene);
-    if (depart(t, CTS_TARGET, true, &scene)) {
-        cts_stream_await_failure(scene.forth);
+    fixture_stall(t, &fixture);
+    if (depart(t, CTS_TARGET, true, &fixture)) {
+        cts_stream_await_failure(fixture.forth);
         cts_await("ERR-04", "await-completion",
                   "the operations of a failed endpoint to complete",
-                  cts_stream_in_flight(scene.forth) + scene.forth->flushing ==
+                  cts_stream_in_flight(fixture.forth) + fixture.forth->flushing ==
                           0);
-        scene_survive(t, scene.forth, scene.back);
+        fixture_check_survivor(t, fixture.forth, fixture.back);
     }
 }
 
 CTS_CASE(receiver_exits,
          .about = "The target is killed during traffic; each operation "
                   "completes once, and the initiator goes on working.",
-         .rules = "ERR-04 LIFE-05", .params = SCENE_WIRINGS,
-         .flags       = CTS_NEEDS_PEER, SCENE(CTS_EACH_FAILURE_VARIANT),
+         .rules = "ERR-04 LIFE-05", .params = FIXTURE_DIRECTIONS,
+         .flags       = CTS_NEEDS_PEER, FIXTURE(CTS_EACH_FAILURE_VARIANT),
          .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE);
 
 static void unread_burst(cts_t *t)
 {
-    scene_t scene = {
+    fixture_t fixture = {
             .forth = cts_stream_open(t, &(cts_stream_params_t){.length = 100})};
 
-    if (cts_is(t, CTS_INITIATOR)) {
-        cts_stream_fill(scene.forth);
-    }
+    cts_stream_fill(fixture.forth);
     cts_barrier_idle(t);
-    if (depart(t, CTS_INITIATOR, true, &scene)) {
-        scene_survive(t, NULL, scene.forth);
+    if (depart(t, CTS_INITIATOR, true, &fixture)) {
+        fixture_check_survivor(t, NULL, fixture.forth);
     }
 }
 

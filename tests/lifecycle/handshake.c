@@ -1,5 +1,5 @@
 /* Steps taken while a connection is still forming. */
-#include "scene.h"
+#include "fixture.h"
 
 #include <uct-cts/endpoint.h>
 #include <uct-cts/flow.h>
@@ -14,8 +14,8 @@ static void peer_departs(cts_t *t)
     cts_entity_t *entity = cts_entity(t);
     cts_stream_t *stream = cts_stream_open(t, NULL);
 
-    scene_allow_failure(t);
-    stream->ep = scene_connect(t, CTS_INITIATOR);
+    fixture_allow_failure(t);
+    stream->ep = fixture_connect(t, CTS_INITIATOR);
     cts_barrier_idle(t);
     if (cts_is(t, CTS_TARGET) && cts_param_is(t, "exit")) {
         cts_exit(t);
@@ -34,7 +34,7 @@ static void peer_departs(cts_t *t)
     cts_expect("ERR-02", "error-handler-repeated", entity->errors.count <= 1,
                "the error handler ran %s times for one endpoint",
                cts_fact("runs", "%u", entity->errors.count));
-    scene_survive(t, stream, NULL);
+    fixture_check_survivor(t, stream, NULL);
 }
 
 CTS_CASE(peer_departs,
@@ -45,17 +45,17 @@ CTS_CASE(peer_departs,
 
 static void abandoned_connect_back(cts_t *t)
 {
-    scene_t scene = {.forth = cts_stream_open(t, NULL)};
+    fixture_t fixture = {.forth = cts_stream_open(t, NULL)};
     uct_ep_h ep;
 
-    scene_freeze(t, &scene);
-    ep = scene_connect(t, CTS_TARGET);
+    fixture_stall(t, &fixture);
+    ep = fixture_connect(t, CTS_TARGET);
     if (cts_is(t, CTS_TARGET)) {
         cts_disconnect(t, ep);
     }
     cts_barrier_idle(t);
-    scene_finish(&scene);
-    scene_check_stream(scene.forth);
+    fixture_finish(&fixture);
+    fixture_check_stream(fixture.forth);
 }
 
 CTS_CASE(abandoned_connect_back,
@@ -66,15 +66,15 @@ CTS_CASE(abandoned_connect_back,
 
 static void late_connect_back(cts_t *t)
 {
-    scene_t scene = {.forth = cts_stream_open(t, NULL)};
+    fixture_t fixture = {.forth = cts_stream_open(t, NULL)};
 
-    scene_freeze(t, &scene);
+    fixture_stall(t, &fixture);
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_stream_discard(scene.forth);
+        cts_stream_discard(fixture.forth);
         cts_abandon_traffic(t);
     }
-    scene_check_stream(scene_open_back(t, scene_connect(t, CTS_TARGET)));
-    scene_collect(scene.forth);
+    fixture_check_stream(fixture_open_back(t, fixture_connect(t, CTS_TARGET)));
+    fixture_collect(fixture.forth);
 }
 
 CTS_CASE(late_connect_back,
@@ -85,41 +85,42 @@ CTS_CASE(late_connect_back,
          .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_AM_ZCOPY),
          .setup = CTS_SETUP_ONE_WAY, TO_IFACE);
 
-static void cross(cts_t *t, cts_role_t quitter, uint8_t id)
+/* `first` creates an endpoint and destroys it. Then the other rank connects to it, and that endpoint must work. */
+static void cross(cts_t *t, cts_role_t first, uint8_t id)
 {
-    cts_role_t stayer = quitter.is_target ? CTS_INITIATOR : CTS_TARGET;
-    unsigned from     = cts_is(t, stayer) ? cts_rank(t) : cts_peer(t);
-    uct_ep_h ep       = scene_connect(t, quitter);
+    cts_role_t second = first.is_target ? CTS_INITIATOR : CTS_TARGET;
+    unsigned from     = cts_is(t, second) ? cts_rank(t) : cts_peer(t);
+    uct_ep_h ep       = fixture_connect(t, first);
 
-    /* The quitter leaves the answer to its request unread. */
+    /* The connection request is answered, but the answer stays unread. */
     if (cts_param_is(t, "answered")) {
         cts_barrier_idle(t);
-        if (cts_is(t, stayer)) {
+        if (cts_is(t, second)) {
             cts_progress_for(ANSWER_SECONDS);
         }
         cts_barrier_idle(t);
     }
-    if (cts_is(t, quitter)) {
+    if (cts_is(t, first)) {
         cts_disconnect(t, ep);
     }
-    ep = scene_connect(t, stayer);
+    ep = fixture_connect(t, second);
     /* The abandoned request gets its chance to come before the answer. */
-    if (cts_is(t, stayer)) {
+    if (cts_is(t, second)) {
         cts_progress_for(HANDSHAKE_SECONDS);
     }
     cts_barrier_idle(t);
-    scene_check_stream(cts_stream_open(
+    fixture_check_stream(cts_stream_open(
             t,
             &(cts_stream_params_t){
                     .from = CTS_RANK(from), .ep = ep, .id = id, .depth = 1}));
     cts_barrier_idle(t);
 }
 
-/* Each rank plays each part, as a transport may break the tie by address. */
+/* Each rank goes first once, as a transport may break the tie by address. */
 static void crossing(cts_t *t)
 {
-    cross(t, CTS_INITIATOR, SCENE_BACK);
-    cross(t, CTS_TARGET, SCENE_FORTH);
+    cross(t, CTS_INITIATOR, FIXTURE_BACK);
+    cross(t, CTS_TARGET, FIXTURE_FORTH);
 }
 
 CTS_CASE(crossing,

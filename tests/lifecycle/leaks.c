@@ -1,6 +1,6 @@
-/* Steps that are repeated on an open iface. Only closing it would hide a leak.
- */
-#include "scene.h"
+/* Steps that are repeated on one iface, as closing it would hide a leak. */
+#include "../flow_helpers.h"
+#include "fixture.h"
 
 #include <uct-cts/endpoint.h>
 #include <uct-cts/process.h>
@@ -9,34 +9,15 @@
 #define ROUNDS 6
 #define BURST  4
 
-typedef struct churn {
-    cts_op_t op;
-    cts_buffer_t *source;
-    cts_region_t *region;
-} churn_t;
 
-static ucs_status_t ignore_message(void *arg, void *data, size_t length,
-                                   unsigned flags)
+
+static void use_and_cancel(cts_call_t call, uct_ep_h ep)
 {
-    return UCS_OK;
-}
+uct_completion_t done = cts_counter(1);
+ucs_status_t status;
 
-static void ignore_completion(uct_completion_t *completion)
-{
-}
-
-static void use_and_cancel(const churn_t *churn, uct_ep_h ep)
-{
-    uct_completion_t done = {ignore_completion, 1, UCS_OK};
-    cts_call_t call       = {.op = churn->op,
-                             .ep = ep,
-                             .local =
-                                     cts_iov(churn->source, 0, churn->source->length),
-                             .id     = SCENE_PROMPT,
-                             .region = churn->region,
-                             .comp   = &done};
-    ucs_status_t status;
-
+call.ep = ep;
+call.comp = &done;
     for (unsigned i = 0; i < BURST; ++i) {
         status = cts_call_post(&call);
         done.count += status == UCS_INPROGRESS;
@@ -52,12 +33,12 @@ static void use_and_cancel(const churn_t *churn, uct_ep_h ep)
               "the completions of a cancelled endpoint", done.count == 1);
 }
 
-static void live_once(cts_t *t, void *churn)
+static void cancel_once(cts_t *t, void *call)
 {
-    uct_ep_h ep = scene_connect(t, CTS_INITIATOR);
+    uct_ep_h ep = fixture_connect(t, CTS_INITIATOR);
 
     if (cts_is(t, CTS_INITIATOR)) {
-        use_and_cancel(churn, ep);
+        use_and_cancel(*(cts_call_t *)call, ep);
     }
     cts_barrier(t);
     if (ep != NULL) {
@@ -68,23 +49,14 @@ static void live_once(cts_t *t, void *churn)
 
 static void cancel_often(cts_t *t)
 {
-    cts_entity_t *entity = cts_entity(t);
-    churn_t churn        = {.op     = cts_op(t),
-                            .region = cts_region_sized(t, CTS_TARGET,
-                                                       cts_fit(t, cts_op(t), 64))};
+    size_t length = cts_fit(t, cts_op(t), 64);
+cts_call_t call = {.op = cts_op(t), .id = FIXTURE_OTHER_ID, .region = cts_region_sized(t, CTS_TARGET, length)};
 
-    churn.source = cts_local_buffer(t, churn.op, churn.region->length);
-    if (cts_op_info(churn.op)->op_type == CTS_AM) {
-        cts_check_ok("AM-09",
-                     uct_iface_set_am_handler(entity->iface, SCENE_PROMPT,
-                                              ignore_message, NULL,
-                                              cts_handler_flags(entity)));
-    }
-    if (cts_instance(t)->mode == CTS_TO_EP) {
-        scene_allow_failure(t);
-    }
-    cts_check_steady(t, "LIFE-07", ROUNDS, live_once, &churn);
-    /* Whether the iface settles is for sender_cancels to say. */
+call.local = cts_iov(cts_local_buffer(t, call.op, length), 0, length);
+count_messages(cts_entity(t), call.id, NULL);
+fixture_allow_failure_to_ep(t);
+cts_check_steady(t, "LIFE-07", ROUNDS, cancel_once, &call);
+    /* sender_cancels checks that an iface flush gives OK after this. */
     cts_abandon_traffic(t);
 }
 

@@ -28,8 +28,8 @@ static ucs_status_t send_all_of(cts_stream_t *stream, void *left)
     return status;
 }
 
-/* Waits for something that is none of the transport's business. */
-static ucs_status_t hesitate(cts_stream_t *stream, void *left)
+/* Sends nothing, as a request does that waits for something outside UCT. */
+static ucs_status_t refuse_until_last(cts_stream_t *stream, void *left)
 {
     return (--*(size_t *)left == 0) ? UCS_OK : UCS_ERR_NO_RESOURCE;
 }
@@ -38,7 +38,7 @@ static void stays_queued(cts_t *t)
 {
     cts_stream_t *stream         = cts_stream_open(t, NULL);
     size_t left                  = 3;
-    cts_request_params_t request = {.run = hesitate, .arg = &left};
+    cts_request_params_t request = {.run = refuse_until_last, .arg = &left};
 
     if (cts_is(t, CTS_INITIATOR)) {
         queue_or_skip(stream, 1, NULL);
@@ -71,8 +71,7 @@ static void open_streams(cts_t *t, cts_stream_t **streams, uint8_t count)
     }
 }
 
-/* The target and then the initiator progress until they rest, if the initiator
- * wants another round, which is the result. So no queue is ever endless. */
+/* If the initiator passes `again`, the target and then the initiator progress until they are idle. As the two never progress together, a queue always fills. Both get the initiator's `again` as the result. */
 static bool take_turns(cts_t *t, bool again)
 {
     if (cts_is(t, CTS_INITIATOR)) {
@@ -82,8 +81,7 @@ static bool take_turns(cts_t *t, bool again)
     }
     for (unsigned turn = 0; again && (turn < 2); ++turn) {
         if (cts_is(t, (turn == 0) ? CTS_TARGET : CTS_INITIATOR)) {
-            cts_await(NULL, "await-quiet", "progress to come to rest",
-                      cts_progress() == 0);
+            progress_until_idle();
         }
         cts_barrier_idle(t);
     }
@@ -100,7 +98,7 @@ typedef struct turns {
 } turns_t;
 
 /* Wants to send for as long as any endpoint has had no turn. */
-static ucs_status_t be_greedy(cts_stream_t *stream, void *had)
+static ucs_status_t send_until_all_have_run(cts_stream_t *stream, void *had)
 {
     turns_t *turns = stream->arg;
     ucs_status_t status;
@@ -128,7 +126,7 @@ static void fairness(cts_t *t)
     for (unsigned i = 0; (i < ENDPOINTS) && cts_is(t, CTS_INITIATOR); ++i) {
         streams[i]->arg = &turns;
         queue_or_skip(streams[i], 1,
-                      &(cts_request_params_t){be_greedy, &turns.had[i]});
+                      &(cts_request_params_t){send_until_all_have_run, &turns.had[i]});
     }
     await_in_turns(t, "each endpoint to have a turn", turns.waiting == 0);
     for (unsigned i = 0; i < ENDPOINTS; ++i) {
@@ -145,9 +143,9 @@ CTS_CASE(
         .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, REQUESTS);
 
 /* As UCP does: sends on another endpoint, or else queues a request there. */
-static ucs_status_t pass_on(cts_stream_t *stream, void *other)
+static ucs_status_t send_on_other(cts_stream_t *stream, void *other)
 {
-    cts_stream_try(other);
+    cts_stream_try_send(other);
     cts_stream_queue(other, 2, NULL);
     return UCS_OK;
 }
@@ -163,7 +161,7 @@ static void other_endpoint(cts_t *t)
             queue_or_skip(streams[1], 3, NULL);
         }
         queue_or_skip(streams[0], 1,
-                      &(cts_request_params_t){pass_on, streams[1]});
+                      &(cts_request_params_t){send_on_other, streams[1]});
     }
     await_in_turns(t, "the queued requests to run", streams[0]->queued == 0);
     cts_stream_finish(streams[0]);
@@ -182,7 +180,7 @@ static void purge(cts_t *t)
     cts_stream_t *streams[3];
 
     open_streams(t, streams, CTS_COUNT(streams));
-    /* The end of such an endpoint is a failure to the one it is joined to. */
+    /* Destroying an endpoint is a failure to the endpoint that it is connected to. */
     cts_entity(t)->errors.expected = cts_instance(t)->mode == CTS_TO_EP;
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_purge(streams[0]);

@@ -1,5 +1,5 @@
 suite_sources += files(
     'callback.c',
-    'crowd.c',
+    'many.c',
     'queue.c',
 )

@@ -16,13 +16,7 @@ static void idle(cts_t *t)
                       "uct_ep_pending_add gave OK on an idle endpoint");
         }
         cts_barrier(t);
-        if (cts_is(t, CTS_INITIATOR)) {
-            if (round == 0) {
-                cts_stream_send(stream, 1);
-            } else if (round == 1) {
-                cts_stream_fill(stream);
-            }
-        }
+        if (round == 0) { cts_stream_send(stream, 1); } else if (round == 1) { cts_stream_fill(stream); }
         (round == 1 ? cts_barrier_idle : cts_barrier)(t);
         cts_stream_finish(stream);
     }
@@ -96,7 +90,7 @@ static const char *lacks_filler(const cts_instance_t *instance)
 
 CTS_CASE(mixed,
          .about  = "Requests wait behind messages, or behind puts, gets and "
-                   "atomics, and then send operations of every kind.",
+                   "atomics, and then send operations of every type.",
          .rules  = "PEND-03 PEND-02 PEND-06",
          .params = "behind_messages behind_memory_access",
          .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .unmet = lacks_filler,
@@ -166,11 +160,11 @@ CTS_CASE(async_allowed,
 static void try_to_overtake(cts_stream_t *stream)
 {
     if (stream->queued > 0) {
-        cts_stream_try(stream);
+        cts_stream_try_send(stream);
     }
 }
 
-static ucs_status_t on_prompt(void *arg, void *data, size_t length,
+static ucs_status_t overtake_in_handler(void *arg, void *data, size_t length,
                               unsigned flags)
 {
     try_to_overtake(arg);
@@ -184,18 +178,17 @@ static void no_overtaking(cts_t *t)
     if (cts_is(t, CTS_INITIATOR)) {
         stream->on_complete = try_to_overtake;
         cts_check_ok("AM-09", uct_iface_set_am_handler(cts_entity(t)->iface, 1,
-                                                       on_prompt, stream, 0));
+                                                       overtake_in_handler, stream, 0));
         queue_or_skip(stream, 100, NULL);
         try_to_overtake(stream);
     }
     cts_barrier_idle(t);
-    /* Resources return behind the initiator's back, and a message waits. */
+    /* While the initiator makes no call, the target empties its queue and sends a message for the initiator's handler. */
     if (cts_is(t, CTS_TARGET)) {
         cts_transfer_start(
                 t, &(cts_transfer_params_t){
                            .id = 1, .length = cts_fit(t, cts_op(t), 8)});
-        cts_await(NULL, "await-quiet", "progress to come to rest",
-                  cts_progress() == 0);
+        progress_until_idle();
     }
     cts_barrier_idle(t);
     cts_await("PEND-03", "await-requests", "the queued requests to run",
@@ -210,13 +203,6 @@ CTS_CASE(no_overtaking,
          .flags       = CTS_NEEDS_PEER | CTS_ANY_MODE,
          .needs.iface = UCT_IFACE_FLAG_PENDING | UCT_IFACE_FLAG_CB_SYNC);
 
-static ucs_status_t retry_flush(cts_stream_t *stream, void *arg)
-{
-    ucs_status_t status = cts_stream_try_flush(stream, 0);
-
-    return (status == UCS_INPROGRESS) ? UCS_OK : status;
-}
-
 static void flush_waits(cts_t *t)
 {
     cts_stream_t *stream = cts_stream_open(t, NULL);
@@ -226,8 +212,7 @@ static void flush_waits(cts_t *t)
     }
     cts_barrier_idle(t);
     if (cts_is(t, CTS_TARGET)) {
-        cts_await(NULL, "await-quiet", "progress to come to rest",
-                  cts_progress() == 0);
+        progress_until_idle();
     }
     cts_barrier_idle(t);
     if (cts_is(t, CTS_INITIATOR)) {
@@ -259,7 +244,7 @@ static void flush_refused(cts_t *t)
 
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_fill(stream);
-        while ((cts_stream_try_flush(stream, 0) == UCS_ERR_NO_RESOURCE) &&
+        while (!cts_stream_start_flush(stream, 0) &&
                !cts_stream_try_queue(
                        stream, &(cts_request_params_t){.run = retry_flush})) {
             cts_check(NULL, "always-busy", ++attempts < 1000,

@@ -2,7 +2,7 @@
 #ifndef CTS_TESTS_REQUESTS_H
 #define CTS_TESTS_REQUESTS_H
 
-#include <uct-cts/flow.h>
+#include "../flow_helpers.h"
 
 /* Only messages are sure to meet back-pressure when the peer stalls. */
 #define REQUESTS \

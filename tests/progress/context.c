@@ -7,10 +7,11 @@ static __thread bool in_progress;
 
 typedef struct watch {
     _Atomic unsigned calls;
-    _Atomic unsigned outside;
+    _Atomic unsigned outside; /* Calls that came outside progress */
+uct_worker_h worker;
 } watch_t;
 
-static ucs_status_t note_context(void *arg, void *data, size_t length,
+static ucs_status_t record_context(void *arg, void *data, size_t length,
                                  unsigned flags)
 {
     watch_t *watch = arg;
@@ -22,13 +23,12 @@ static ucs_status_t note_context(void *arg, void *data, size_t length,
 
 static void *progress_until_delivered(void *arg)
 {
-    const cts_pair_t *path = ((void **)arg)[0];
-    watch_t *watch         = ((void **)arg)[1];
+    watch_t *watch = arg;
 
     in_progress = true;
     cts_await_idle(
             "PROG-06", "await-messages", "the messages",
-            (uct_worker_progress(path->entity->worker), watch->calls >= 4));
+            (uct_worker_progress(watch->worker), watch->calls >= 4));
     return NULL;
 }
 
@@ -40,41 +40,42 @@ static void serialized(cts_t *t, cts_entity_params_t *params)
 static void handler_context(cts_t *t)
 {
     static watch_t watch;
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
     cts_pair_t back = cts_pair_prepare(t, cts_entity(t), 1, 0);
     uint32_t flags  = cts_param_is(t, "async") ? UCT_CB_FLAG_ASYNC : 0;
     pthread_t thread;
 
     cts_pair_connect(&back);
     cts_ping(&back, 0);
-    cts_ping(&path, 0);
-    if (path.receives) {
+    cts_ping(&pair, 0);
+    if (pair.receives) {
         cts_check_ok("PROG-06",
-                     uct_iface_set_am_handler(path.entity->iface, path.id,
-                                              note_context, &watch, flags));
+                     uct_iface_set_am_handler(pair.entity->iface, pair.id,
+                                              record_context, &watch, flags));
     }
     cts_barrier_idle(t);
-    if (path.sends) {
+    if (pair.sends) {
         for (uint64_t number = 0; number < 4; ++number) {
-            cts_ping_send(&path, number);
+            cts_ping_send(&pair, number);
         }
-        uct_ep_flush(path.ep, 0, NULL);
+        uct_ep_flush(pair.ep, 0, NULL);
         cts_inbox_ignore_rest(back.inbox);
-        cts_oob_send(t, path.peer, NULL, 0);
-        cts_ep_flush(path.ep);
+        cts_oob_send(t, pair.peer, NULL, 0);
+        cts_ep_flush(pair.ep);
         return;
     }
 
     /* With messages waiting, no other call may run the handler. */
-    cts_oob_recv_idle(t, path.peer, NULL, 0);
+    cts_oob_recv_idle(t, pair.peer, NULL, 0);
     cts_ping_try_send(&back, 1);
     uct_ep_fence(back.ep, 0);
     uct_ep_flush(back.ep, 0, NULL);
-    uct_iface_flush(path.entity->iface, 0, NULL);
-    uct_iface_progress_enable(path.entity->iface,
+    uct_iface_flush(pair.entity->iface, 0, NULL);
+    uct_iface_progress_enable(pair.entity->iface,
                               UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
-    if (pthread_create(&thread, NULL, progress_until_delivered,
-                       (void *[]){&path, &watch}) != 0) {
+    watch.worker = pair.entity->worker;
+if (pthread_create(&thread, NULL, progress_until_delivered,
+                       &watch) != 0) {
         cts_broken("cannot start a thread; raise `ulimit -u`");
     }
     pthread_join(thread, NULL);
@@ -102,26 +103,26 @@ CTS_CASE(handler_context,
 static void async_handler(cts_t *t)
 {
     static watch_t watch;
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
 
-    cts_ping(&path, 0);
-    if (path.receives) {
+    cts_ping(&pair, 0);
+    if (pair.receives) {
         cts_check_ok("PROG-07",
-                     uct_iface_set_am_handler(path.entity->iface, path.id,
-                                              note_context, &watch,
+                     uct_iface_set_am_handler(pair.entity->iface, pair.id,
+                                              record_context, &watch,
                                               UCT_CB_FLAG_ASYNC));
     }
     cts_barrier_idle(t);
     for (unsigned number = 1; number <= 3; ++number) {
-        if (path.sends) {
-            cts_ping_send(&path, number);
-            uct_ep_flush(path.ep, 0, NULL);
-            cts_oob_recv(t, path.peer, NULL, 0);
+        if (pair.sends) {
+            cts_ping_send(&pair, number);
+            uct_ep_flush(pair.ep, 0, NULL);
+            cts_oob_recv(t, pair.peer, NULL, 0);
         } else {
             cts_await_idle("PROG-07", "await-async-handler",
                            "the handler to run without progress",
                            watch.calls >= number);
-            cts_oob_send(t, path.peer, NULL, 0);
+            cts_oob_send(t, pair.peer, NULL, 0);
         }
     }
 }

@@ -8,41 +8,41 @@
     .setup = CTS_SETUP_IFACE, .flags = CTS_NEEDS_PEER, \
     .needs = {.iface = UCT_IFACE_FLAG_CB_SYNC, .any_op = CTS_EACH_AM_FORM}
 
-/* Sends a probe that the receiver must not get yet, however its worker is
+/* Sends a ping that the receiver must not get yet, however its worker is
  * progressed. A flush could wait for the receiver, so it is only tried. */
-static void expect_held(const cts_pair_t *path, uint64_t number,
+static void expect_held(const cts_pair_t *pair, uint64_t number,
                         const char *rule)
 {
     bool sent = false;
 
-    cts_barrier(path->t);
-    for (unsigned round = 0; path->sends && (round < 64); ++round) {
-        sent = sent || cts_ping_try_send(path, number);
-        uct_ep_flush(path->ep, 0, NULL);
+    cts_barrier(pair->t);
+    for (unsigned round = 0; pair->sends && (round < 64); ++round) {
+        sent = sent || cts_ping_try_send(pair, number);
+        uct_ep_flush(pair->ep, 0, NULL);
         cts_progress();
     }
-    cts_barrier(path->t);
-    if (path->receives) {
+    cts_barrier(pair->t);
+    if (pair->receives) {
         cts_progress_for(0.001);
-        cts_check(rule, "delivered", cts_inbox_count(path->inbox) == 0,
+        cts_check(rule, "delivered", cts_inbox_count(pair->inbox) == 0,
                   "a message was delivered");
     }
-    cts_barrier(path->t);
-    if (path->receives) {
-        uct_iface_progress_enable(path->entity->iface, BOTH);
+    cts_barrier(pair->t);
+    if (pair->receives) {
+        uct_iface_progress_enable(pair->entity->iface, BOTH);
     } else if (!sent) {
-        cts_ping_send(path, number);
+        cts_ping_send(pair, number);
     }
 }
 
-static void expect_delivered(const cts_pair_t *path, uint64_t number)
+static void expect_delivered(const cts_pair_t *pair, uint64_t number)
 {
-    if (path->receives) {
-        cts_ping_recv(path, number);
+    if (pair->receives) {
+        cts_ping_recv(pair, number);
     } else {
-        cts_ep_flush(path->ep);
+        cts_ep_flush(pair->ep);
     }
-    cts_barrier(path->t);
+    cts_barrier(pair->t);
 }
 
 static void start_disabled(cts_t *t, cts_entity_params_t *params)
@@ -52,23 +52,23 @@ static void start_disabled(cts_t *t, cts_entity_params_t *params)
 
 static void disabled(cts_t *t)
 {
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
 
     cts_context("a new iface");
-    expect_held(&path, 0, "PROG-03");
-    expect_delivered(&path, 0);
+    expect_held(&pair, 0, "PROG-03");
+    expect_delivered(&pair, 0);
 
     for (uint64_t round = 1; round <= 2; ++round) {
         cts_context("disabled %s", (round == 1) ? "at once" : "in two steps");
-        if (path.receives) {
-            uct_iface_progress_disable(path.entity->iface,
+        if (pair.receives) {
+            uct_iface_progress_disable(pair.entity->iface,
                                        (round == 1) ? BOTH : UCT_PROGRESS_RECV);
         }
-        if (path.receives && (round == 2)) {
-            uct_iface_progress_disable(path.entity->iface, UCT_PROGRESS_SEND);
+        if (pair.receives && (round == 2)) {
+            uct_iface_progress_disable(pair.entity->iface, UCT_PROGRESS_SEND);
         }
-        expect_held(&path, round, "PROG-03");
-        expect_delivered(&path, round);
+        expect_held(&pair, round, "PROG-03");
+        expect_delivered(&pair, round);
     }
 }
 
@@ -79,19 +79,19 @@ CTS_CASE(disabled,
 
 static void toggle(cts_t *t)
 {
-    cts_pair_t path   = cts_pair_open(t, cts_entity(t));
-    uct_iface_h iface = path.entity->iface;
-    bool can_hold     = !path.sends && (path.inbox != NULL) &&
-                    cts_has(path.entity, UCT_IFACE_FLAG_CB_SYNC);
-    uint64_t dice = cts_seed(t) + cts_rank(t);
+    cts_pair_t pair   = cts_pair_open(t, cts_entity(t));
+    uct_iface_h iface = pair.entity->iface;
+    bool can_hold     = !pair.sends && (pair.inbox != NULL) &&
+                    cts_has(pair.entity, UCT_IFACE_FLAG_CB_SYNC);
+    uint64_t random = cts_seed(t) + cts_rank(t);
 
     cts_bcast(t, CTS_TARGET, &can_hold, sizeof(can_hold));
-    cts_ping(&path, 0);
+    cts_ping(&pair, 0);
     for (uint64_t round = 1; round <= 4; ++round) {
         for (unsigned step = 0; step < 250; ++step) {
-            unsigned flags = cts_random_in(&dice, 0, BOTH);
+            unsigned flags = cts_random_in(&random, 0, BOTH);
 
-            (cts_random(&dice) % 2 ? uct_iface_progress_enable :
+            (cts_random(&random) % 2 ? uct_iface_progress_enable :
                                      uct_iface_progress_disable)(iface, flags);
             cts_progress();
         }
@@ -100,23 +100,23 @@ static void toggle(cts_t *t)
             uct_iface_progress_disable(iface, BOTH);
         }
         uct_iface_progress_enable(iface, BOTH);
-        cts_ping(&path, 2 * round);
+        cts_ping(&pair, 2 * round);
     }
     if (can_hold) {
         cts_context("enabled thrice, then disabled once");
         uct_iface_progress_enable(iface, BOTH);
         uct_iface_progress_enable(iface, BOTH);
-        uct_iface_progress_disable(iface, path.receives ? BOTH : 0);
-        expect_held(&path, 1, "PROG-04");
-        expect_delivered(&path, 1);
+        uct_iface_progress_disable(iface, pair.receives ? BOTH : 0);
+        expect_held(&pair, 1, "PROG-04");
+        expect_delivered(&pair, 1);
 
         cts_context("with only the receiver's send progress disabled");
         uct_iface_progress_disable(iface,
-                                   path.receives ? UCT_PROGRESS_SEND : 0);
-        if (path.sends) {
-            cts_ping_send(&path, 3);
+                                   pair.receives ? UCT_PROGRESS_SEND : 0);
+        if (pair.sends) {
+            cts_ping_send(&pair, 3);
         }
-        expect_delivered(&path, 3);
+        expect_delivered(&pair, 3);
         uct_iface_progress_enable(iface, BOTH);
     }
 }
@@ -128,33 +128,33 @@ CTS_CASE(toggle,
 
 static void iface_progress(cts_t *t)
 {
-    cts_pair_t path   = cts_pair_open(t, cts_entity(t));
-    uct_iface_h iface = path.entity->iface;
+    cts_pair_t pair   = cts_pair_open(t, cts_entity(t));
+    uct_iface_h iface = pair.entity->iface;
 
-    cts_ping(&path, 0);
+    cts_ping(&pair, 0);
     uct_iface_progress_disable(iface, BOTH);
     cts_barrier_idle(t);
-    for (uint64_t number = 1; path.sends && (number < 600); ++number) {
-        cts_await_idle("PROG-05", "await-accepted", "a probe to be accepted",
-                       cts_ping_try_send(&path, number) ||
+    for (uint64_t number = 1; pair.sends && (number < 600); ++number) {
+        cts_await_idle("PROG-05", "await-accepted", "a ping to be accepted",
+                       cts_ping_try_send(&pair, number) ||
                                (uct_iface_progress(iface), false));
     }
-    if (path.sends) {
+    if (pair.sends) {
         cts_await_idle("PROG-05", "await-ep-flush",
                        "the endpoint to be flushed",
                        (uct_iface_progress(iface),
-                        uct_ep_flush(path.ep, 0, NULL) == UCS_OK));
-        cts_oob_send(t, path.peer, NULL, 0);
+                        uct_ep_flush(pair.ep, 0, NULL) == UCS_OK));
+        cts_oob_send(t, pair.peer, NULL, 0);
     }
-    for (uint64_t number = 1; path.receives && (number < 600); ++number) {
-        cts_await_idle("PROG-05", "await-ping", "a probe to arrive",
-                       cts_ping_try_recv(&path, number) ||
+    for (uint64_t number = 1; pair.receives && (number < 600); ++number) {
+        cts_await_idle("PROG-05", "await-ping", "a ping to arrive",
+                       cts_ping_try_recv(&pair, number) ||
                                (uct_iface_progress(iface), false));
     }
-    if (path.receives) {
+    if (pair.receives) {
         cts_await_idle("PROG-05", "await-sender", "the sender to finish",
                        (uct_iface_progress(iface),
-                        cts_oob_try_recv(t, path.peer, NULL, 0)));
+                        cts_oob_try_recv(t, pair.peer, NULL, 0)));
     }
     uct_iface_progress_enable(iface, BOTH);
 }
@@ -164,54 +164,54 @@ CTS_CASE(iface_progress,
                   "holds.",
          .rules = "PROG-05", .setup = CTS_SETUP_IFACE);
 
-static bool delivers_with_count(const cts_pair_t *path)
+static bool delivers_with_count(const cts_pair_t *pair)
 {
-    size_t before   = cts_inbox_count(path->inbox);
-    unsigned events = uct_worker_progress(path->entity->worker);
-    bool delivered  = cts_inbox_count(path->inbox) > before;
+    size_t before   = cts_inbox_count(pair->inbox);
+    unsigned events = uct_worker_progress(pair->entity->worker);
+    bool delivered  = cts_inbox_count(pair->inbox) > before;
 
     cts_check("PROG-02", "event-uncounted", !delivered || (events > 0),
               "uct_worker_progress delivered a message and returned 0");
     return delivered;
 }
 
-static bool stays_idle(const cts_pair_t *path)
+static bool stays_idle(const cts_pair_t *pair)
 {
     unsigned events = 0;
 
     for (unsigned i = 0; i < 100; ++i) {
-        events |= uct_worker_progress(path->entity->worker);
+        events |= uct_worker_progress(pair->entity->worker);
     }
     return events == 0;
 }
 
 static void event_count(cts_t *t)
 {
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
-    bool counts     = !path.sends && (path.inbox != NULL) &&
-                  cts_has(path.entity, UCT_IFACE_FLAG_CB_SYNC);
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
+    bool counts     = !pair.sends && (pair.inbox != NULL) &&
+                  cts_has(pair.entity, UCT_IFACE_FLAG_CB_SYNC);
 
-    cts_ping(&path, 0);
+    cts_ping(&pair, 0);
     for (uint64_t number = 1; number < 40; ++number) {
-        path.op = CTS_AM_SHORT + (number % 4);
-        if (cts_usable_ops(t, CTS_BIT(path.op)) == 0) {
+        pair.op = CTS_AM_SHORT + (number % 4);
+        if (cts_usable_ops(t, CTS_BIT(pair.op)) == 0) {
             continue;
         }
         cts_barrier_idle(t);
-        if (path.sends) {
-            cts_ping_send(&path, number);
-            cts_ep_flush(path.ep);
+        if (pair.sends) {
+            cts_ping_send(&pair, number);
+            cts_ep_flush(pair.ep);
         } else if (counts) {
             cts_await_idle("PROG-02", "await-message", "a message",
-                           delivers_with_count(&path));
+                           delivers_with_count(&pair));
         }
-        if (path.receives) {
-            cts_ping_recv(&path, number);
+        if (pair.receives) {
+            cts_ping_recv(&pair, number);
         }
         cts_barrier(t);
     }
     cts_await_idle("PROG-02", "await-quiet",
-                   "uct_worker_progress to settle at 0", stays_idle(&path));
+                   "uct_worker_progress to settle at 0", stays_idle(&pair));
 }
 
 CTS_CASE(event_count,
@@ -223,33 +223,33 @@ static void other_worker(cts_t *t)
     cts_entity_params_t params = {.md_of      = cts_entity(t),
                                   .unattended = cts_is(t, CTS_TARGET)};
     cts_pair_t busy            = cts_pair_open(t, cts_entity(t));
-    cts_pair_t resting =
+    cts_pair_t other =
             cts_pair_open(t, cts_entity_open(cts_resource(t), &params));
-    uct_worker_h worker = resting.entity->worker;
+    uct_worker_h worker = other.entity->worker;
 
-    /* The first probe connects; the second waits for its own worker. */
+    /* The first ping connects; the second waits for its own worker. */
     for (uint64_t number = 0; number < 2; ++number) {
-        if (resting.sends) {
-            cts_ping_send(&resting, number);
-            uct_ep_flush(resting.ep, 0, NULL);
+        if (other.sends) {
+            cts_ping_send(&other, number);
+            uct_ep_flush(other.ep, 0, NULL);
         }
         for (uint64_t i = 0; (number == 1) && (i < 8); ++i) {
             cts_ping(&busy, i);
         }
-        if (resting.receives) {
+        if (other.receives) {
             cts_check("PROG-01", "other-worker",
-                      cts_inbox_count(resting.inbox) == 0,
+                      cts_inbox_count(other.inbox) == 0,
                       "the progress of one worker delivered for another");
             cts_await("PROG-01", "await-other-worker",
                       "the other worker to deliver",
                       (uct_worker_progress(worker),
-                       cts_ping_try_recv(&resting, number)));
+                       cts_ping_try_recv(&other, number)));
             cts_await("PROG-01", "await-ep-flush", "the sender's flush",
                       (uct_worker_progress(worker),
-                       cts_oob_try_recv(t, resting.peer, NULL, 0)));
+                       cts_oob_try_recv(t, other.peer, NULL, 0)));
         } else {
-            cts_ep_flush(resting.ep);
-            cts_oob_send(t, resting.peer, NULL, 0);
+            cts_ep_flush(other.ep);
+            cts_oob_send(t, other.peer, NULL, 0);
         }
         cts_barrier(t);
     }

@@ -36,17 +36,11 @@ CTS_CASE(workers,
          .about = "Workers of each thread mode come and go, and leave nothing.",
          .rules = "PROG-01 PROG-02", .setup = CTS_SETUP_MD, .ranks = 1);
 
-/* A change takes effect within a progress or two; this is well past that. */
-static void settle(void)
-{
-    for (unsigned i = 0; i < 4; ++i) {
-        cts_progress();
-    }
-}
-
+/* Every `step`-th callback must run in each progress, and no other. With a step of 0, none may. */
 static void expect_calls(unsigned *calls, size_t step)
 {
-    settle();
+    /* A change takes effect within a progress or two. */
+for (unsigned i = 0; i < 4; ++i) { cts_progress(); }
     for (size_t i = 0; i < CALLBACKS; ++i) {
         calls[i] = 0;
     }
@@ -84,7 +78,8 @@ static void callbacks(cts_t *t)
     }
     expect_calls(calls, 1);
 
-    for (size_t keep = 3, pass = 0; pass < 2; keep = 0, ++pass) {
+    /* First two of every three are removed, and then all. */
+for (size_t keep = 3, pass = 0; pass < 2; keep = 0, ++pass) {
         for (size_t i = 0; i < CALLBACKS; ++i) {
             if ((keep == 0) || (i % keep != 0)) {
                 uct_worker_progress_unregister_safe(worker, &ids[i]);
@@ -104,18 +99,18 @@ CTS_CASE(callbacks,
                   "removed.",
          .rules = "PROG-08", .setup = CTS_SETUP_IFACE, .ranks = 1);
 
-typedef struct leaver {
+typedef struct callback {
     uct_worker_h worker;
     uct_worker_cb_id_t id;
     unsigned calls;
-} leaver_t;
+} callback_t;
 
 static unsigned remove_itself(void *arg)
 {
-    leaver_t *leaver = arg;
+    callback_t *callback = arg;
 
-    ++leaver->calls;
-    uct_worker_progress_unregister_safe(leaver->worker, &leaver->id);
+    ++callback->calls;
+    uct_worker_progress_unregister_safe(callback->worker, &callback->id);
     return 1;
 }
 
@@ -123,22 +118,22 @@ static void once_round(cts_t *t, void *arg)
 {
     uct_worker_h worker       = cts_entity(t)->worker;
     uct_worker_cb_id_t ids[2] = {UCS_CALLBACKQ_ID_NULL, UCS_CALLBACKQ_ID_NULL};
-    leaver_t leaver           = {worker, UCS_CALLBACKQ_ID_NULL};
+    callback_t callback           = {worker, UCS_CALLBACKQ_ID_NULL};
     unsigned once = 0, cancelled = 0, events = 0;
 
     uct_worker_progress_register_safe(worker, count_call, &once,
                                       UCS_CALLBACKQ_FLAG_ONESHOT, &ids[0]);
     uct_worker_progress_register_safe(worker, count_call, &cancelled,
                                       UCS_CALLBACKQ_FLAG_ONESHOT, &ids[1]);
-    uct_worker_progress_register_safe(worker, remove_itself, &leaver, 0,
-                                      &leaver.id);
+    uct_worker_progress_register_safe(worker, remove_itself, &callback, 0,
+                                      &callback.id);
     uct_worker_progress_unregister_safe(worker, &ids[1]);
     for (unsigned i = 0; i < 8; ++i) {
         events += uct_worker_progress(worker);
     }
     cts_check_equal("PROG-08", "oneshot-runs", once, 1);
     cts_check_equal("PROG-08", "cancelled-runs", cancelled, 0);
-    cts_check_equal("PROG-08", "removed-runs", leaver.calls, 1);
+    cts_check_equal("PROG-08", "removed-runs", callback.calls, 1);
     cts_check("PROG-02", "event-uncounted", events > 0,
               "progress hides the event of a callback");
 }

@@ -9,6 +9,9 @@
 
 CTS_EXPORT_BEGIN
 
+/* cts_stream_try() on a healthy endpoint: true if the operation is accepted, and false for NO_RESOURCE. Any other status fails the case. */
+bool cts_stream_try_send(cts_stream_t *stream);
+
 /* The operations that have not completed, and the first error of the others. */
 size_t cts_stream_in_flight(const cts_stream_t *stream);
 ucs_status_t cts_stream_status(const cts_stream_t *stream);
@@ -32,6 +35,9 @@ bool cts_stream_is_visible(const cts_stream_t *stream, size_t count);
 /* One uct_ep_flush() with a completion of its own. Unless it cancels, it must
  * not finish before the operations and requests that came before it. */
 ucs_status_t cts_stream_try_flush(cts_stream_t *stream, unsigned flags);
+
+/* The same on a healthy endpoint: true for OK or INPROGRESS, and false for NO_RESOURCE. Any other status fails the case. */
+bool cts_stream_start_flush(cts_stream_t *stream, unsigned flags);
 
 /* Progresses until such a flush has been accepted and has finished. */
 void cts_stream_flush(cts_stream_t *stream, unsigned flags);
@@ -62,14 +68,19 @@ void cts_stream_purge(cts_stream_t *stream);
  * flight, waits for the completions, and destroys it. */
 void cts_stream_discard(cts_stream_t *stream);
 
-/* Sends to a peer that is gone, and checks the endpoint if the iface can, until
- * the entity's error handler has been called once more. */
+/* Makes an endpoint notice that its peer is gone, by sends on the stream (which may be NULL) and by uct_ep_check(). Returns when `handler_calls`, which the case's error handler counts, is above zero. */
+void cts_provoke_failure(cts_entity_t *entity, uct_ep_h ep, cts_stream_t *stream, const _Atomic unsigned *handler_calls);
+
+/* The same, until the entity's default error handler has run once more. */
 void cts_stream_await_failure(cts_stream_t *stream);
 
 /* Destroys this rank's endpoint, without a flush. */
 void cts_stream_disconnect(cts_stream_t *stream);
 
 #ifndef CTS_FRAMEWORK
+#define cts_stream_try_send(...) CTS_AT(cts_stream_try_send(__VA_ARGS__))
+#define cts_stream_start_flush(...) CTS_AT(cts_stream_start_flush(__VA_ARGS__))
+#define cts_provoke_failure(...) CTS_AT(cts_provoke_failure(__VA_ARGS__))
 #define cts_stream_finish_idle(...) CTS_AT(cts_stream_finish_idle(__VA_ARGS__))
 #define cts_stream_receive(...)     CTS_AT(cts_stream_receive(__VA_ARGS__))
 #define cts_stream_collect(...)     CTS_AT(cts_stream_collect(__VA_ARGS__))

@@ -1,6 +1,7 @@
-#include "scene.h"
+#include "fixture.h"
 
 #include <string.h>
+#include <uct-cts/catalog.h>
 #include <uct-cts/endpoint.h>
 #include <uct-cts/flow.h>
 #include <uct-cts/gpu.h>
@@ -11,10 +12,10 @@
 
 #define DRAIN_ROUNDS 2000
 
-/* The operations that have each wiring in the quick tier. */
-#define MAIN_KINDS (CTS_BIT(CTS_AM_BCOPY) | CTS_EACH_ZCOPY)
+/* The operations that have both parameters in the quick tier. */
+#define MAIN_OPS (CTS_BIT(CTS_AM_BCOPY) | CTS_EACH_ZCOPY)
 
-const char *scene_unmet(const cts_instance_t *instance)
+const char *fixture_unmet(const cts_instance_t *instance)
 {
     bool one_way = strcmp(instance->param, "one_way") == 0;
 
@@ -22,36 +23,32 @@ const char *scene_unmet(const cts_instance_t *instance)
         return "endpoints that connect to endpoints always go both ways";
     }
     /* Messages meet back-pressure anyway; a put needs short queues for it. */
-    if ((strstr(instance->variant, "queue") != NULL) &&
+    if ((instance->variant_info != NULL) && (instance->variant_info->axes & CTS_EACH_QUEUE_VARIANT) &&
         (instance->op != CTS_PUT_ZCOPY)) {
         return "the default queues give the same scene";
     }
     if (one_way && !instance->full_tier &&
-        !(CTS_BIT(instance->op) & MAIN_KINDS)) {
+        !(CTS_BIT(instance->op) & MAIN_OPS)) {
         return "runs in the full tier";
     }
     return NULL;
 }
 
-uct_ep_h scene_connect(cts_t *t, cts_role_t from)
+uct_ep_h fixture_connect(cts_t *t, cts_role_t from)
 {
-    cts_address_t address;
+    cts_connector_t connector = {t, cts_entity(t), cts_peer(t), .passive = !cts_is(t, from)};
 
     if (cts_instance(t)->mode == CTS_TO_EP) {
         return cts_connect(t, cts_entity(t), cts_peer(t));
     }
-    if (cts_is(t, from.is_target ? CTS_INITIATOR : CTS_TARGET)) {
-        cts_address_get(cts_entity(t), NULL, &address);
-        cts_oob_send(t, cts_peer(t), &address, sizeof(address));
-    }
-    if (!cts_is(t, from)) {
-        return NULL;
-    }
-    cts_oob_recv_idle(t, cts_peer(t), &address, sizeof(address));
-    return cts_ep_open(cts_entity(t), &address);
+    /* Neither rank progresses, so that stalled traffic stays stalled. */
+    cts_barrier_idle(t);
+    cts_connect_start(&connector);
+    cts_await_idle(NULL, "await-address", "the peer's address", cts_connect_test(&connector));
+    return connector.ep;
 }
 
-cts_stream_t *scene_open_back(cts_t *t, uct_ep_h ep)
+cts_stream_t *fixture_open_back(cts_t *t, uct_ep_h ep)
 {
     if (cts_is(t, CTS_TARGET)) {
         cts_ep_flush(ep);
@@ -59,48 +56,45 @@ cts_stream_t *scene_open_back(cts_t *t, uct_ep_h ep)
     return cts_stream_open(
             t, &(cts_stream_params_t){.from  = CTS_RANK(cts_ranks(t) - 1),
                                       .ep    = ep,
-                                      .id    = SCENE_BACK,
+                                      .id    = FIXTURE_BACK,
                                       .depth = BACK_DEPTH});
 }
 
-scene_t scene_open(cts_t *t)
+fixture_t fixture_open(cts_t *t)
 {
     bool to_ep    = cts_instance(t)->mode == CTS_TO_EP;
-    scene_t scene = {0};
+    fixture_t fixture = {0};
 
     if (!cts_param_is(t, "one_way")) {
-        scene.back = scene_open_back(t, to_ep ? cts_ep(t) :
-                                                scene_connect(t, CTS_TARGET));
+        fixture.back = fixture_open_back(t, to_ep ? cts_ep(t) :
+                                                fixture_connect(t, CTS_TARGET));
     }
-    scene.forth = cts_stream_open(t, NULL);
-    return scene;
+    fixture.forth = cts_stream_open(t, NULL);
+    return fixture;
 }
 
-/* Behind the operations go requests if the endpoint is full, or else a flush.
- */
-static void press(cts_t *t, cts_stream_t *stream)
+/* Fills the stream. Then queues requests if it is full, or else a flush. */
+static void fill_and_queue(cts_t *t, cts_stream_t *stream)
 {
     if ((stream == NULL) || !stream->sends) {
         return;
     }
     if (!cts_stream_fill(stream)) {
-        cts_stream_try_flush(stream, 0);
+        cts_stream_start_flush(stream, 0);
     } else if (cts_has(cts_entity(t), UCT_IFACE_FLAG_PENDING)) {
         cts_stream_queue(stream, REQUESTS, NULL);
     }
 }
 
-void scene_freeze(cts_t *t, const scene_t *scene)
+void fixture_stall(cts_t *t, const fixture_t *fixture)
 {
-    if (scene->forth->sends) {
-        cts_stream_fill(scene->forth);
-    }
+    cts_stream_fill(fixture->forth);
     /* One round lands the first bytes, whichever side moves them. */
     cts_barrier_idle(t);
     cts_progress();
     cts_barrier_idle(t);
-    press(t, scene->forth);
-    press(t, scene->back);
+    fill_and_queue(t, fixture->forth);
+    fill_and_queue(t, fixture->back);
     cts_barrier_idle(t);
 }
 
@@ -113,16 +107,21 @@ static void finish(cts_stream_t *stream)
     }
 }
 
-void scene_finish(const scene_t *scene)
+void fixture_finish(const fixture_t *fixture)
 {
-    finish(scene->forth);
-    finish(scene->back);
+    finish(fixture->forth);
+    finish(fixture->back);
 }
 
-void scene_allow_failure(cts_t *t)
+void fixture_allow_failure(cts_t *t)
 {
     cts_entity(t)->errors.expected = true;
     cts_log_allow();
+}
+
+void fixture_allow_failure_to_ep(cts_t *t)
+{
+if (cts_instance(t)->mode == CTS_TO_EP) { fixture_allow_failure(t); }
 }
 
 /* Whatever the peer left behind arrives, and its going may be noticed. Requests
@@ -133,13 +132,13 @@ static void drain(void)
     }
 }
 
-void scene_settle(cts_t *t, const char *rule)
+void fixture_await_iface_flush(cts_t *t, const char *rule)
 {
     cts_await(rule, "await-iface-settles", "an iface flush to settle",
               uct_iface_flush(cts_entity(t)->iface, 0, NULL) == UCS_OK);
 }
 
-void scene_check_stream(cts_stream_t *stream)
+void fixture_check_stream(cts_stream_t *stream)
 {
     if (stream->sends) {
         cts_stream_send(stream, 2);
@@ -148,20 +147,20 @@ void scene_check_stream(cts_stream_t *stream)
     cts_stream_finish(stream);
 }
 
-static cts_stream_t *open_beside(cts_t *t, const cts_stream_t *old)
+static cts_stream_t *open_replacement(cts_t *t, const cts_stream_t *old)
 {
     bool forth  = old->sends == cts_is(t, CTS_INITIATOR);
-    uct_ep_h ep = scene_connect(t, forth ? CTS_INITIATOR : CTS_TARGET);
+    uct_ep_h ep = fixture_connect(t, forth ? CTS_INITIATOR : CTS_TARGET);
 
     return cts_stream_open(
             t, &(cts_stream_params_t){
                        .from = CTS_RANK(old->sends ? cts_rank(t) : cts_peer(t)),
                        .ep   = ep,
-                       .id   = SCENE_FRESH,
+                       .id   = FIXTURE_FRESH,
                        .depth = 1});
 }
 
-void scene_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
+void fixture_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
                       cts_stream_t *opposite)
 {
     cts_await(rule, "await-destroyed",
@@ -174,22 +173,22 @@ void scene_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
     cts_context("in the other direction");
     cts_context_fact("step", "other-direction");
     if ((opposite != NULL) && (cts_instance(t)->mode != CTS_TO_EP)) {
-        scene_check_stream(opposite);
+        fixture_check_stream(opposite);
     } else if ((opposite != NULL) && opposite->sends) {
         cts_stream_discard(opposite);
     }
     cts_context("on a new endpoint");
-    scene_check_stream(open_beside(t, cut));
+    fixture_check_stream(open_replacement(t, cut));
     cts_context_clear();
-    scene_collect(cut);
-    scene_collect(opposite);
+    fixture_collect(cut);
+    fixture_collect(opposite);
 
-    /* Last, so that an iface that never settles hides no other check. */
+    /* Last, so that an iface whose flush never gives OK hides no other check. */
     cts_barrier(t);
-    scene_settle(t, rule);
+    fixture_await_iface_flush(t, rule);
 }
 
-void scene_collect(cts_stream_t *stream)
+void fixture_collect(cts_stream_t *stream)
 {
     if ((stream != NULL) && stream->receives) {
         cts_stream_collect(stream);
@@ -206,7 +205,7 @@ static bool serves_itself(cts_entity_t *entity)
            cts_is_reachable(entity, &address);
 }
 
-void scene_survive(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming)
+void fixture_check_survivor(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming)
 {
     cts_rank_choice_t self = CTS_RANK(cts_rank(t));
 
@@ -217,14 +216,14 @@ void scene_survive(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming)
 
     if (serves_itself(cts_entity(t))) {
         cts_context("on an endpoint to the surviving iface itself");
-        scene_check_stream(
+        fixture_check_stream(
                 cts_stream_open(t, &(cts_stream_params_t){.from    = self,
                                                           .to      = self,
                                                           .connect = true,
-                                                          .id    = SCENE_FRESH,
+                                                          .id    = FIXTURE_FRESH,
                                                           .depth = 1}));
         cts_context_clear();
     }
-    scene_collect(incoming);
-    scene_settle(t, NULL);
+    fixture_collect(incoming);
+    fixture_await_iface_flush(t, NULL);
 }

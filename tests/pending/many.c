@@ -1,4 +1,4 @@
-/* Requests in numbers: on a hundred endpoints, and again and again on one. */
+/* Many requests: on a hundred endpoints, and again and again on one. */
 #include "requests.h"
 
 #include <uct-cts/endpoint.h>
@@ -16,13 +16,6 @@ typedef struct sender {
     size_t sent;
     bool queued;
 } sender_t;
-
-static ucs_status_t count_message(void *count, void *data, size_t length,
-                                  unsigned flags)
-{
-    ++*(_Atomic size_t *)count;
-    return UCS_OK;
-}
 
 static ucs_status_t send_one(sender_t *sender)
 {
@@ -86,9 +79,7 @@ static cts_call_t open_traffic(cts_t *t, _Atomic size_t *received)
     cts_buffer_t *source =
             cts_buffer_create(entity, &(cts_buffer_params_t){.length = length});
 
-    cts_check_ok("AM-09",
-                 uct_iface_set_am_handler(entity->iface, ID, count_message,
-                                          received, cts_handler_flags(entity)));
+    count_messages(entity, ID, received);
     return (cts_call_t){.op    = cts_op(t),
                         .ep    = cts_ep(t),
                         .local = cts_iov(source, 0, length),
