@@ -104,8 +104,8 @@ static void check_and_race(cts_t *t, cts_op_t op, size_t offset, size_t length)
                                      .seed   = cts_mix(cts_seed(t), op),
                                      .value  = 1};
 
-    cts_context("%s", cts_op_info(op)->name);
     cts_series_run(t, &checked, 1);
+    cts_context("%s", cts_op_info(op)->name);
     race(t, (cts_call_t){op, cts_ep(t), .region = region, .offset = offset},
          length);
 }
