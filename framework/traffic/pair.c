@@ -4,7 +4,7 @@
 #include <uct-cts/pair.h>
 
 #define PING_LENGTH ((size_t)32)
-#define REGION_SIZE  (CTS_PING_WINDOW * PING_LENGTH)
+#define REGION_SIZE (CTS_PING_WINDOW * PING_LENGTH)
 
 /* Each operation of cts_pair_check() has a part of the region to itself. */
 #define SLOT_SIZE (REGION_SIZE / 32)
@@ -177,7 +177,8 @@ void cts_ping(const cts_pair_t *pair, uint64_t number)
 {
     if (pair->sends) {
         cts_ping_send(pair, number);
-        cts_await_ok(NULL, "await-ep-flush", "the endpoint to be flushed", uct_ep_flush(pair->ep, 0, NULL));
+        cts_await_ok(NULL, "await-ep-flush", "the endpoint to be flushed",
+                     uct_ep_flush(pair->ep, 0, NULL));
     }
     if (pair->receives) {
         cts_ping_recv(pair, number);
@@ -188,8 +189,9 @@ void cts_ping(const cts_pair_t *pair, uint64_t number)
 static cts_transfer_params_t transfer_of(const cts_pair_t *pair, cts_op_t op)
 {
     cts_limits_t limits = cts_op_limits(&pair->entity->attr, op);
-    uint64_t random       = cts_mix(cts_seed(pair->t), op);
-    size_t length = cts_random_in(&random, 16, SLOT_SIZE - (2 * CTS_GUARD_SIZE));
+    uint64_t random     = cts_mix(cts_seed(pair->t), op);
+    size_t length =
+            cts_random_in(&random, 16, SLOT_SIZE - (2 * CTS_GUARD_SIZE));
     uint64_t mask = (cts_op_info(op)->width == 4) ? UINT32_MAX : UINT64_MAX;
     cts_transfer_params_t params = {
             .op     = op,
@@ -206,7 +208,8 @@ static cts_transfer_params_t transfer_of(const cts_pair_t *pair, cts_op_t op)
     return params;
 }
 
-static void await_transfer(const cts_pair_t *pair, const cts_transfer_params_t *p)
+static void await_transfer(const cts_pair_t *pair,
+                           const cts_transfer_params_t *p)
 {
     if (cts_op_info(p->op)->op_type == CTS_AM) {
         cts_await(NULL, "await-message", "an active message",
@@ -246,7 +249,7 @@ void cts_pair_check(const cts_pair_t *pair, uint64_t ops)
 
 /* One put or get by a bare call, as the memory is the case's own. */
 static void check_call(const cts_pair_t *pair, cts_call_t *call, void *remote,
-                 uint64_t seed)
+                       uint64_t seed)
 {
     bool is_put           = cts_op_info(call->op)->op_type == CTS_PUT;
     uct_completion_t comp = cts_counter(1);
@@ -309,7 +312,7 @@ void cts_pair_check_memory(const cts_pair_t *pair, const cts_buffer_t *local,
                                .offset = offset};
 
             check_call(pair, &call, (uint8_t *)remote->data + offset,
-                 cts_random(&seed));
+                       cts_random(&seed));
         }
     }
     cts_region_close(region);

@@ -58,8 +58,6 @@ cts_transfer_params_t cts_stream_params_at(const cts_stream_private_t *own,
 /* Places at the receiver what an operation will find. */
 void cts_stream_prepare(cts_stream_private_t *own, size_t index);
 
-
-
 /* How many of the first `count` operations have not completed. */
 size_t cts_stream_in_flight_of(const cts_stream_private_t *own, size_t count);
 

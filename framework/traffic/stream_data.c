@@ -46,7 +46,8 @@ bool cts_stream_try_send(cts_stream_t *stream)
 
 void cts_stream_send(cts_stream_t *stream, size_t count)
 {
-    for (size_t i = 0; stream->sends && (i < count); ++i) { cts_await(NULL, "await-accepted", "a refused operation to be accepted",
+    for (size_t i = 0; stream->sends && (i < count); ++i) {
+        cts_await(NULL, "await-accepted", "a refused operation to be accepted",
                   cts_stream_try_send(stream));
     }
 }

@@ -1,7 +1,8 @@
 /* Makes an endpoint notice that its peer is gone. */
 #include "traffic/stream.h"
 
-/* Rounds of progress between two calls, so that only one of them meets the failure. An operation in flight gets longer to fail by itself. */
+/* Rounds of progress between two calls, so that only one of them meets the
+ * failure. An operation in flight gets longer to fail by itself. */
 #define IDLE_ROUNDS 8
 #define BUSY_ROUNDS 256
 
@@ -18,10 +19,11 @@ typedef struct attempt {
 static bool step(attempt_t *a)
 {
     cts_stream_t *stream = a->stream;
-    bool is_busy = (stream != NULL) && (cts_stream_in_flight(stream) > 0);
+    bool is_busy   = (stream != NULL) && (cts_stream_in_flight(stream) > 0);
     bool can_check = cts_has(a->entity, UCT_IFACE_FLAG_EP_CHECK);
 
-    if (a->send_failed || ((stream != NULL) && (cts_stream_status(stream) != UCS_OK))) {
+    if (a->send_failed ||
+        ((stream != NULL) && (cts_stream_status(stream) != UCS_OK))) {
         return true;
     }
     if (a->rounds++ % (is_busy ? BUSY_ROUNDS : IDLE_ROUNDS) != 0) {
@@ -39,13 +41,19 @@ static bool step(attempt_t *a)
     return false;
 }
 
-static void provoke(attempt_t *a, const _Atomic unsigned *calls, unsigned before)
+static void provoke(attempt_t *a, const _Atomic unsigned *calls,
+                    unsigned before)
 {
-    cts_await((a->stream != NULL) ? "ERR-01" : NULL, "await-error-handler", "the error handler", (*calls > before) || step(a));
-    cts_await("ERR-19", "await-late-handler", "the error handler, after an operation had failed", *calls > before);
+    cts_await((a->stream != NULL) ? "ERR-01" : NULL, "await-error-handler",
+              "the error handler", (*calls > before) || step(a));
+    cts_await("ERR-19", "await-late-handler",
+              "the error handler, after an operation had failed",
+              *calls > before);
 }
 
-void cts_provoke_failure(cts_entity_t *entity, uct_ep_h ep, cts_stream_t *stream, const _Atomic unsigned *handler_calls)
+void cts_provoke_failure(cts_entity_t *entity, uct_ep_h ep,
+                         cts_stream_t *stream,
+                         const _Atomic unsigned *handler_calls)
 {
     provoke(&(attempt_t){entity, ep, stream}, handler_calls, 0);
 }
@@ -54,5 +62,6 @@ void cts_stream_await_failure(cts_stream_t *stream)
 {
     cts_entity_t *entity = cts_stream_private(stream)->params.entity;
 
-    provoke(&(attempt_t){entity, stream->ep, stream}, &entity->errors.count, entity->errors.count);
+    provoke(&(attempt_t){entity, stream->ep, stream}, &entity->errors.count,
+            entity->errors.count);
 }

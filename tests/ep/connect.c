@@ -64,8 +64,8 @@ CTS_CASE(pair_up,
          .each        = CTS_EACH_SETUP_VARIANT,
          .needs.iface = UCT_IFACE_FLAG_CONNECT_TO_EP);
 
-static cts_buffer_t *copy_to_guarded_buffer(cts_t *t, const void *bytes, size_t length,
-                           uint64_t seed)
+static cts_buffer_t *copy_to_guarded_buffer(cts_t *t, const void *bytes,
+                                            size_t length, uint64_t seed)
 {
     cts_buffer_t *buffer = cts_buffer_create(
             cts_entity(t),
@@ -75,9 +75,10 @@ static cts_buffer_t *copy_to_guarded_buffer(cts_t *t, const void *bytes, size_t 
     return buffer;
 }
 
-/* Connects with copies of the addresses that have exactly their lengths, and frees those right after the call. */
+/* Connects with copies of the addresses that have exactly their lengths, and
+ * frees those right after the call. */
 static void connect_with_params(cts_pair_t *pair, uct_ep_params_t *params,
-                            uint64_t seed)
+                                uint64_t seed)
 {
     const uct_iface_attr_t *attr = &pair->entity->attr;
     bool to_ep                   = cts_instance(pair->t)->mode == CTS_TO_EP;
@@ -93,9 +94,12 @@ static void connect_with_params(cts_pair_t *pair, uct_ep_params_t *params,
     cts_address_get(pair->entity, pair->ep, &address);
     cts_oob_send(pair->t, pair->peer, &address, sizeof(address));
     cts_oob_recv(pair->t, pair->peer, &address, sizeof(address));
-    device = copy_to_guarded_buffer(pair->t, address.device, attr->device_addr_len, seed);
-    other  = to_ep ? copy_to_guarded_buffer(pair->t, address.ep, attr->ep_addr_len, ~seed) :
-                     copy_to_guarded_buffer(pair->t, address.iface, attr->iface_addr_len, ~seed);
+    device = copy_to_guarded_buffer(pair->t, address.device,
+                                    attr->device_addr_len, seed);
+    other  = to_ep ? copy_to_guarded_buffer(pair->t, address.ep,
+                                            attr->ep_addr_len, ~seed) :
+                     copy_to_guarded_buffer(pair->t, address.iface,
+                                            attr->iface_addr_len, ~seed);
     if (to_ep) {
         cts_check_ok(NULL,
                      uct_ep_connect_to_ep(pair->ep, device->data, other->data));
@@ -189,6 +193,9 @@ static void to_itself(cts_t *t)
     /* One endpoint, connected to its own iface or to its own address. */
     if (cts_instance(t)->mode == CTS_TO_IFACE) {
         cts_address_get(entity, NULL, &own);
+        cts_check("IFACE-13", "unreachable",
+                  !cts_resource(t)->in_process || cts_may_reach(entity, &own),
+                  "uct_iface_is_reachable calls its own iface unreachable");
         pair.ep = cts_ep_open(entity, &own);
     } else {
         pair.ep = create_unconnected(entity, &own);
@@ -202,7 +209,7 @@ static void to_itself(cts_t *t)
 
     cts_context("two endpoints of one iface");
     pair.ep = create_unconnected(entity, &own);
-    second = create_unconnected(entity, &other);
+    second  = create_unconnected(entity, &other);
     cts_ep_connect_to_ep(pair.ep, &other);
     cts_ep_connect_to_ep(second, &own);
     cts_pair_check(&pair, CTS_EACH_OP);
@@ -210,7 +217,9 @@ static void to_itself(cts_t *t)
     cts_pair_check(&pair, CTS_EACH_OP);
 }
 
-CTS_CASE(to_itself, .about = "An endpoint that is connected to its own iface, to itself or to another endpoint of its iface carries each operation.",
+CTS_CASE(to_itself,
+         .about = "An endpoint that is connected to its own iface, to itself "
+                  "or to another endpoint of its iface carries each operation.",
          .rules = "EP-05", .setup = CTS_SETUP_IFACE, .ranks = 1,
          .flags = CTS_CONNECTS, .each = CTS_EACH_SETUP_VARIANT);
 

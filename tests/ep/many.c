@@ -7,7 +7,7 @@
 
 /* One ping on each endpoint that is left, all on their way together. */
 static void ping_all(cts_t *t, const cts_pair_t *pairs, size_t count,
-                      size_t step, uint64_t round)
+                     size_t step, uint64_t round)
 {
     for (size_t i = 0; pairs->sends && (i < count); i += step) {
         cts_ping_send(&pairs[i], (round * CTS_PING_WINDOW) + i);

@@ -37,13 +37,12 @@ static fixture_t *fixture_open(cts_t *t, size_t room)
 static cts_call_t good_call(fixture_t *f, cts_op_t op)
 {
     f->completion = cts_counter(1);
-    return (cts_call_t){
-            .op     = op,
-            .ep     = cts_ep(f->t),
-            .local  = cts_iov(f->source, 0, cts_fit(f->t, op, 16)),
-            .id     = AM_ID,
-            .region = f->region,
-            .comp   = &f->completion};
+    return (cts_call_t){.op     = op,
+                        .ep     = cts_ep(f->t),
+                        .local  = cts_iov(f->source, 0, cts_fit(f->t, op, 16)),
+                        .id     = AM_ID,
+                        .region = f->region,
+                        .comp   = &f->completion};
 }
 
 static ucs_status_t call_until_answered(const cts_call_t *call)
@@ -160,8 +159,7 @@ static void exceed_each_limit(fixture_t *f, cts_op_t op)
 
         call.header_length = CTS_MIN(limits.max_header, 1);
         call.local.length  = limits.max + 1 - call.header_length;
-        expect_refusal(f, &call, "header",
-                       "a header that makes it too long");
+        expect_refusal(f, &call, "header", "a header that makes it too long");
     }
     if (entries <= CTS_IOV_MAX) {
         call           = good_call(f, op);
@@ -210,7 +208,7 @@ static size_t pack_too_much(void *destination, void *arg)
 static void overlong_pack(cts_t *t)
 {
     fixture_t *f = fixture_open(t, 4 * CTS_KIB);
-    size_t max     = cts_entity(t)->attr.cap.am.max_bcopy;
+    size_t max   = cts_entity(t)->attr.cap.am.max_bcopy;
     ssize_t result;
 
     if (cts_is(t, CTS_INITIATOR)) {
@@ -258,7 +256,7 @@ static void expect_report(fixture_t *f, const cts_call_t *call)
 
 static void bad_buffer(cts_t *t)
 {
-    fixture_t *f  = fixture_open(t, 4 * CTS_KIB);
+    fixture_t *f    = fixture_open(t, 4 * CTS_KIB);
     cts_call_t call = good_call(f, cts_op(t));
 
     call.header       = f->source->data;
@@ -290,12 +288,12 @@ CTS_CASE(bad_buffer,
 
 static void bad_address(cts_t *t)
 {
-    fixture_t *f      = fixture_open(t, 4 * CTS_KIB);
+    fixture_t *f          = fixture_open(t, 4 * CTS_KIB);
     cts_region_t unmapped = *f->region;
-    cts_call_t call     = good_call(f, cts_op(t));
+    cts_call_t call       = good_call(f, cts_op(t));
 
     unmapped.address = UNMAPPED;
-    call.region    = &unmapped;
+    call.region      = &unmapped;
     expect_report(f, &call);
 }
 
@@ -309,9 +307,9 @@ CTS_CASE(bad_address,
 
 static void unserved_id(cts_t *t)
 {
-    fixture_t *f  = fixture_open(t, 4 * CTS_KIB);
-    cts_call_t call = good_call(
-            f, cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM));
+    fixture_t *f = fixture_open(t, 4 * CTS_KIB);
+    cts_call_t call =
+            good_call(f, cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM));
 
     call.id = AM_ID + 1;
     expect_report(f, &call);

@@ -11,7 +11,6 @@ static cts_stream_t *open_used_stream(cts_t *t, unsigned flags)
 {
     cts_stream_t *stream = failure_open_stream(t, flags);
 
-
     cts_transfer_flush(t);
     cts_barrier(t);
     return stream;
@@ -20,7 +19,7 @@ static cts_stream_t *open_used_stream(cts_t *t, unsigned flags)
 static void dead_peer(cts_t *t)
 {
     cts_stream_t *stream = open_used_stream(t, 0);
-    failure_t *failure = failure_kill_peer(t, stream->ep);
+    failure_t *failure   = failure_kill_peer(t, stream->ep);
 
     failure_provoke(t, failure, stream);
     failure_expect_once(failure);
@@ -38,7 +37,7 @@ static void failing_call(cts_t *t)
 {
     cts_stream_t *stream = open_used_stream(t, 0);
     ucs_status_t status  = UCS_OK;
-    failure_t *failure = failure_kill_peer(t, stream->ep);
+    failure_t *failure   = failure_kill_peer(t, stream->ep);
 
     /* Without progress, only a call can meet the failure. */
     for (unsigned i = 0; (i < 2) && (status == UCS_OK); ++i) {
@@ -67,12 +66,12 @@ CTS_CASE(failing_call,
 static void check(cts_t *t)
 {
     static uct_completion_t completion;
-failure_t *failure;
-ucs_status_t status;
+    failure_t *failure;
+    ucs_status_t status;
 
-completion = cts_counter(1);
+    completion = cts_counter(1);
 
-    /* A transport that caches the result of these checks would miss the death. */
+    /* A transport must not cache the result of these checks. */
     for (unsigned i = 0; i < 3; ++i) {
         status = uct_ep_check(cts_ep(t), 0, NULL);
         cts_check("ERR-02", "wrong-status",
@@ -176,16 +175,17 @@ static void connect_to_dead(cts_t *t)
     cts_address_t own, address;
     failure_t *failure;
     bool is_lower;
-int order;
+    int order;
 
     cts_address_get(entity, ep, &own);
     cts_oob_send(t, cts_peer(t), &own, sizeof(own));
     cts_oob_recv(t, cts_peer(t), &address, sizeof(address));
 
     /* The order of the addresses often decides which side waits for which. */
-    order = memcmp(&own, &address, sizeof(own));
-is_lower = (order != 0) ? (order < 0) : (cts_rank(t) == 0);
-failure_kill(t, (is_lower == cts_param_is(t, "lower")) ? cts_rank(t) : cts_peer(t));
+    order    = memcmp(&own, &address, sizeof(own));
+    is_lower = (order != 0) ? (order < 0) : (cts_rank(t) == 0);
+    failure_kill(t, (is_lower == cts_param_is(t, "lower")) ? cts_rank(t) :
+                                                             cts_peer(t));
 
     if (cts_ep_try_open(entity, &address, mode, &ep) == UCS_OK) {
         cts_op_t op      = cts_op_first(&entity->attr, CTS_EACH_AM_FORM);
@@ -209,7 +209,8 @@ static const char *reuses_addresses(const cts_instance_t *instance)
 {
     const cts_variant_t *variant = instance->variant_info;
 
-    for (size_t i = 0; (variant != NULL) && (variant->config[i].key != NULL); ++i) {
+    for (size_t i = 0; (variant != NULL) && (variant->config[i].key != NULL);
+         ++i) {
         if (strcmp(variant->config[i].key, "PORT_RANGE") == 0) {
             return "the next iface to open would get the dead peer's address";
         }

@@ -59,7 +59,8 @@ void failure_prepare(cts_t *t, cts_entity_params_t *params)
 
 cts_stream_t *failure_open_stream(cts_t *t, unsigned send_flags)
 {
-    cts_stream_t *stream = cts_stream_open(t, &(cts_stream_params_t){.flags = send_flags});
+    cts_stream_t *stream =
+            cts_stream_open(t, &(cts_stream_params_t){.flags = send_flags});
 
     cts_stream_send(stream, 1);
     cts_stream_finish(stream);

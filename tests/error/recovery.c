@@ -33,7 +33,7 @@ static void after_failure(cts_t *t)
 {
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, 64 * CTS_KIB);
     cts_stream_t *stream = failure_open_stream(t, 0);
-    failure_t *failure = failure_kill_peer(t, stream->ep);
+    failure_t *failure   = failure_kill_peer(t, stream->ep);
 
     failure_provoke(t, failure, stream);
     failure_expect_once(failure);
@@ -84,7 +84,8 @@ static void in_flight(cts_t *t)
     if (stream->sends) {
         cts_stream_fill(stream);
         stuck = is_stuck(stream);
-        cts_stream_try_send(stream); cts_stream_start_flush(stream, 0);
+        cts_stream_try_send(stream);
+        cts_stream_start_flush(stream, 0);
     }
     failure = failure_kill_peer(t, stream->ep);
     failure_provoke(t, failure, stream);
@@ -130,7 +131,7 @@ static void purge_in_handler(cts_t *t)
         cts_skip("no-back-pressure",
                  "takes all operations without pushing back");
     }
-    failure = failure_kill_peer(t, stream->ep);
+    failure        = failure_kill_peer(t, stream->ep);
     failure->purge = stream;
     failure_provoke(t, failure, stream);
     failure_clean_up(t, stream);

@@ -44,7 +44,10 @@ static void await_completion(work_t *work, ucs_status_t status)
               (status != UCS_INPROGRESS) || (work->completion.count == 0));
 }
 
-/* The bits of `way` vary the call: bit 0 gives a zcopy operation a completion in place of a fence and a flush, bit 1 splits the buffer into two iov entries, and bit 2 picks the fence. One call in four is as long as possible. */
+/* The bits of `way` vary the call: bit 0 gives a zcopy operation a completion
+ * in place of a fence and a flush, bit 1 splits the buffer into two iov
+ * entries, and bit 2 picks the fence. One call in four is as long as possible.
+ */
 static void operate(cts_t *t, work_t *work, cts_op_t op, unsigned way)
 {
     cts_call_t call = call_of(t, work, op, (way % 16 < 4) ? SIZE_MAX : LENGTH);
@@ -146,7 +149,8 @@ static void pressure_step(cts_t *t, void *arg)
             ++refusals;
             uct_ep_pending_purge(call.ep, on_purge, NULL);
             work->request.func = on_dispatch;
-work->is_queued = uct_ep_pending_add(call.ep, &work->request, 0) == UCS_OK;
+            work->is_queued =
+                    uct_ep_pending_add(call.ep, &work->request, 0) == UCS_OK;
         }
     }
     cts_barrier_idle(t);

@@ -111,7 +111,8 @@ CTS_CASE(signaled,
          .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .unmet = lacks_receive_events,
          .prepare = sleeper_prepare);
 
-/* The target starts to sleep once the first two messages of a burst are sent. */
+/* The target starts to sleep once the first two messages of a burst are sent.
+ */
 static void unread(cts_t *t)
 {
     /* The last ones are more than one progress delivers or a queue holds. */
@@ -190,7 +191,8 @@ static void race(cts_t *t)
     cts_barrier(t);
     for (uint64_t number = 1; number <= 2 * rounds; ++number) {
         if (number % 2 == cts_rank(t)) {
-            cts_await_ok(NULL, "await-accepted", "a message to be accepted", send_number(t, cts_ep(t), number));
+            cts_await_ok(NULL, "await-accepted", "a message to be accepted",
+                         send_number(t, cts_ep(t), number));
             continue;
         }
         /* This moves the arming across the moment at which the answer comes. */

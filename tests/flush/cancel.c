@@ -6,7 +6,8 @@
     .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE, \
     .setup       = CTS_SETUP_ONE_WAY
 
-/* Cancelling an endpoint is a failure to the endpoint that it is connected to. */
+/* Cancelling an endpoint is a failure to the endpoint that it is connected to.
+ */
 static cts_stream_t *open_stream(cts_t *t)
 {
     cts_stream_t *stream = cts_stream_open(t, NULL);
@@ -61,7 +62,8 @@ static void cancel_flushes(cts_t *t)
 
     if (cts_is(t, CTS_INITIATOR)) {
         for (unsigned i = 0; i < 3; ++i) {
-            cts_stream_try_send(stream); cts_stream_start_flush(stream, 0);
+            cts_stream_try_send(stream);
+            cts_stream_start_flush(stream, 0);
         }
         cts_stream_discard(stream);
     }
@@ -88,7 +90,8 @@ static void cancel_requests(cts_t *t)
         if (!cts_stream_queue(stream, 3, NULL)) {
             cts_skip("no-back-pressure", "never refuses an operation");
         }
-        cts_stream_start_flush(stream, UCT_FLUSH_FLAG_CANCEL); cts_context("after a cancelling flush");
+        cts_stream_start_flush(stream, UCT_FLUSH_FLAG_CANCEL);
+        cts_context("after a cancelling flush");
         cts_context_fact("step", "after-cancel");
         cts_stream_discard(stream);
         cts_abandon_traffic(t);

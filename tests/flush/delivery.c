@@ -5,7 +5,8 @@
 
 #define UPDATES (CTS_EACH_PUT_FORM | CTS_EACH_ATOMIC)
 
-/* The target progresses only if the flush cannot finish without that, so that as much as possible is undelivered when the initiator leaves. */
+/* The target progresses only if the flush cannot finish without that, so that
+ * as much as possible is undelivered when the initiator leaves. */
 static void flush_with_least_help(cts_t *t, cts_stream_t *stream)
 {
     bool flushed;

@@ -1,5 +1,5 @@
 /* Local flushes of an endpoint and of an iface. */
-#include <uct-cts/flow.h>
+#include "../flow_helpers.h"
 
 #define ENDPOINTS 3
 
@@ -11,7 +11,9 @@ static void idle(cts_t *t)
         if (cts_is(t, CTS_INITIATOR)) {
             /* The target makes no progress meanwhile. */
             for (unsigned i = 0; i < 300; ++i) {
-                cts_await_ok(NULL, "await-idle-flush", "the flush of an idle endpoint to give OK", cts_stream_try_flush(stream, 0));
+                cts_await_ok(NULL, "await-idle-flush",
+                             "the flush of an idle endpoint to give OK",
+                             cts_stream_try_flush(stream, 0));
                 cts_iface_flush(cts_entity(t));
             }
         }
@@ -29,14 +31,6 @@ CTS_CASE(idle,
                   "again, and leave the completion alone.",
          .rules = "FLUSH-01");
 
-static void check_all_complete(const char *rule, const char *call,
-                               const cts_stream_t *stream)
-{
-    cts_check(rule, "flush-early", cts_stream_in_flight(stream) == 0,
-              "%s gave OK before %zu earlier operations had completed",
-              cts_fact("call", "%s", call), cts_stream_in_flight(stream));
-}
-
 /* A size of 0 sends as many operations as a stalled target lets through. */
 static void start_burst(cts_stream_t *stream, unsigned size)
 {
@@ -48,7 +42,9 @@ static void start_burst(cts_stream_t *stream, unsigned size)
     }
 }
 
-/* Each burst is flushed once by polling and once with a completion. The initiator makes no call after its flush, so what the flush has left behind never arrives. */
+/* Each burst is flushed once by polling and once with a completion. The
+ * initiator makes no call after its flush, so what the flush has left behind
+ * never arrives. */
 static void endpoint(cts_t *t)
 {
     static const unsigned bursts[] = {1, 3, 0, 1};
@@ -80,13 +76,10 @@ static void iface(cts_t *t)
 {
     cts_stream_t *streams[ENDPOINTS];
 
-    for (uint8_t i = 0; i < ENDPOINTS; ++i) {
-        streams[i] = cts_stream_open(
-                t, &(cts_stream_params_t){.connect = i > 0, .id = i});
-    }
+    open_streams(t, streams, ENDPOINTS);
     /* Each endpoint is busy alone, and then all together. */
     for (unsigned round = 0; round <= ENDPOINTS; ++round) {
-        for (unsigned i = 0; (i < ENDPOINTS) && streams[i]->sends; ++i) {
+        for (unsigned i = 0; i < ENDPOINTS; ++i) {
             if ((round == i) || (round == ENDPOINTS)) {
                 start_burst(streams[i], (round == 1) ? 0 : 1);
             }
@@ -122,7 +115,8 @@ static void several(cts_t *t)
         for (unsigned i = 0; (i < 64) && cts_is(t, CTS_INITIATOR); ++i) {
             cts_stream_try_send(stream);
             for (uint64_t n = cts_random_in(&random, 0, 2); n > 0; --n) {
-                cts_stream_start_flush(stream, 0); }
+                cts_stream_start_flush(stream, 0);
+            }
             if (round % 2 == 1) {
                 cts_progress();
             }
@@ -174,7 +168,7 @@ static void any_operation(cts_t *t)
 }
 
 CTS_CASE(any_operation,
-         .about = "Each form of flush covers whichever operation came last.",
+         .about = "Each way to flush covers whichever operation came last.",
          .rules = "FLUSH-07 FLUSH-02 FLUSH-03 FLUSH-04", .flags = CTS_ANY_MODE);
 
 static void on_iface_flushed(uct_completion_t *completion)

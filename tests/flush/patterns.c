@@ -1,7 +1,6 @@
 /* Flushes together with other traffic, endpoints and flushes. */
 #include "../flow_helpers.h"
 
-
 #define ENDPOINTS 100
 
 static void lengths(cts_t *t)
@@ -21,10 +20,7 @@ static void lengths(cts_t *t)
                     cts_stream_flush(stream, 0);
                 } else {
                     cts_iface_flush(cts_entity(t));
-                    cts_check("FLUSH-04", "flush-early",
-                              cts_stream_in_flight(stream) == 0,
-                              "uct_iface_flush gave OK before the operation "
-                              "had completed");
+                    check_all_complete("FLUSH-04", "uct_iface_flush", stream);
                 }
             }
             cts_stream_finish_idle(stream);
@@ -55,9 +51,7 @@ static void many_endpoints(cts_t *t)
             stream->ep = eps[i];
             cts_stream_send(stream, 1);
             cts_iface_flush(cts_entity(t));
-            cts_check(NULL, "flush-early", cts_stream_in_flight(stream) == 0,
-                      "uct_iface_flush gave OK before the operation had "
-                      "completed");
+            check_all_complete(NULL, "uct_iface_flush", stream);
         }
         cts_stream_finish_idle(stream);
     }
@@ -72,7 +66,8 @@ static void flush_and_go_on(cts_stream_t *stream)
 {
     size_t *left = stream->arg;
 
-    cts_stream_start_flush(stream, 0); if ((*left > 0) && cts_stream_try_send(stream)) {
+    cts_stream_start_flush(stream, 0);
+    if ((*left > 0) && cts_stream_try_send(stream)) {
         --*left;
     }
 }
@@ -147,13 +142,13 @@ CTS_CASE(both_sides,
 #define COMPLETING \
     (CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_BCOPY) | CTS_BIT(CTS_GET_ZCOPY))
 
-/* Way 0 polls uct_iface_flush(), way 1 polls uct_ep_flush(), and way 2 gives that a completion. */
+/* Way 0 polls uct_iface_flush(), way 1 polls uct_ep_flush(), and way 2 gives
+ * that a completion. */
 static bool is_flushed(cts_t *t, unsigned way, uct_completion_t *flush)
 {
     ucs_status_t status =
-            (way == 0) ?
-                    uct_iface_flush(cts_entity(t)->iface, 0, NULL) :
-                    uct_ep_flush(cts_ep(t), 0, (way == 1) ? NULL : flush);
+            (way == 0) ? uct_iface_flush(cts_entity(t)->iface, 0, NULL) :
+                         uct_ep_flush(cts_ep(t), 0, (way == 1) ? NULL : flush);
 
     cts_check(NULL, "wrong-status",
               !UCS_STATUS_IS_ERR(status) || (status == UCS_ERR_NO_RESOURCE),
@@ -204,7 +199,7 @@ static void long_run(cts_t *t)
 }
 
 CTS_CASE(long_run,
-         .about = "Each form of flush waits for the earlier operations, each "
+         .about = "Each way to flush waits for the earlier operations, each "
                   "time and also after 2^16 of them.",
          .rules = "FLUSH-03 FLUSH-02 FLUSH-04", .needs.any_op = COMPLETING,
          .flags = CTS_ANY_MODE);

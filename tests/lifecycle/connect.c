@@ -36,9 +36,8 @@ static void connect_back_in_flush(cts_t *t)
     cts_stream_t *stream =
             cts_stream_open(t, &(cts_stream_params_t){.length = 64 * CTS_KIB});
     ucs_status_t status = UCS_OK;
-    
 
-flushed = cts_counter(1);
+    flushed = cts_counter(1);
     if (takes_turn(t, CTS_INITIATOR)) {
         cts_stream_send(stream, 1);
     }
@@ -75,7 +74,7 @@ typedef struct reply {
 } reply_t;
 
 static ucs_status_t connect_in_handler(void *arg, void *data, size_t length,
-                              unsigned flags)
+                                       unsigned flags)
 {
     reply_t *reply = arg;
 
@@ -94,9 +93,9 @@ static void connect_from_handler(cts_t *t)
 
     reply = (reply_t){.entity = cts_entity(t)};
     cts_address_get(cts_entity(t), NULL, &reply.address);
-    cts_check_ok("AM-09",
-                 uct_iface_set_am_handler(cts_entity(t)->iface, FIXTURE_OTHER_ID,
-                                          connect_in_handler, &reply, 0));
+    cts_check_ok("AM-09", uct_iface_set_am_handler(
+                                  cts_entity(t)->iface, FIXTURE_OTHER_ID,
+                                  connect_in_handler, &reply, 0));
     cts_bcast(t, CTS_INITIATOR, &reply.address, sizeof(reply.address));
     cts_barrier_idle(t);
     /* The handler runs with more messages waiting behind its own. */
@@ -122,7 +121,7 @@ CTS_CASE(connect_from_handler,
 
 static void neighbours(cts_t *t)
 {
-    fixture_t fixture              = fixture_open(t);
+    fixture_t fixture          = fixture_open(t);
     cts_entity_params_t shared = {.md_of     = cts_entity(t),
                                   .worker_of = cts_entity(t)};
     cts_entity_t *sibling;
@@ -166,7 +165,8 @@ static void failed_connect(cts_t *t)
     }
     cts_oob_recv(t, 1, &gone, sizeof(gone));
     cts_await_exit(t, 1);
-    fixture.back = fixture_open_back(t, cts_connect(t, cts_entity(t), cts_peer(t)));
+    fixture.back =
+            fixture_open_back(t, cts_connect(t, cts_entity(t), cts_peer(t)));
     fixture.forth = cts_stream_open(t, NULL);
 
     fixture_stall(t, &fixture);

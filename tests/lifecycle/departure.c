@@ -6,7 +6,8 @@
 #include <uct-cts/ranks.h>
 
 /* The rank with this role exits, or closes its iface. True on the other. */
-static bool depart(cts_t *t, cts_role_t role, bool exits, const fixture_t *fixture)
+static bool depart(cts_t *t, cts_role_t role, bool exits,
+                   const fixture_t *fixture)
 {
     cts_stream_t *outgoing = role.is_target ? fixture->back : fixture->forth;
     cts_stream_t *incoming = role.is_target ? fixture->forth : fixture->back;
@@ -88,7 +89,8 @@ static void receiver_exits(cts_t *t)
         cts_stream_await_failure(fixture.forth);
         cts_await("ERR-04", "await-completion",
                   "the operations of a failed endpoint to complete",
-                  cts_stream_in_flight(fixture.forth) + fixture.forth->flushing ==
+                  cts_stream_in_flight(fixture.forth) +
+                                  fixture.forth->flushing ==
                           0);
         fixture_check_survivor(t, fixture.forth, fixture.back);
     }

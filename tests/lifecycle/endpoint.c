@@ -45,10 +45,10 @@ static void sender_destroys(cts_t *t)
 }
 
 CTS_CASE(sender_destroys,
-         .about = "The initiator destroys an endpoint without a flush; all "
-                  "completes, and the rest goes on working.",
-         .rules = "LIFE-02 LIFE-03 LIFE-04 SEQ-01", .params = FIXTURE_DIRECTIONS,
-         .flags = CTS_NEEDS_PEER, FIXTURE(0));
+         .about  = "The initiator destroys an endpoint without a flush; all "
+                   "completes, and the rest goes on working.",
+         .rules  = "LIFE-02 LIFE-03 LIFE-04 SEQ-01",
+         .params = FIXTURE_DIRECTIONS, .flags = CTS_NEEDS_PEER, FIXTURE(0));
 
 static void receiver_leaves(cts_t *t)
 {
@@ -63,8 +63,8 @@ static void receiver_leaves(cts_t *t)
     fixture_check_rest(t, "LIFE-03", fixture.back, fixture.forth);
 }
 
-CTS_CASE(receiver_leaves,
-         .about =
-                 "The target cancels and destroys its own, idle endpoint while "
+CTS_CASE(
+        receiver_leaves,
+        .about = "The target cancels and destroys its own, idle endpoint while "
                  "traffic comes in, which finishes unless the two are joined.",
-         .rules = "LIFE-03 LIFE-04 SEQ-02", .flags = CTS_NEEDS_PEER, FIXTURE(0));
+        .rules = "LIFE-03 LIFE-04 SEQ-02", .flags = CTS_NEEDS_PEER, FIXTURE(0));

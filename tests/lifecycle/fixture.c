@@ -23,7 +23,8 @@ const char *fixture_unmet(const cts_instance_t *instance)
         return "endpoints that connect to endpoints always go both ways";
     }
     /* Messages meet back-pressure anyway; a put needs short queues for it. */
-    if ((instance->variant_info != NULL) && (instance->variant_info->axes & CTS_EACH_QUEUE_VARIANT) &&
+    if ((instance->variant_info != NULL) &&
+        (instance->variant_info->axes & CTS_EACH_QUEUE_VARIANT) &&
         (instance->op != CTS_PUT_ZCOPY)) {
         return "the default queues give the same scene";
     }
@@ -36,7 +37,8 @@ const char *fixture_unmet(const cts_instance_t *instance)
 
 uct_ep_h fixture_connect(cts_t *t, cts_role_t from)
 {
-    cts_connector_t connector = {t, cts_entity(t), cts_peer(t), .passive = !cts_is(t, from)};
+    cts_connector_t connector = {t, cts_entity(t), cts_peer(t),
+                                 .passive = !cts_is(t, from)};
 
     if (cts_instance(t)->mode == CTS_TO_EP) {
         return cts_connect(t, cts_entity(t), cts_peer(t));
@@ -44,7 +46,8 @@ uct_ep_h fixture_connect(cts_t *t, cts_role_t from)
     /* Neither rank progresses, so that stalled traffic stays stalled. */
     cts_barrier_idle(t);
     cts_connect_start(&connector);
-    cts_await_idle(NULL, "await-address", "the peer's address", cts_connect_test(&connector));
+    cts_await_idle(NULL, "await-address", "the peer's address",
+                   cts_connect_test(&connector));
     return connector.ep;
 }
 
@@ -62,12 +65,12 @@ cts_stream_t *fixture_open_back(cts_t *t, uct_ep_h ep)
 
 fixture_t fixture_open(cts_t *t)
 {
-    bool to_ep    = cts_instance(t)->mode == CTS_TO_EP;
+    bool to_ep        = cts_instance(t)->mode == CTS_TO_EP;
     fixture_t fixture = {0};
 
     if (!cts_param_is(t, "one_way")) {
-        fixture.back = fixture_open_back(t, to_ep ? cts_ep(t) :
-                                                fixture_connect(t, CTS_TARGET));
+        fixture.back = fixture_open_back(
+                t, to_ep ? cts_ep(t) : fixture_connect(t, CTS_TARGET));
     }
     fixture.forth = cts_stream_open(t, NULL);
     return fixture;
@@ -121,7 +124,9 @@ void fixture_allow_failure(cts_t *t)
 
 void fixture_allow_failure_to_ep(cts_t *t)
 {
-if (cts_instance(t)->mode == CTS_TO_EP) { fixture_allow_failure(t); }
+    if (cts_instance(t)->mode == CTS_TO_EP) {
+        fixture_allow_failure(t);
+    }
 }
 
 /* Whatever the peer left behind arrives, and its going may be noticed. Requests
@@ -161,7 +166,7 @@ static cts_stream_t *open_replacement(cts_t *t, const cts_stream_t *old)
 }
 
 void fixture_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
-                      cts_stream_t *opposite)
+                        cts_stream_t *opposite)
 {
     cts_await(rule, "await-destroyed",
               "the completions of a destroyed endpoint",
@@ -183,7 +188,8 @@ void fixture_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
     fixture_collect(cut);
     fixture_collect(opposite);
 
-    /* Last, so that an iface whose flush never gives OK hides no other check. */
+    /* Last, so that an iface whose flush never gives OK hides no other check.
+     */
     cts_barrier(t);
     fixture_await_iface_flush(t, rule);
 }
@@ -205,7 +211,8 @@ static bool serves_itself(cts_entity_t *entity)
            cts_is_reachable(entity, &address);
 }
 
-void fixture_check_survivor(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming)
+void fixture_check_survivor(cts_t *t, cts_stream_t *outgoing,
+                            cts_stream_t *incoming)
 {
     cts_rank_choice_t self = CTS_RANK(cts_rank(t));
 
@@ -220,7 +227,7 @@ void fixture_check_survivor(cts_t *t, cts_stream_t *outgoing, cts_stream_t *inco
                 cts_stream_open(t, &(cts_stream_params_t){.from    = self,
                                                           .to      = self,
                                                           .connect = true,
-                                                          .id    = FIXTURE_FRESH,
+                                                          .id = FIXTURE_FRESH,
                                                           .depth = 1}));
         cts_context_clear();
     }

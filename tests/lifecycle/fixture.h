@@ -53,7 +53,8 @@ void fixture_stall(cts_t *t, const fixture_t *fixture);
 /* All of that traffic must complete and arrive. */
 void fixture_finish(const fixture_t *fixture);
 
-/* Endpoints may fail from now on. The second form allows that only in the mode CTS_TO_EP, where destroying an endpoint is a failure to its peer. */
+/* Endpoints may fail from now on. The second one allows that only in the mode
+ * CTS_TO_EP, where destroying an endpoint is a failure to its peer. */
 void fixture_allow_failure(cts_t *t);
 void fixture_allow_failure_to_ep(cts_t *t);
 
@@ -70,10 +71,11 @@ void fixture_await_iface_flush(cts_t *t, const char *rule);
  * completions and a settled iface. The other direction and a new endpoint must
  * work, and what arrived must be intact. */
 void fixture_check_rest(cts_t *t, const char *rule, cts_stream_t *cut,
-                      cts_stream_t *opposite);
+                        cts_stream_t *opposite);
 
 /* After the peer's iface has gone: the rank gives up its endpoint, and its own
  * iface must settle and go on working. */
-void fixture_check_survivor(cts_t *t, cts_stream_t *outgoing, cts_stream_t *incoming);
+void fixture_check_survivor(cts_t *t, cts_stream_t *outgoing,
+                            cts_stream_t *incoming);
 
 #endif

@@ -85,7 +85,8 @@ CTS_CASE(late_connect_back,
          .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_AM_ZCOPY),
          .setup = CTS_SETUP_ONE_WAY, TO_IFACE);
 
-/* `first` creates an endpoint and destroys it. Then the other rank connects to it, and that endpoint must work. */
+/* `first` creates an endpoint and destroys it. Then the other rank connects to
+ * it, and that endpoint must work. */
 static void cross(cts_t *t, cts_role_t first, uint8_t id)
 {
     cts_role_t second = first.is_target ? CTS_INITIATOR : CTS_TARGET;

@@ -9,15 +9,13 @@
 #define ROUNDS 6
 #define BURST  4
 
-
-
 static void use_and_cancel(cts_call_t call, uct_ep_h ep)
 {
-uct_completion_t done = cts_counter(1);
-ucs_status_t status;
+    uct_completion_t done = cts_counter(1);
+    ucs_status_t status;
 
-call.ep = ep;
-call.comp = &done;
+    call.ep   = ep;
+    call.comp = &done;
     for (unsigned i = 0; i < BURST; ++i) {
         status = cts_call_post(&call);
         done.count += status == UCS_INPROGRESS;
@@ -49,13 +47,15 @@ static void cancel_once(cts_t *t, void *call)
 
 static void cancel_often(cts_t *t)
 {
-    size_t length = cts_fit(t, cts_op(t), 64);
-cts_call_t call = {.op = cts_op(t), .id = FIXTURE_OTHER_ID, .region = cts_region_sized(t, CTS_TARGET, length)};
+    size_t length   = cts_fit(t, cts_op(t), 64);
+    cts_call_t call = {.op     = cts_op(t),
+                       .id     = FIXTURE_OTHER_ID,
+                       .region = cts_region_sized(t, CTS_TARGET, length)};
 
-call.local = cts_iov(cts_local_buffer(t, call.op, length), 0, length);
-count_messages(cts_entity(t), call.id, NULL);
-fixture_allow_failure_to_ep(t);
-cts_check_steady(t, "LIFE-07", ROUNDS, cancel_once, &call);
+    call.local = cts_iov(cts_local_buffer(t, call.op, length), 0, length);
+    count_messages(cts_entity(t), call.id, NULL);
+    fixture_allow_failure_to_ep(t);
+    cts_check_steady(t, "LIFE-07", ROUNDS, cancel_once, &call);
     /* sender_cancels checks that an iface flush gives OK after this. */
     cts_abandon_traffic(t);
 }

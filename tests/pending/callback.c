@@ -63,15 +63,9 @@ CTS_CASE(
         .each = CTS_EACH_QUEUE_VARIANT, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE,
         REQUESTS);
 
-static void open_streams(cts_t *t, cts_stream_t **streams, uint8_t count)
-{
-    for (uint8_t i = 0; i < count; ++i) {
-        streams[i] = cts_stream_open(
-                t, &(cts_stream_params_t){.connect = i > 0, .id = i});
-    }
-}
-
-/* If the initiator passes `again`, the target and then the initiator progress until they are idle. As the two never progress together, a queue always fills. Both get the initiator's `again` as the result. */
+/* If the initiator passes `again`, the target and then the initiator progress
+ * until they are idle. As the two never progress together, a queue always
+ * fills. Both get the initiator's `again` as the result. */
 static bool take_turns(cts_t *t, bool again)
 {
     if (cts_is(t, CTS_INITIATOR)) {
@@ -126,7 +120,8 @@ static void fairness(cts_t *t)
     for (unsigned i = 0; (i < ENDPOINTS) && cts_is(t, CTS_INITIATOR); ++i) {
         streams[i]->arg = &turns;
         queue_or_skip(streams[i], 1,
-                      &(cts_request_params_t){send_until_all_have_run, &turns.had[i]});
+                      &(cts_request_params_t){send_until_all_have_run,
+                                              &turns.had[i]});
     }
     await_in_turns(t, "each endpoint to have a turn", turns.waiting == 0);
     for (unsigned i = 0; i < ENDPOINTS; ++i) {
@@ -180,7 +175,8 @@ static void purge(cts_t *t)
     cts_stream_t *streams[3];
 
     open_streams(t, streams, CTS_COUNT(streams));
-    /* Destroying an endpoint is a failure to the endpoint that it is connected to. */
+    /* Destroying an endpoint is a failure to the endpoint that it is connected
+     * to. */
     cts_entity(t)->errors.expected = cts_instance(t)->mode == CTS_TO_EP;
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_purge(streams[0]);
@@ -212,12 +208,9 @@ static void purge_started(cts_t *t)
     cts_stream_t *stream = cts_stream_open(t, NULL);
     size_t endless       = SIZE_MAX;
 
-    if (cts_is(t, CTS_INITIATOR)) {
-        queue_or_skip(stream, 2, NULL);
-        queue_or_skip(stream, 1,
-                      &(cts_request_params_t){send_one_of, &endless});
-        queue_or_skip(stream, 2, NULL);
-    }
+    queue_or_skip(stream, 2, NULL);
+    queue_or_skip(stream, 1, &(cts_request_params_t){send_one_of, &endless});
+    queue_or_skip(stream, 2, NULL);
     await_in_turns(t, "the third request to begin", endless < SIZE_MAX);
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_purge(stream);

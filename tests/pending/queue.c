@@ -16,7 +16,11 @@ static void idle(cts_t *t)
                       "uct_ep_pending_add gave OK on an idle endpoint");
         }
         cts_barrier(t);
-        if (round == 0) { cts_stream_send(stream, 1); } else if (round == 1) { cts_stream_fill(stream); }
+        if (round == 0) {
+            cts_stream_send(stream, 1);
+        } else if (round == 1) {
+            cts_stream_fill(stream);
+        }
         (round == 1 ? cts_barrier_idle : cts_barrier)(t);
         cts_stream_finish(stream);
     }
@@ -34,9 +38,7 @@ static void order(cts_t *t)
     cts_stream_t *stream         = cts_stream_open(t, NULL);
 
     for (size_t i = 0; i < CTS_COUNT(counts); ++i) {
-        if (cts_is(t, CTS_INITIATOR)) {
-            queue_or_skip(stream, counts[i], NULL);
-        }
+        queue_or_skip(stream, counts[i], NULL);
         cts_barrier_idle(t);
         cts_stream_finish(stream);
     }
@@ -101,9 +103,7 @@ static void while_connecting(cts_t *t)
     cts_stream_t *stream = cts_stream_open(t, NULL);
 
     stream->ep = cts_connect(t, cts_entity(t), cts_peer(t));
-    if (cts_is(t, CTS_INITIATOR)) {
-        queue_or_skip(stream, 8, NULL);
-    }
+    queue_or_skip(stream, 8, NULL);
     cts_barrier_idle(t);
     cts_stream_finish(stream);
 }
@@ -124,11 +124,9 @@ static void long_queue(cts_t *t)
 {
     cts_stream_t *stream = cts_stream_open(t, NULL);
 
-    if (cts_is(t, CTS_INITIATOR)) {
-        queue_or_skip(stream, (1 << 16) + 100,
-                      &(cts_request_params_t){.run = do_nothing});
-        queue_or_skip(stream, 1, NULL);
-    }
+    queue_or_skip(stream, (1 << 16) + 100,
+                  &(cts_request_params_t){.run = do_nothing});
+    queue_or_skip(stream, 1, NULL);
     cts_barrier_idle(t);
     cts_stream_finish(stream);
 }
@@ -143,11 +141,9 @@ static void async_allowed(cts_t *t)
     cts_stream_t *stream = cts_stream_open(t, NULL);
 
     /* It may run on any thread, so it does not touch the stream. */
-    if (cts_is(t, CTS_INITIATOR)) {
-        queue_or_skip(stream, 1,
-                      &(cts_request_params_t){.run   = do_nothing,
-                                              .flags = UCT_CB_FLAG_ASYNC});
-    }
+    queue_or_skip(stream, 1,
+                  &(cts_request_params_t){.run   = do_nothing,
+                                          .flags = UCT_CB_FLAG_ASYNC});
     cts_barrier_idle(t);
     cts_stream_finish(stream);
 }
@@ -165,7 +161,7 @@ static void try_to_overtake(cts_stream_t *stream)
 }
 
 static ucs_status_t overtake_in_handler(void *arg, void *data, size_t length,
-                              unsigned flags)
+                                        unsigned flags)
 {
     try_to_overtake(arg);
     return UCS_OK;
@@ -177,13 +173,15 @@ static void no_overtaking(cts_t *t)
 
     if (cts_is(t, CTS_INITIATOR)) {
         stream->on_complete = try_to_overtake;
-        cts_check_ok("AM-09", uct_iface_set_am_handler(cts_entity(t)->iface, 1,
-                                                       overtake_in_handler, stream, 0));
+        cts_check_ok("AM-09",
+                     uct_iface_set_am_handler(cts_entity(t)->iface, 1,
+                                              overtake_in_handler, stream, 0));
         queue_or_skip(stream, 100, NULL);
         try_to_overtake(stream);
     }
     cts_barrier_idle(t);
-    /* While the initiator makes no call, the target empties its queue and sends a message for the initiator's handler. */
+    /* While the initiator makes no call, the target empties its queue and sends
+     * a message for the initiator's handler. */
     if (cts_is(t, CTS_TARGET)) {
         cts_transfer_start(
                 t, &(cts_transfer_params_t){
@@ -207,9 +205,7 @@ static void flush_waits(cts_t *t)
 {
     cts_stream_t *stream = cts_stream_open(t, NULL);
 
-    if (cts_is(t, CTS_INITIATOR)) {
-        queue_or_skip(stream, 5, NULL);
-    }
+    queue_or_skip(stream, 5, NULL);
     cts_barrier_idle(t);
     if (cts_is(t, CTS_TARGET)) {
         progress_until_idle();

@@ -8,10 +8,11 @@
 #define REQUESTS \
     .needs.iface = UCT_IFACE_FLAG_PENDING, .needs.any_op = CTS_EACH_AM_FORM
 
+/* Does nothing on a rank that is not the sender. */
 static inline void queue_or_skip(cts_stream_t *stream, size_t count,
                                  const cts_request_params_t *params)
 {
-    if (!cts_stream_queue(stream, count, params)) {
+    if (stream->sends && !cts_stream_queue(stream, count, params)) {
         cts_skip("no-back-pressure",
                  "took %zu operations for a stalled peer without refusing one",
                  stream->sent);

@@ -8,11 +8,11 @@ static __thread bool in_progress;
 typedef struct watch {
     _Atomic unsigned calls;
     _Atomic unsigned outside; /* Calls that came outside progress */
-uct_worker_h worker;
+    uct_worker_h worker;
 } watch_t;
 
 static ucs_status_t record_context(void *arg, void *data, size_t length,
-                                 unsigned flags)
+                                   unsigned flags)
 {
     watch_t *watch = arg;
 
@@ -26,9 +26,8 @@ static void *progress_until_delivered(void *arg)
     watch_t *watch = arg;
 
     in_progress = true;
-    cts_await_idle(
-            "PROG-06", "await-messages", "the messages",
-            (uct_worker_progress(watch->worker), watch->calls >= 4));
+    cts_await_idle("PROG-06", "await-messages", "the messages",
+                   (uct_worker_progress(watch->worker), watch->calls >= 4));
     return NULL;
 }
 
@@ -74,8 +73,7 @@ static void handler_context(cts_t *t)
     uct_iface_progress_enable(pair.entity->iface,
                               UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
     watch.worker = pair.entity->worker;
-if (pthread_create(&thread, NULL, progress_until_delivered,
-                       &watch) != 0) {
+    if (pthread_create(&thread, NULL, progress_until_delivered, &watch) != 0) {
         cts_broken("cannot start a thread; raise `ulimit -u`");
     }
     pthread_join(thread, NULL);

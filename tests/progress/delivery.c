@@ -91,8 +91,9 @@ static void toggle(cts_t *t)
         for (unsigned step = 0; step < 250; ++step) {
             unsigned flags = cts_random_in(&random, 0, BOTH);
 
-            (cts_random(&random) % 2 ? uct_iface_progress_enable :
-                                     uct_iface_progress_disable)(iface, flags);
+            (cts_random(&random) % 2 ?
+                     uct_iface_progress_enable :
+                     uct_iface_progress_disable)(iface, flags);
             cts_progress();
         }
         cts_context("disabled thrice, then enabled once");

@@ -36,11 +36,14 @@ CTS_CASE(workers,
          .about = "Workers of each thread mode come and go, and leave nothing.",
          .rules = "PROG-01 PROG-02", .setup = CTS_SETUP_MD, .ranks = 1);
 
-/* Every `step`-th callback must run in each progress, and no other. With a step of 0, none may. */
+/* Every `step`-th callback must run in each progress, and no other. With a step
+ * of 0, none may. */
 static void expect_calls(unsigned *calls, size_t step)
 {
     /* A change takes effect within a progress or two. */
-for (unsigned i = 0; i < 4; ++i) { cts_progress(); }
+    for (unsigned i = 0; i < 4; ++i) {
+        cts_progress();
+    }
     for (size_t i = 0; i < CALLBACKS; ++i) {
         calls[i] = 0;
     }
@@ -79,7 +82,7 @@ static void callbacks(cts_t *t)
     expect_calls(calls, 1);
 
     /* First two of every three are removed, and then all. */
-for (size_t keep = 3, pass = 0; pass < 2; keep = 0, ++pass) {
+    for (size_t keep = 3, pass = 0; pass < 2; keep = 0, ++pass) {
         for (size_t i = 0; i < CALLBACKS; ++i) {
             if ((keep == 0) || (i % keep != 0)) {
                 uct_worker_progress_unregister_safe(worker, &ids[i]);
@@ -118,7 +121,7 @@ static void once_round(cts_t *t, void *arg)
 {
     uct_worker_h worker       = cts_entity(t)->worker;
     uct_worker_cb_id_t ids[2] = {UCS_CALLBACKQ_ID_NULL, UCS_CALLBACKQ_ID_NULL};
-    callback_t callback           = {worker, UCS_CALLBACKQ_ID_NULL};
+    callback_t callback       = {worker, UCS_CALLBACKQ_ID_NULL};
     unsigned once = 0, cancelled = 0, events = 0;
 
     uct_worker_progress_register_safe(worker, count_call, &once,

@@ -69,7 +69,8 @@ cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
     instance.devices      = list_devices(inventory, test_case, dut, 0, NULL);
     instance.hosts        = CTS_MAX(dut->placement_count, 1);
     instance.variant_info = dut->variant;
-if (dut->variant != NULL) { CTS_COPY(instance.variant, dut->variant->name);
+    if (dut->variant != NULL) {
+        CTS_COPY(instance.variant, dut->variant->name);
     }
     instance.layout = (cts_layout_t){
             (test_case->ranks != 0) ? test_case->ranks : 2, 1, false};

@@ -113,7 +113,7 @@ typedef struct cts_instance {
     bool print_values;
     bool full_tier;
     bool checked_build; /* UCX checks the parameters of data-path calls */
-const struct cts_variant *variant_info; /* NULL without a variant */
+    const struct cts_variant *variant_info; /* NULL without a variant */
 } cts_instance_t;
 
 typedef struct cts_case {

@@ -9,7 +9,8 @@
 
 CTS_EXPORT_BEGIN
 
-/* cts_stream_try() on a healthy endpoint: true if the operation is accepted, and false for NO_RESOURCE. Any other status fails the case. */
+/* cts_stream_try() on a healthy endpoint: true if the operation is accepted,
+ * and false for NO_RESOURCE. Any other status fails the case. */
 bool cts_stream_try_send(cts_stream_t *stream);
 
 /* The operations that have not completed, and the first error of the others. */
@@ -20,8 +21,7 @@ ucs_status_t cts_stream_status(const cts_stream_t *stream);
  * checks. */
 void cts_stream_finish_idle(cts_stream_t *stream);
 
-/* The receiver's half of a finish, up to a total that it has learnt otherwise.
- */
+/* The receiver's half of a finish, for a total that the case has sent it. */
 void cts_stream_receive(cts_stream_t *stream, size_t total);
 
 /* The receiver's side of a stream that may have been cut short. It checks what
@@ -36,7 +36,8 @@ bool cts_stream_is_visible(const cts_stream_t *stream, size_t count);
  * not finish before the operations and requests that came before it. */
 ucs_status_t cts_stream_try_flush(cts_stream_t *stream, unsigned flags);
 
-/* The same on a healthy endpoint: true for OK or INPROGRESS, and false for NO_RESOURCE. Any other status fails the case. */
+/* The same on a healthy endpoint: true for OK or INPROGRESS, and false for
+ * NO_RESOURCE. Any other status fails the case. */
 bool cts_stream_start_flush(cts_stream_t *stream, unsigned flags);
 
 /* Progresses until such a flush has been accepted and has finished. */
@@ -68,8 +69,12 @@ void cts_stream_purge(cts_stream_t *stream);
  * flight, waits for the completions, and destroys it. */
 void cts_stream_discard(cts_stream_t *stream);
 
-/* Makes an endpoint notice that its peer is gone, by sends on the stream (which may be NULL) and by uct_ep_check(). Returns when `handler_calls`, which the case's error handler counts, is above zero. */
-void cts_provoke_failure(cts_entity_t *entity, uct_ep_h ep, cts_stream_t *stream, const _Atomic unsigned *handler_calls);
+/* Makes an endpoint notice that its peer is gone, by sends on the stream (which
+ * may be NULL) and by uct_ep_check(). Returns when `handler_calls`, which the
+ * case's error handler counts, is above zero. */
+void cts_provoke_failure(cts_entity_t *entity, uct_ep_h ep,
+                         cts_stream_t *stream,
+                         const _Atomic unsigned *handler_calls);
 
 /* The same, until the entity's default error handler has run once more. */
 void cts_stream_await_failure(cts_stream_t *stream);
@@ -78,9 +83,9 @@ void cts_stream_await_failure(cts_stream_t *stream);
 void cts_stream_disconnect(cts_stream_t *stream);
 
 #ifndef CTS_FRAMEWORK
-#define cts_stream_try_send(...) CTS_AT(cts_stream_try_send(__VA_ARGS__))
+#define cts_stream_try_send(...)    CTS_AT(cts_stream_try_send(__VA_ARGS__))
 #define cts_stream_start_flush(...) CTS_AT(cts_stream_start_flush(__VA_ARGS__))
-#define cts_provoke_failure(...) CTS_AT(cts_provoke_failure(__VA_ARGS__))
+#define cts_provoke_failure(...)    CTS_AT(cts_provoke_failure(__VA_ARGS__))
 #define cts_stream_finish_idle(...) CTS_AT(cts_stream_finish_idle(__VA_ARGS__))
 #define cts_stream_receive(...)     CTS_AT(cts_stream_receive(__VA_ARGS__))
 #define cts_stream_collect(...)     CTS_AT(cts_stream_collect(__VA_ARGS__))

@@ -29,8 +29,9 @@ typedef struct cts_pair {
     cts_buffer_t *source;
 } cts_pair_t;
 
-/* A pair without an endpoint yet. Both ranks call this and each function below that
- * does not name one side, each with its own entity; they may be one rank. */
+/* A pair without an endpoint yet. Both ranks call this and each function below
+ * that does not name one side, each with its own entity; they may be one rank.
+ */
 cts_pair_t cts_pair_prepare(cts_t *t, cts_entity_t *entity, unsigned from,
                             unsigned to);
 

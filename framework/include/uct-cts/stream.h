@@ -68,7 +68,8 @@ cts_stream_t *cts_stream_open(cts_t *t, const cts_stream_params_t *params);
  * call, it must be refused while requests are queued. */
 ucs_status_t cts_stream_try(cts_stream_t *stream);
 
-/* Calls and progresses until this many are accepted. This and cts_stream_fill() do nothing on a rank that is not the sender. */
+/* Calls and progresses until this many are accepted. This and cts_stream_fill()
+ * do nothing on a rank that is not the sender. */
 void cts_stream_send(cts_stream_t *stream, size_t count);
 
 /* Sends without progress until one is refused, and then gives true, or until
