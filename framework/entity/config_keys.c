@@ -25,16 +25,17 @@ static bool is_list(const ucs_config_field_t *field)
     return field->parser.release == ucs_config_release_array;
 }
 
-/* `path` joins the prefixes of the inner tables; `prefix` is the last of them,
- * or NULL in the outermost table. */
+/* `prefixes` joins the prefixes of the inner tables; `prefix` is the last of
+ * them, or NULL in the outermost table. */
 static void add_fields(keys_t *keys, const ucs_config_field_t *field,
-                       const char *path, const char *prefix, const char *outer)
+                       const char *prefixes, const char *prefix,
+                       const char *outer)
 {
     char name[CTS_CONFIG_KEY_MAX];
     cts_config_key_t *key;
 
     for (; (field != NULL) && (field->name != NULL); ++field) {
-        snprintf(name, sizeof(name), "%s%s", path, field->name);
+        snprintf(name, sizeof(name), "%s%s", prefixes, field->name);
         if (field->parser.read == ucs_config_sscanf_table) {
             add_fields(keys, field->parser.arg, name, field->name, outer);
         } else if ((field->dfl_value != NULL) &&

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <uct-cts/process.h>
 
-static void close_party(cts_handle_t *handle)
+static void close_handle(cts_handle_t *handle)
 {
     cts_conn_close(&ucs_container_of(handle, cts_conn_private_t, handle)->conn);
 }
@@ -15,7 +15,7 @@ cts_conn_private_t *cts_conn_create(cts_entity_t *entity)
     cts_conn_private_t *own = cts_alloc(sizeof(*own));
 
     own->conn.entity = entity;
-    cts_handle_add(&own->handle, entity, close_party);
+    cts_handle_add(&own->handle, entity, close_handle);
     return own;
 }
 
@@ -156,8 +156,8 @@ void cts_conn_close(cts_conn_t *conn)
         uct_ep_destroy(conn->ep);
     }
 
-    /* The async thread knows sockets by number, and would give an event that it
-     * has already fetched to the next one that takes this number. */
+    /* The async thread may have fetched an event for the closed socket, and
+     * would deliver it to the next socket with the same descriptor. */
     cts_async_drain(conn->entity);
     cts_handle_remove(&own->handle);
     free(conn->data);

@@ -11,9 +11,10 @@
 #include <sys/queue.h>
 #include <uct-cts/sockaddr.h>
 
-/* The start of both, which puts them on the process's roll. */
+/* The entry of a listener or a connection in the process's handle table. The
+ * token is the user_data that UCX gets. */
 typedef struct cts_handle {
-    TAILQ_ENTRY(cts_handle) on_roll;
+    TAILQ_ENTRY(cts_handle) in_table;
     void *token;
     cts_entity_t *entity;
     void (*close)(struct cts_handle *handle);
@@ -23,7 +24,8 @@ void cts_handle_add(cts_handle_t *handle, cts_entity_t *entity,
                     void (*close)(cts_handle_t *));
 void cts_handle_remove(cts_handle_t *handle);
 
-/* NULL if it has been withdrawn. A token that never was breaks the rule. */
+/* NULL if the handle has been removed. A token that was never issued breaks the
+ * rule. */
 cts_handle_t *cts_handle_find(void *token, const char *rule);
 
 typedef struct cts_conn_private {
@@ -39,7 +41,7 @@ typedef struct cts_conn_private {
     struct cts_listener_private *listener;
     uct_conn_request_h request;
     TAILQ_ENTRY(cts_conn_private) in_listener;
-    bool given;
+    bool given; /* cts_listener_next() has returned it */
 } cts_conn_private_t;
 
 cts_conn_private_t *cts_conn_create(cts_entity_t *entity);

@@ -172,7 +172,8 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
         } else {
             open_iface(entity, params, config);
         }
-        /* As UCP does, so that each case would show a pointer kept into it. */
+        /* UCP releases the configuration this early too. A transport that keeps
+         * a pointer into it then fails in any case. */
         uct_config_release(config);
         own->config = read_config(entity, params, &found);
     }

@@ -31,7 +31,7 @@ typedef struct cts_entity_private {
     bool owns_md;
     bool owns_worker;
 
-    void *config; /* A twin of the one it was opened with */
+    void *config; /* A copy of the configuration it was opened with */
     uct_ep_h *eps;
     size_t ep_count;
     cts_cleanup_t *cleanups;
@@ -45,8 +45,8 @@ static inline cts_entity_private_t *cts_entity_private(cts_entity_t *entity)
     return (cts_entity_private_t *)entity;
 }
 
-/* Runs when the entity closes, latest first, between iface and memory domain.
- */
+/* Adds a function that runs after the entity's iface is closed and before its
+ * memory domain is. The last one added runs first. */
 void cts_entity_defer(cts_entity_t *entity, void (*run)(void *), void *arg);
 
 /* Closes the listeners and connections of a connection manager. */
@@ -69,7 +69,7 @@ uint64_t cts_settings_apply(const cts_resource_t *resource, void *config,
 /* Fails or skips for each setting that has no bit in `found`. */
 void cts_settings_require(const cts_setting_t *own, uint64_t found);
 
-/* cts_ep_open(), on a path of the device. */
+/* cts_ep_open(), with a path_index. */
 uct_ep_h cts_ep_open_path(cts_entity_t *entity, const cts_address_t *peer,
                           cts_choice_t path_index);
 

@@ -159,7 +159,7 @@ static void list_manager(listing_t *listing, cts_resource_t base)
     }
 }
 
-/* Nothing else tells whether the host has the hardware for a manager. */
+/* Only uct_cm_open() shows whether the host has the hardware for a manager. */
 static bool manager_has_device(uct_component_h component)
 {
     ucs_async_context_t *async;

@@ -1,14 +1,16 @@
+/* The handle table of listeners and connections, and waiting for UCX's async
+ * thread. */
 #include "entity/conn.h"
 
 #include <pthread.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* Tokens are far apart, so that a damaged one is nobody else's. */
+/* Tokens are far apart, so that a corrupted one matches no other handle. */
 #define TOKEN_STEP ((uintptr_t)1009)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static TAILQ_HEAD(, cts_handle) roll = TAILQ_HEAD_INITIALIZER(roll);
+static TAILQ_HEAD(, cts_handle) table = TAILQ_HEAD_INITIALIZER(table);
 static uintptr_t last_token;
 
 void cts_handle_add(cts_handle_t *handle, cts_entity_t *entity,
@@ -19,14 +21,14 @@ void cts_handle_add(cts_handle_t *handle, cts_entity_t *entity,
     handle->token  = (void *)last_token;
     handle->entity = entity;
     handle->close  = close;
-    TAILQ_INSERT_HEAD(&roll, handle, on_roll);
+    TAILQ_INSERT_HEAD(&table, handle, in_table);
     pthread_mutex_unlock(&lock);
 }
 
 void cts_handle_remove(cts_handle_t *handle)
 {
     pthread_mutex_lock(&lock);
-    TAILQ_REMOVE(&roll, handle, on_roll);
+    TAILQ_REMOVE(&table, handle, in_table);
     pthread_mutex_unlock(&lock);
 }
 
@@ -39,7 +41,7 @@ cts_handle_t *cts_handle_find(void *token, const char *rule)
     pthread_mutex_lock(&lock);
     was_issued = (number > 0) && (number <= last_token) &&
                  (number % TOKEN_STEP == 0);
-    TAILQ_FOREACH (handle, &roll, on_roll) {
+    TAILQ_FOREACH (handle, &table, in_table) {
         if (handle->token == token) {
             break;
         }
@@ -55,7 +57,7 @@ static cts_handle_t *newest_of(const cts_entity_t *entity)
     cts_handle_t *handle;
 
     pthread_mutex_lock(&lock);
-    TAILQ_FOREACH (handle, &roll, on_roll) {
+    TAILQ_FOREACH (handle, &table, in_table) {
         if (handle->entity == entity) {
             break;
         }
@@ -67,7 +69,7 @@ static cts_handle_t *newest_of(const cts_entity_t *entity)
 void cts_handles_close(cts_entity_t *entity)
 {
     if (newest_of(entity) != NULL) {
-        /* A hook that is answering a request must not lose it half way. */
+        /* A hook may still be answering a request on the async thread. */
         cts_async_drain(entity);
     }
     for (cts_handle_t *handle; (handle = newest_of(entity)) != NULL;) {
@@ -75,7 +77,7 @@ void cts_handles_close(cts_entity_t *entity)
     }
 }
 
-static void on_turn(int fd, ucs_event_set_types_t events, void *arg)
+static void count_call(int fd, ucs_event_set_types_t events, void *arg)
 {
     eventfd_t count;
 
@@ -84,15 +86,15 @@ static void on_turn(int fd, ucs_event_set_types_t events, void *arg)
     }
 }
 
-static int add_handler(unsigned count, _Atomic unsigned *turns,
+static int add_handler(unsigned count, _Atomic unsigned *calls,
                        ucs_async_context_t *async)
 {
     int fd = eventfd(count, EFD_SEMAPHORE | EFD_NONBLOCK);
 
     if ((fd < 0) ||
         (ucs_async_set_event_handler(UCS_ASYNC_MODE_THREAD_MUTEX, fd,
-                                     UCS_EVENT_SET_EVREAD, on_turn,
-                                     (void *)turns, async) != UCS_OK)) {
+                                     UCS_EVENT_SET_EVREAD, count_call,
+                                     (void *)calls, async) != UCS_OK)) {
         cts_broken("cannot add an async handler; raise `ulimit -n`");
     }
     return fd;
@@ -104,21 +106,23 @@ static void remove_handler(void *fd)
     close((int)(intptr_t)fd);
 }
 
-/* The lock that holds the async thread off is not in the installed headers, so
- * this queues up behind its other work. The second turn comes after all that
- * was ready together with the first. */
+/* UCS_ASYNC_BLOCK() is not in the installed headers, so this adds an event
+ * handler of its own and waits until that has run twice. The async thread
+ * handles ready descriptors in batches, in any order. The second call is in a
+ * later batch than the first, so all that was ready before has been handled. */
 void cts_async_drain(cts_entity_t *entity)
 {
-    _Atomic unsigned turns = 0;
-    intptr_t fd            = add_handler(2, &turns, entity->async);
+    _Atomic unsigned calls = 0;
+    intptr_t fd            = add_handler(2, &calls, entity->async);
 
     cts_await_idle(NULL, "await-async-thread",
-                   "the async thread to take a turn", turns == 2);
+                   "the async thread to run a handler", calls == 2);
     remove_handler((void *)fd);
 }
 
-/* The async thread ends with its last handler. If a failed connection removes
- * that one, the thread frees itself under the call that is still adding it. */
+/* UCX stops the async thread when its last event handler is removed. If a
+ * failing connection does that, the thread is freed while uct_ep_create() still
+ * uses it. An idle handler keeps it running. */
 void cts_async_hold(cts_entity_t *entity)
 {
     intptr_t fd = add_handler(0, NULL, NULL);

@@ -20,7 +20,7 @@ cts_listener_t *cts_serve(cts_t *t, const cts_listener_params_t *params)
         full.address = (full.address != NULL) ? full.address : &address;
         listener     = cts_listen(t->entity, &full);
 
-        /* A wildcard is no address to connect to. */
+        /* The listener may be on a wildcard address, so take only its port. */
         cts_sockaddr_set_port(&address, cts_sockaddr_port(&listener->address));
     } else {
         listener = cts_alloc(sizeof(*listener));

@@ -71,7 +71,7 @@ static void on_request(uct_listener_h listener, void *token,
     }
 }
 
-static void close_party(cts_handle_t *handle)
+static void close_handle(cts_handle_t *handle)
 {
     cts_listener_close(&ucs_container_of(handle, listener_t, handle)->listener);
 }
@@ -98,7 +98,7 @@ cts_listener_t *cts_listen(cts_entity_t *entity,
     own->hook = params->hook;
     pthread_mutex_init(&own->lock, NULL);
     TAILQ_INIT(&own->unanswered);
-    cts_handle_add(&own->handle, entity, close_party);
+    cts_handle_add(&own->handle, entity, close_handle);
 
     memset(&create, CTS_POISON, sizeof(create));
     create.field_mask = UCT_LISTENER_PARAM_FIELD_CONN_REQUEST_CB |
@@ -135,7 +135,7 @@ static cts_conn_private_t *oldest_to_reject(listener_t *own)
     pthread_mutex_lock(&own->lock);
     own->closing = true;
     TAILQ_FOREACH (conn, &own->unanswered, in_listener) {
-        /* One whose callback still runs is its hook's to answer. */
+        /* Skip a request whose hook is still running and may answer it. */
         if (conn->happened[CTS_CONN_REQUESTED] || (own->hook == NULL)) {
             break;
         }

@@ -133,9 +133,10 @@ READER_CASE(release, check_release,
 static void outlive_config(cts_t *t)
 {
     void *chunks[1024];
-    cts_pair_t path;
+    cts_pair_t pair;
 
-    /* The entity has released its configuration; this reuses that memory. */
+    /* The entity has released its configuration. Reusing that memory exposes a
+     * transport that still points into it. */
     for (size_t i = 0; i < CTS_COUNT(chunks); ++i) {
         size_t size = 8 + ((i % 128) * 16);
 
@@ -143,8 +144,8 @@ static void outlive_config(cts_t *t)
     }
     cts_check_equal("CFG-05", "setting-ignored",
                     cts_entity(t)->attr.max_num_eps, 77);
-    path = cts_pair_open(t, cts_entity(t));
-    cts_pair_check(&path, CTS_EACH_OP);
+    pair = cts_pair_open(t, cts_entity(t));
+    cts_pair_check(&pair, CTS_EACH_OP);
     for (size_t i = 0; i < CTS_COUNT(chunks); ++i) {
         free(chunks[i]);
     }

@@ -43,7 +43,7 @@ static void components(cts_t *t)
         }
     }
 
-    /* Each list is the caller's own, to spoil and to release. */
+    /* Each list belongs to the caller, who may overwrite it and release it. */
     for (unsigned round = 0; round < 3; ++round) {
         cts_context("query %u", round + 2);
         cts_check_ok("ENUM-01", uct_query_components(&again, &count_again));

@@ -66,12 +66,12 @@ static void reopen_domain(cts_t *t)
     cts_entity_t *first = cts_entity_open(
             cts_resource(t), &(cts_entity_params_t){.no_iface = true});
     cts_entity_t *second = cts_entity_open(cts_resource(t), NULL);
-    cts_pair_t path;
+    cts_pair_t pair;
 
     cts_entity_close(first);
     cts_check_steady(t, "ENUM-05", 2, domain_round, NULL);
-    path = cts_pair_open(t, second);
-    cts_pair_check(&path, CTS_EACH_OP);
+    pair = cts_pair_open(t, second);
+    cts_pair_check(&pair, CTS_EACH_OP);
 }
 
 CTS_CASE(reopen_domain,

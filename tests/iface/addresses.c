@@ -77,7 +77,8 @@ static void reachable(cts_t *t)
     cts_barrier_idle(t);
 }
 
-/* Whether an accelerator is loop-back is found by this very question. */
+/* The suite uses this same call to decide whether an accelerator's transport is
+ * in-process, so there it proves nothing. */
 static const char *may_be_either(const cts_instance_t *instance)
 {
     return (instance->resource->in_process &&

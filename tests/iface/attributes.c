@@ -178,9 +178,9 @@ CTS_CASE(attributes,
 
 static void attributes_in_use(cts_t *t)
 {
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
 
-    cts_pair_check(&path, CTS_EACH_OP);
+    cts_pair_check(&pair, CTS_EACH_OP);
     check_repeatable(cts_entity(t));
 }
 
@@ -191,7 +191,7 @@ CTS_CASE(attributes_in_use,
 
 static void unaligned(cts_t *t)
 {
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
 
     for (size_t i = 0; i < 4; ++i) {
         cts_buffer_params_t params = {.length    = 1021 + (i * 4096),
@@ -203,7 +203,7 @@ static void unaligned(cts_t *t)
         params.alignment = CTS_EXACTLY(63 - (2 * i));
         remote           = cts_buffer_create(cts_entity(t), &params);
         cts_context("length %zu", params.length);
-        cts_pair_check_memory(&path, local, remote);
+        cts_pair_check_memory(&pair, local, remote);
         cts_buffer_check(local, "IFACE-07");
         cts_buffer_check(remote, "IFACE-07");
     }

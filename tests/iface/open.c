@@ -43,17 +43,22 @@ static ucs_status_t open_iface(cts_t *t, const uct_iface_params_t *params)
     return status;
 }
 
+static void check_traffic(cts_t *t, cts_entity_t *entity, uint64_t ops)
+{
+    cts_pair_t pair = cts_pair_open(t, entity);
+
+    cts_pair_check(&pair, ops);
+}
+
 static void least_parameters(cts_t *t)
 {
     cts_resource_t names      = *cts_resource(t);
     uct_iface_params_t params = least_params(names.tl, names.device);
-    cts_pair_t path;
 
     cts_check_ok("IFACE-01", open_iface(t, &params));
     explicit_bzero(&names, sizeof(names));
     explicit_bzero(&params, sizeof(params));
-    path = cts_pair_open(t, cts_entity(t));
-    cts_pair_check(&path, CTS_EACH_OP);
+    check_traffic(t, cts_entity(t), CTS_EACH_OP);
 }
 
 CTS_CASE(
@@ -66,7 +71,6 @@ static void hints(cts_t *t)
 {
     uct_iface_params_t params =
             least_params(cts_resource(t)->tl, cts_resource(t)->device);
-    cts_pair_t path;
 
     params.field_mask |=
             UCT_IFACE_PARAM_FIELD_CPU_MASK | UCT_IFACE_PARAM_FIELD_STATS_ROOT;
@@ -78,8 +82,7 @@ static void hints(cts_t *t)
     cts_check_ok("IFACE-17", open_iface(t, &params));
     cts_check_equal("IFACE-17", "flags-changed", cts_entity(t)->attr.cap.flags,
                     cts_resource(t)->attr.cap.flags);
-    path = cts_pair_open(t, cts_entity(t));
-    cts_pair_check(&path, CTS_EACH_OP);
+    check_traffic(t, cts_entity(t), CTS_EACH_OP);
 }
 
 CTS_CASE(hints, .about = "A CPU mask and a NULL stats_root change no result.",
@@ -108,7 +111,6 @@ static void check_feature(cts_t *t, uint64_t feature)
                       .features   = feature}};
     uint64_t ops = 0;
     cts_entity_t *entity;
-    cts_pair_t path;
 
     for (cts_op_t op = CTS_AM_SHORT; op < CTS_OP_LAST; ++op) {
         ops |= (feature_of(op) == feature) ? cts_usable_ops(t, CTS_BIT(op)) : 0;
@@ -123,8 +125,7 @@ static void check_feature(cts_t *t, uint64_t feature)
                   !(ops & CTS_BIT(op)) || cts_op_supported(&entity->attr, op),
                   "%s is no longer advertised", cts_op_info(op)->name);
     }
-    path = cts_pair_open(t, entity);
-    cts_pair_check(&path, ops);
+    check_traffic(t, entity, ops);
 }
 
 static void features(cts_t *t)
@@ -180,8 +181,8 @@ CTS_CASE(unknown_transport,
                   "and no iface, however close it is.",
          .rules = "IFACE-02 CFG-02", .setup = CTS_SETUP_MD, .ranks = 1);
 
-static ucs_status_t note_flags(void *arg, void *data, size_t length,
-                               unsigned flags)
+static ucs_status_t record_flags(void *arg, void *data, size_t length,
+                                 unsigned flags)
 {
     *(_Atomic int *)arg = (flags & UCT_CB_PARAM_FLAG_DESC) ? 1 : -1;
     return UCS_OK;
@@ -191,13 +192,13 @@ static bool delivers_descriptors(cts_t *t)
 {
     static _Atomic int answer;
     cts_entity_t *entity = cts_entity_open(cts_resource(t), NULL);
-    cts_pair_t path      = cts_pair_open(t, entity);
+    cts_pair_t pair      = cts_pair_open(t, entity);
 
-    cts_check_ok("AM-09", uct_iface_set_am_handler(entity->iface, path.id,
-                                                   note_flags, (void *)&answer,
-                                                   cts_handler_flags(entity)));
-    cts_ping_send(&path, 0);
-    cts_ep_flush(path.ep);
+    cts_check_ok("AM-09", uct_iface_set_am_handler(
+                                  entity->iface, pair.id, record_flags,
+                                  (void *)&answer, cts_handler_flags(entity)));
+    cts_ping_send(&pair, 0);
+    cts_ep_flush(pair.ep);
     cts_await("AM-13", "await-message", "an active message", answer != 0);
     return answer > 0;
 }
@@ -243,9 +244,9 @@ static void reopen_round(cts_t *t, void *arg)
             cts_entity_open(cts_resource(t),
                             &(cts_entity_params_t){.md_of     = cts_entity(t),
                                                    .worker_of = cts_entity(t)});
-    cts_pair_t path = cts_pair_open(t, entity);
+    cts_pair_t pair = cts_pair_open(t, entity);
 
-    cts_ping(&path, 0);
+    cts_ping(&pair, 0);
     cts_entity_close(entity);
 
     /* Nothing of the iface may stay on the worker. */
@@ -268,21 +269,21 @@ static void siblings(cts_t *t)
             {.md_of = cts_entity(t), .worker_of = cts_entity(t)},
             {.md_of = cts_entity(t)},
             {.worker_of = cts_entity(t)}};
-    cts_pair_t paths[1 + CTS_COUNT(sharing)];
-    size_t count = CTS_COUNT(paths), first = cts_seed(t) % count;
+    cts_pair_t pairs[1 + CTS_COUNT(sharing)];
+    size_t count = CTS_COUNT(pairs), first = cts_seed(t) % count;
 
-    paths[0] = cts_pair_open(t, cts_entity(t));
+    pairs[0] = cts_pair_open(t, cts_entity(t));
     for (size_t i = 1; i < count; ++i) {
-        paths[i] = cts_pair_open(
+        pairs[i] = cts_pair_open(
                 t, cts_entity_open(cts_resource(t), &sharing[i - 1]));
     }
     for (size_t closed = 0; closed < count; ++closed) {
-        cts_pair_t *next = &paths[(first + closed) % count];
+        cts_pair_t *next = &pairs[(first + closed) % count];
 
         for (size_t i = closed; i < count; ++i) {
             cts_context("iface %zu, with %zu closed", (first + i) % count,
                         closed);
-            cts_ping(&paths[(first + i) % count], (closed * count) + i);
+            cts_ping(&pairs[(first + i) % count], (closed * count) + i);
         }
         cts_pair_check(next, CTS_EACH_OP);
         cts_pair_disconnect(next);

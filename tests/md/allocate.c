@@ -63,10 +63,10 @@ static void allocate_round(cts_t *t, void *method)
 static void domain_alloc(cts_t *t)
 {
     size_t page                   = cts_page_size();
-    uint64_t dice                 = cts_seed(t);
+    uint64_t random               = cts_seed(t);
     size_t lengths[]              = {1,          63,    page - 8,
                                      page - 1,   page,  page + 1,
-                                     2 * page,   65537, cts_random_in(&dice, 1, 16 * page),
+                                     2 * page,   65537, cts_random_in(&random, 1, 16 * page),
                                      CTS_MIB + 1};
     uct_alloc_method_t method     = UCT_ALLOC_METHOD_MD;
     uct_mem_alloc_params_t params = domain_params(t, 0);
@@ -143,9 +143,9 @@ static void plain_methods(cts_t *t)
     params.field_mask = 0;
     for (size_t m = 0; m < CTS_COUNT(methods); ++m) {
         /* A host may have no huge pages; it always has the other two. */
-        bool may_yield = m >= 2;
+        bool may_fall_back = m >= 2;
 
-        for (size_t i = 0; i < CTS_COUNT(lengths) - !may_yield; ++i) {
+        for (size_t i = 0; i < CTS_COUNT(lengths) - !may_fall_back; ++i) {
             uct_allocated_memory_t memory;
 
             cts_context("method %d, length %zu", methods[m], lengths[i]);
@@ -154,7 +154,7 @@ static void plain_methods(cts_t *t)
                               &params);
             cts_check("MD-07", "wrong-method",
                       (memory.method == methods[m]) ||
-                              (may_yield &&
+                              (may_fall_back &&
                                (memory.method == UCT_ALLOC_METHOD_MMAP)),
                       "the method %d was used", memory.method);
             release(&memory);

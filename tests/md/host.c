@@ -55,8 +55,9 @@ cts_buffer_t register_range(cts_t *t, void *data, size_t length, unsigned flags)
 {
     cts_buffer_t buffer = {data, length, UCT_MEM_HANDLE_NULL};
 
-    cts_check_ok(NULL, uct_md_mem_reg(cts_entity(t)->md, data, length, flags,
-                                      &buffer.memh));
+    cts_check_ok(NULL,
+                 uct_md_mem_reg(cts_entity(t)->md, data, length,
+                                UCT_MD_MEM_ACCESS_ALL | flags, &buffer.memh));
     cts_check("MD-09", "null-handle", buffer.memh != UCT_MEM_HANDLE_NULL,
               "the handle is NULL");
     return buffer;

@@ -17,7 +17,7 @@ const char *cannot_access(const cts_instance_t *instance);
 /* For the MD method with the rank's domain; all other fields are poison. */
 uct_mem_alloc_params_t domain_params(cts_t *t, unsigned flags);
 
-/* Registers a part of the rank's memory, and describes it. */
+/* uct_md_mem_reg() with the rank's domain, all access and these flags. */
 cts_buffer_t register_range(cts_t *t, void *data, size_t length,
                             unsigned flags);
 void deregister(cts_t *t, const cts_buffer_t *buffer);

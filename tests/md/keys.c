@@ -64,16 +64,16 @@ static void unpack_round(cts_t *t, void *key)
 
 static void key_copies(cts_t *t)
 {
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
     uct_rkey_bundle_t copies[COPIES];
     cts_region_t region;
     cts_key_t key;
 
-    region         = (cts_region_t){share_buffer(t, path.region->length, &key)};
+    region         = (cts_region_t){share_buffer(t, pair.region->length, &key)};
     region.address = key.address;
     region.length  = key.length;
-    path.region    = &region;
-    for (size_t i = 0; path.sends && (i < COPIES); ++i) {
+    pair.region    = &region;
+    for (size_t i = 0; pair.sends && (i < COPIES); ++i) {
         copies[i] = unpack(t, &key, cts_seed(t) + i);
     }
 
@@ -83,9 +83,9 @@ static void key_copies(cts_t *t)
 
         cts_context("with %zu other copies released", i);
         cts_set_rule((i == 0) ? "MD-16" : "MD-17");
-        region.rkey = path.sends ? copy->rkey : UCT_INVALID_RKEY;
-        cts_pair_check(&path, RMA_OPS);
-        if (path.sends) {
+        region.rkey = pair.sends ? copy->rkey : UCT_INVALID_RKEY;
+        cts_pair_check(&pair, RMA_OPS);
+        if (pair.sends) {
             cts_check_ok("MD-17",
                          uct_rkey_release(cts_entity(t)->component, copy));
         }
@@ -101,17 +101,17 @@ CTS_CASE(key_copies,
 
 static void several_keys(cts_t *t)
 {
-    cts_pair_t paths[COPIES];
+    cts_pair_t pairs[COPIES];
 
-    paths[0] = cts_pair_open(t, cts_entity(t));
+    pairs[0] = cts_pair_open(t, cts_entity(t));
     for (size_t i = 1; i < COPIES; ++i) {
-        paths[i] = paths[0];
-        paths[i].region =
-                cts_region_sized(t, CTS_TARGET, paths[0].region->length);
+        pairs[i] = pairs[0];
+        pairs[i].region =
+                cts_region_sized(t, CTS_TARGET, pairs[0].region->length);
     }
     for (size_t i = 0; i < COPIES; ++i) {
         cts_context("region %zu", i);
-        cts_pair_check(&paths[i], RMA_OPS);
+        cts_pair_check(&pairs[i], RMA_OPS);
     }
 }
 

@@ -36,7 +36,7 @@ static void check_area(const uint8_t *area, uint64_t seed, const char *after)
 
 static void register_round(cts_t *t, void *area)
 {
-    cts_buffer_t buffer = register_range(t, area, 100, UCT_MD_MEM_ACCESS_ALL);
+    cts_buffer_t buffer = register_range(t, area, 100, 0);
 
     deregister(t, &buffer);
 }
@@ -62,8 +62,7 @@ static void register_ranges(cts_t *t)
             cts_buffer_t buffer;
 
             cts_context("offset %zu, length %zu", offset, length);
-            buffer = register_range(t, area + offset, length,
-                                    UCT_MD_MEM_ACCESS_ALL);
+            buffer = register_range(t, area + offset, length, 0);
             check_area(area, cts_seed(t), "uct_md_mem_reg");
             deregister(t, &buffer);
             check_area(area, cts_seed(t), "uct_md_mem_dereg");
@@ -113,37 +112,38 @@ CTS_CASE(register_refused,
 static void overlapping(cts_t *t)
 {
     size_t page      = cts_page_size();
-    cts_pair_t path  = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair  = cts_pair_open(t, cts_entity(t));
     uint8_t *areas[] = {map_area(), map_area()};
 
-    /* Equal to the range that stays, inside it, around it, and across its end.
-     */
-    const size_t others[][2] = {{page + 3, 2 * page},
+    /* Offsets and lengths. The others are equal to the range that stays, inside
+     * it, around it, and across its end. */
+    const size_t stays[]     = {page + 3, 2 * page};
+    const size_t others[][2] = {{stays[0], stays[1]},
                                 {page + 64, 64},
                                 {0, AREA_PAGES * page},
                                 {2 * page, 4 * page}};
 
     for (size_t i = 0; i < 2 * CTS_COUNT(others); ++i) {
         const size_t *other = others[i / 2];
+        bool drop_older     = i % 2;
         cts_buffer_t kept[2], dropped[2];
 
         cts_context("after dropping the %s range, at offset %zu, length %zu",
-                    (i % 2) ? "older" : "newer", other[0], other[1]);
-        for (size_t step = 0; step < 4; ++step) {
-            size_t side = step / 2;
-
-            if (step % 2 == i % 2) {
-                kept[side] =
-                        register_range(t, areas[side] + others[0][0],
-                                       others[0][1], UCT_MD_MEM_ACCESS_ALL);
-            } else {
-                dropped[side] = register_range(t, areas[side] + other[0],
-                                               other[1], UCT_MD_MEM_ACCESS_ALL);
+                    drop_older ? "older" : "newer", other[0], other[1]);
+        for (size_t side = 0; side < 2; ++side) {
+            if (drop_older) {
+                dropped[side] =
+                        register_range(t, areas[side] + other[0], other[1], 0);
+            }
+            kept[side] = register_range(t, areas[side] + stays[0], stays[1], 0);
+            if (!drop_older) {
+                dropped[side] =
+                        register_range(t, areas[side] + other[0], other[1], 0);
             }
         }
         deregister(t, &dropped[0]);
         deregister(t, &dropped[1]);
-        cts_pair_check_memory(&path, &kept[0], &kept[1]);
+        cts_pair_check_memory(&pair, &kept[0], &kept[1]);
         deregister(t, &kept[0]);
         deregister(t, &kept[1]);
     }
@@ -159,7 +159,7 @@ CTS_CASE(overlapping,
 static void after_fork(cts_t *t)
 {
     size_t size      = AREA_PAGES * cts_page_size();
-    cts_pair_t path  = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair  = cts_pair_open(t, cts_entity(t));
     uint8_t *areas[] = {map_area(), map_area()};
     cts_buffer_t buffers[2];
     int hold[2];
@@ -167,13 +167,14 @@ static void after_fork(cts_t *t)
 
     for (size_t i = 0; i < 2; ++i) {
         cts_pattern_fill(areas[i], size, cts_seed(t), 0);
-        buffers[i] = register_range(t, areas[i], size, UCT_MD_MEM_ACCESS_ALL);
+        buffers[i] = register_range(t, areas[i], size, 0);
     }
     if ((pipe(hold) != 0) || ((child = fork()) < 0)) {
         cts_broken("cannot fork: %m");
     }
     if (child == 0) {
-        /* While it lives, a store of the parent copies the page. */
+        /* While the child lives, each store of the parent causes a copy on
+         * write. */
         close(hold[1]);
         _exit(read(hold[0], hold, 1) != 0);
     }
@@ -181,7 +182,7 @@ static void after_fork(cts_t *t)
         check_area(areas[i], cts_seed(t), "the fork");
         cts_memory_set(&cts_host_memory, areas[i], size, 0);
     }
-    cts_pair_check_memory(&path, &buffers[0], &buffers[1]);
+    cts_pair_check_memory(&pair, &buffers[0], &buffers[1]);
 
     for (size_t i = 0; i < 2; ++i) {
         close(hold[i]);
@@ -199,7 +200,7 @@ CTS_CASE(after_fork,
 static void remapped(cts_t *t)
 {
     size_t size      = AREA_PAGES * cts_page_size();
-    cts_pair_t path  = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair  = cts_pair_open(t, cts_entity(t));
     uint8_t *areas[] = {map_area(), map_area()};
     cts_buffer_t buffers[2];
 
@@ -212,10 +213,9 @@ static void remapped(cts_t *t)
                 cts_skip("address-not-reused",
                          "the kernel does not map at the same address again");
             }
-            buffers[i] =
-                    register_range(t, areas[i], size, UCT_MD_MEM_ACCESS_ALL);
+            buffers[i] = register_range(t, areas[i], size, 0);
         }
-        cts_pair_check_memory(&path, &buffers[0], &buffers[1]);
+        cts_pair_check_memory(&pair, &buffers[0], &buffers[1]);
         deregister(t, &buffers[0]);
         deregister(t, &buffers[1]);
     }

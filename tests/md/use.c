@@ -15,7 +15,7 @@ static const unsigned memory_flags[] = {
 #endif
         UCT_MD_MEM_FLAG_NONBLOCK | UCT_MD_MEM_FLAG_LOCK};
 
-static uct_allocated_memory_t obtain(cts_t *t, unsigned flags)
+static uct_allocated_memory_t get_memory(cts_t *t, unsigned flags)
 {
     uct_mem_alloc_params_t params = domain_params(t, flags);
     uct_alloc_method_t method     = UCT_ALLOC_METHOD_MD;
@@ -25,13 +25,12 @@ static uct_allocated_memory_t obtain(cts_t *t, unsigned flags)
         cts_check_ok(NULL, uct_mem_alloc(LENGTH, &method, 1, &params, &memory));
     } else {
         memory.address = cts_alloc(LENGTH);
-        memory.memh =
-                register_range(t, memory.address, LENGTH, params.flags).memh;
+        memory.memh    = register_range(t, memory.address, LENGTH, flags).memh;
     }
     return memory;
 }
 
-static void give_back(cts_t *t, const uct_allocated_memory_t *memory)
+static void put_memory(cts_t *t, const uct_allocated_memory_t *memory)
 {
     if (cts_param_is(t, "allocated")) {
         cts_check_ok(NULL, uct_mem_free(memory));
@@ -48,27 +47,27 @@ static const char *lacks_source(const cts_instance_t *instance)
                    cannot_register(instance);
 }
 
-static void check_pair(const cts_pair_t *path,
-                       const uct_allocated_memory_t *pair, size_t length)
+static void check_memory(const cts_pair_t *pair,
+                         const uct_allocated_memory_t *memory, size_t length)
 {
     cts_pair_check_memory(
-            path, &(cts_buffer_t){pair[0].address, length, pair[0].memh},
-            &(cts_buffer_t){pair[1].address, length, pair[1].memh});
+            pair, &(cts_buffer_t){memory[0].address, length, memory[0].memh},
+            &(cts_buffer_t){memory[1].address, length, memory[1].memh});
 }
 
 static void with_flags(cts_t *t)
 {
-    cts_pair_t path = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair = cts_pair_open(t, cts_entity(t));
 
     for (size_t i = 0; i < CTS_COUNT(memory_flags); ++i) {
-        uct_allocated_memory_t pair[2];
+        uct_allocated_memory_t memory[2];
 
         cts_context("flags 0x%x", memory_flags[i]);
-        pair[0] = obtain(t, memory_flags[i]);
-        pair[1] = obtain(t, memory_flags[i]);
-        check_pair(&path, pair, LENGTH);
-        give_back(t, &pair[0]);
-        give_back(t, &pair[1]);
+        memory[0] = get_memory(t, memory_flags[i]);
+        memory[1] = get_memory(t, memory_flags[i]);
+        check_memory(&pair, memory, LENGTH);
+        put_memory(t, &memory[0]);
+        put_memory(t, &memory[1]);
     }
 }
 
@@ -81,7 +80,7 @@ static void advise(cts_t *t)
 {
     static const size_t ranges[][2] = {
             {0, LENGTH}, {1, 1}, {LENGTH - 5000, 5000}};
-    uct_allocated_memory_t memory = obtain(t, UCT_MD_MEM_FLAG_NONBLOCK);
+    uct_allocated_memory_t memory = get_memory(t, UCT_MD_MEM_FLAG_NONBLOCK);
 
     cts_pattern_fill(memory.address, LENGTH, cts_seed(t), 0);
     for (size_t i = 0; i < 2 * CTS_COUNT(ranges); ++i) {
@@ -98,7 +97,7 @@ static void advise(cts_t *t)
                           LENGTH,
                   "the advice changed the bytes");
     }
-    give_back(t, &memory);
+    put_memory(t, &memory);
 }
 
 CTS_CASE(advise, .about = "Advice is taken, and changes no byte.",
@@ -132,17 +131,17 @@ static void iface_alloc_round(cts_t *t, void *arg)
 static void iface_alloc(cts_t *t)
 {
     size_t lengths[] = {1, cts_page_size(), cts_page_size() + 1, 100001};
-    cts_pair_t path  = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair  = cts_pair_open(t, cts_entity(t));
 
     for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
-        uct_allocated_memory_t pair[2];
+        uct_allocated_memory_t memory[2];
 
         cts_context("length %zu", lengths[i]);
-        pair[0] = iface_allocate(t, lengths[i]);
-        pair[1] = iface_allocate(t, lengths[i]);
-        check_pair(&path, pair, lengths[i]);
-        uct_iface_mem_free(&pair[0]);
-        uct_iface_mem_free(&pair[1]);
+        memory[0] = iface_allocate(t, lengths[i]);
+        memory[1] = iface_allocate(t, lengths[i]);
+        check_memory(&pair, memory, lengths[i]);
+        uct_iface_mem_free(&memory[0]);
+        uct_iface_mem_free(&memory[1]);
     }
     cts_check_steady(t, "IFACE-15", 2, iface_alloc_round, NULL);
 }

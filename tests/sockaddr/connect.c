@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Gives a step that was not taken the chance to show an effect. */
-static void expect_quiet(cts_t *t, const char *rule, const cts_conn_t *conn,
-                         cts_conn_event_t event, const char *what)
+/* Checks that the event has not happened, after giving it time to. */
+static void expect_no_event(cts_t *t, const char *rule, const cts_conn_t *conn,
+                            cts_conn_event_t event, const char *what)
 {
     cts_barrier(t);
     cts_progress_for(0.001);
@@ -25,8 +25,8 @@ static void step_by_step(cts_t *t)
     bool is_client   = cts_is(t, CTS_INITIATOR);
 
     cts_bcast(t, CTS_INITIATOR, &client, sizeof(client));
-    expect_quiet(t, "CM-06", conn, CTS_CONN_CONNECTED,
-                 "the connect callback ran before uct_ep_connect");
+    expect_no_event(t, "CM-06", conn, CTS_CONN_CONNECTED,
+                    "the connect callback ran before uct_ep_connect");
     cts_check_equal("CM-04", "request-count", listener->requests, 0);
     cts_barrier(t);
     if (is_client) {
@@ -36,21 +36,24 @@ static void step_by_step(cts_t *t)
         cts_sockaddr_check("CM-04", "the client's address", &conn->client,
                            &client);
     }
-    expect_quiet(t, "CM-06", conn, CTS_CONN_CONNECTED,
-                 "the connect callback ran before the server accepted");
+    expect_no_event(t, "CM-06", conn, CTS_CONN_CONNECTED,
+                    "the connect callback ran before the server accepted");
 
     if (is_client) {
         cts_check_ok("CM-06", cts_conn_await(conn, CTS_CONN_CONNECTED));
     } else {
         cts_conn_accept(conn, cts_entity(t), NULL);
     }
-    expect_quiet(t, "CM-06", is_client ? NULL : conn, CTS_CONN_CONNECTED,
-                 "the notify callback ran before the client notified");
+    expect_no_event(t, "CM-06", is_client ? NULL : conn, CTS_CONN_CONNECTED,
+                    "the notify callback ran before the client notified");
 
-    cts_check_ok("CM-06", is_client ? uct_cm_client_ep_conn_notify(conn->ep) :
-                                      cts_conn_await(conn, CTS_CONN_CONNECTED));
-    expect_quiet(t, "CM-10", conn, CTS_CONN_DISCONNECTED,
-                 "the disconnect callback ran before anyone disconnected");
+    if (is_client) {
+        cts_check_ok("CM-06", uct_cm_client_ep_conn_notify(conn->ep));
+    } else {
+        cts_check_ok("CM-06", cts_conn_await(conn, CTS_CONN_CONNECTED));
+    }
+    expect_no_event(t, "CM-10", conn, CTS_CONN_DISCONNECTED,
+                    "the disconnect callback ran before anyone disconnected");
     cts_check_equal("CM-04", "request-count", listener->requests,
                     is_client ? 0 : 1);
     cts_conn_disconnect(conn, is_client);
@@ -130,9 +133,8 @@ CTS_CASE(device_name,
 static void source_address(cts_t *t)
 {
     struct sockaddr_storage source = cts_sockaddr(t);
-
-    cts_listener_t *listener = cts_serve(t, NULL);
-    cts_conn_params_t params = {0};
+    cts_listener_t *listener       = cts_serve(t, NULL);
+    cts_conn_params_t params       = {0};
     cts_conn_t *conn;
 
     if (cts_is(t, CTS_INITIATOR)) {
@@ -204,17 +206,17 @@ CTS_CASE(inside_callbacks,
          .rules = "CM-06 CM-10", .resource_type = CTS_RESOURCE_CM,
          .setup = CTS_SETUP_IFACE);
 
-static cts_entity_t *bystander;
+/* In other_manager, `other` accepts the request, and `bystander` has a worker
+ * that uct_ep_create() does not block. */
+static cts_entity_t *other, *bystander;
 
 /* Lets the async thread run while uct_ep_create() is half way. */
-static void give_async_a_turn(cts_conn_t *conn, cts_conn_event_t event)
+static void drain_while_packing(cts_conn_t *conn, cts_conn_event_t event)
 {
     if (event == CTS_CONN_PACKED) {
         cts_async_drain(bystander);
     }
 }
-
-static cts_entity_t *other;
 
 static void accept_on_other(cts_conn_t *conn, cts_conn_event_t event)
 {
@@ -222,7 +224,7 @@ static void accept_on_other(cts_conn_t *conn, cts_conn_event_t event)
                     &(cts_conn_params_t){.length      = 1,
                                          .by_callback = true,
                                          .hook        = (bystander != NULL) ?
-                                                                give_async_a_turn :
+                                                                drain_while_packing :
                                                                 NULL});
     accepted = conn;
 }
@@ -250,7 +252,8 @@ static void other_manager(cts_t *t)
                   (conn = accepted) != NULL);
     }
 
-    /* If the server dies of it, the client is not to blame the lost peer. */
+    /* If accepting crashes the server, the client waits here and does not
+     * report the lost connection as a second failure. */
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
         cts_check_ok("CM-08", cts_conn_await(conn, CTS_CONN_CONNECTED));

@@ -23,9 +23,12 @@ static cts_stage_t stage_of(const cts_t *t)
     return stage;
 }
 
-/* Gives the connection of the side that stays, and NULL to the other. */
-static cts_conn_t *part(cts_t *t, cts_listener_t *listener, cts_role_t leaver,
-                        bool exits)
+/* Connects as far as the parameter says, and then one side leaves. In
+ * "awaiting_reply" that side has called uct_ep_disconnect(), and in
+ * "before_reply" the other has. Gives the connection of the side that stays,
+ * and NULL to the other. */
+static cts_conn_t *connect_and_leave(cts_t *t, cts_listener_t *listener,
+                                     cts_role_t leaver, bool exits)
 {
     cts_conn_t *conn = cts_handshake(t, listener, stage_of(t), NULL);
     bool leaves      = cts_is(t, leaver);
@@ -38,7 +41,8 @@ static cts_conn_t *part(cts_t *t, cts_listener_t *listener, cts_role_t leaver,
     }
     cts_log_allow();
 
-    /* A socket that the server has not taken yet would end in another way. */
+    /* Let the server accept the socket first; one that is still in the backlog
+     * would end in another way. */
     cts_async_drain(cts_entity(t));
     cts_barrier(t);
 
@@ -87,7 +91,8 @@ static void expect_disconnect(cts_t *t, cts_conn_t *conn)
               cts_status_fact(status));
 }
 
-/* With the peer gone, the rank is its own client. */
+/* Checks that the listener still works. The peer is gone, so the rank connects
+ * to itself. */
 static void expect_service(cts_t *t, cts_listener_t *listener)
 {
     cts_conn_params_t params = {.length = 1, .by_callback = true};
@@ -107,8 +112,8 @@ static void expect_service(cts_t *t, cts_listener_t *listener)
 static void client_leaves(cts_t *t, bool exits)
 {
     cts_listener_t *listener = cts_serve(t, NULL);
-    cts_conn_t *conn         = part(t, listener, CTS_INITIATOR, exits);
-    ucs_status_t status      = UCS_OK;
+    cts_conn_t *conn    = connect_and_leave(t, listener, CTS_INITIATOR, exits);
+    ucs_status_t status = UCS_OK;
 
     if ((conn != NULL) && (stage_of(t) == CTS_STAGE_REQUESTED)) {
         cts_async_drain(cts_entity(t));
@@ -127,7 +132,8 @@ static void client_leaves(cts_t *t, bool exits)
 
 static void server_leaves(cts_t *t, bool exits)
 {
-    cts_conn_t *conn = part(t, cts_serve(t, NULL), CTS_TARGET, exits);
+    cts_conn_t *conn =
+            connect_and_leave(t, cts_serve(t, NULL), CTS_TARGET, exits);
     struct sockaddr_storage address = cts_sockaddr(t);
     cts_stage_t stage               = stage_of(t);
     ucs_status_t status             = UCS_OK;
@@ -194,7 +200,7 @@ CTS_CASE(server_exits,
 static void reject_too_late(cts_t *t)
 {
     cts_listener_t *listener = cts_serve(t, NULL);
-    cts_conn_t *conn         = part(t, listener, CTS_INITIATOR, false);
+    cts_conn_t *conn = connect_and_leave(t, listener, CTS_INITIATOR, false);
 
     if (conn != NULL) {
         cts_async_drain(cts_entity(t));

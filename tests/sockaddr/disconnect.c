@@ -29,7 +29,8 @@ static void disconnect(cts_t *t)
         cts_check_ok("CM-10", uct_ep_disconnect(conn->ep, 0));
     }
 
-    /* Neither side destroys its endpoint, which would also tell the other. */
+    /* Neither side destroys its endpoint, because that too would run the peer's
+     * disconnect callback. */
     cts_barrier(t);
     cts_log_allow();
     cts_check_status("CM-11", uct_ep_disconnect(conn->ep, 0),

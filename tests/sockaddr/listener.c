@@ -84,13 +84,15 @@ static void port_in_use(cts_t *t)
     cts_listener_params_t params = {.address = &address, .status = &status};
 
     cts_log_allow();
+    cts_context("uct_listener_create on the same manager");
     cts_listen(cts_entity(t), &params);
     cts_check_status("CM-03", status, UCS_ERR_BUSY);
+    cts_context("uct_listener_create on another manager");
     cts_listen(other, &params);
     cts_check_status("CM-03", status, UCS_ERR_BUSY);
     cts_log_forbid();
 
-    cts_context("after the listener was destroyed");
+    cts_context("uct_listener_create after the listener was destroyed");
     cts_listener_close(first);
     cts_listen(other, &params);
     cts_check_ok("CM-03", status);

@@ -32,7 +32,9 @@ static bool main_sleeps(void)
     return strstr(line, ") S ") != NULL;
 }
 
-/* Time alone does not show that the main thread waits: it may lack a CPU. */
+/* Stays in the listener's callback until the main thread is waiting inside
+ * uct_listener_destroy(). Elapsed time does not show that, because the thread
+ * may lack a CPU; it must have spun for a while, or be asleep. */
 static void reject_slowly(cts_conn_t *conn, cts_conn_event_t event)
 {
     double grace = GRACE_SECONDS * cts_time_scale();
@@ -128,12 +130,17 @@ static void destroy_after_answer(cts_t *t)
         cts_check_status("CM-21", cts_conn_await(conn, CTS_CONN_CONNECTED),
                          accepts ? UCS_OK : UCS_ERR_REJECTED);
     }
-    if (accepts) {
-        cts_check_ok("CM-21", cts_is(t, CTS_INITIATOR) ?
-                                      uct_cm_client_ep_conn_notify(conn->ep) :
-                                      cts_conn_await(conn, CTS_CONN_CONNECTED));
-        cts_conn_disconnect(conn, cts_is(t, CTS_TARGET));
+    if (!accepts) {
+        return;
     }
+
+    /* The accepted connection must work to its end without the listener. */
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_check_ok("CM-21", uct_cm_client_ep_conn_notify(conn->ep));
+    } else {
+        cts_check_ok("CM-21", cts_conn_await(conn, CTS_CONN_CONNECTED));
+    }
+    cts_conn_disconnect(conn, cts_is(t, CTS_TARGET));
 }
 
 CTS_CASE(destroy_after_answer,

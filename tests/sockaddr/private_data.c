@@ -4,7 +4,7 @@
 static void private_data(cts_t *t)
 {
     size_t max               = cts_resource(t)->max_conn_priv;
-    uint64_t dice            = cts_seed(t);
+    uint64_t random          = cts_seed(t);
     size_t lengths[]         = {max,
                                 0,
                                 0,
@@ -19,8 +19,8 @@ static void private_data(cts_t *t)
                                 65536,
                                 max / 2,
                                 max - 1,
-                                cts_random_in(&dice, 0, max),
-                                cts_random_in(&dice, 0, max)};
+                                cts_random_in(&random, 0, max),
+                                cts_random_in(&random, 0, max)};
     cts_listener_t *listener = cts_serve(t, NULL);
     bool is_client           = cts_is(t, CTS_INITIATOR);
 

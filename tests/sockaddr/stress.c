@@ -25,8 +25,8 @@ static bool is_rejected(size_t client)
     return client % 7 == 3;
 }
 
-static void serve_crowd(cts_t *t, cts_listener_t *listener, cts_conn_t **conns,
-                        size_t count)
+static void answer_all(cts_t *t, cts_listener_t *listener, cts_conn_t **conns,
+                       size_t count)
 {
     for (size_t i = 0; i < count; ++i) {
         cts_conn_t *conn = cts_listener_next(listener);
@@ -63,7 +63,7 @@ static void many_connections(cts_t *t)
         cts_check_ok("CM-04", cts_conn_connect(conns[i]));
     }
     if (!is_client) {
-        serve_crowd(t, listener, conns, count);
+        answer_all(t, listener, conns, count);
     }
     for (size_t i = 0; i < count; ++i) {
         cts_context("connection %zu", i);
@@ -118,7 +118,9 @@ static void connect_and_end(cts_t *t, cts_listener_t *listener)
         cts_conn_disconnect(conn, cts_is(t, CTS_INITIATOR));
         return;
     }
-    if (cts_is(t, CTS_INITIATOR) == (stage == CTS_STAGE_REQUESTED)) {
+
+    /* One side closes at once, and the other waits to learn of that. */
+    if (cts_is(t, cts_param_is(t, "rejected") ? CTS_INITIATOR : CTS_TARGET)) {
         cts_conn_await(conn, CTS_CONN_CONNECTED);
     }
     cts_conn_close(conn);
@@ -128,8 +130,8 @@ static void connection_round(cts_t *t, void *listener)
 {
     connect_and_end(t, listener);
 
-    /* UCS keeps a note of each event that found the worker busy, until the
-     * program asks for them. No connection is left that they could reach. */
+    /* UCS queues each event that found the worker busy, until the program polls
+     * for missed events. No connection is left that they could reach. */
     cts_barrier(t);
     __ucs_async_poll_missed(cts_entity(t)->async);
     cts_barrier(t);

@@ -33,13 +33,13 @@ static const char *is_not_loopback(const cts_instance_t *instance)
 
 static void port_range(cts_t *t)
 {
-    cts_pair_t paths[PORT_COUNT];
+    cts_pair_t pairs[PORT_COUNT];
     ucs_status_t status;
 
     cts_isolate_network(true);
     for (unsigned i = 0; i < PORT_COUNT; ++i) {
         cts_log_allow();
-        paths[i].entity =
+        pairs[i].entity =
                 cts_entity_open(cts_resource(t),
                                 &(cts_entity_params_t){.config      = ports,
                                                        .open_status = &status});
@@ -52,8 +52,8 @@ static void port_range(cts_t *t)
         cts_check("IFACE-19", "outside-range", take_port(FIRST_PORT + i) < 0,
                   "port %u is free, so an iface listens outside the range",
                   FIRST_PORT + i);
-        paths[i] = cts_pair_open(t, paths[i].entity);
-        cts_ping(&paths[i], i);
+        pairs[i] = cts_pair_open(t, pairs[i].entity);
+        cts_ping(&pairs[i], i);
     }
 }
 

@@ -6,7 +6,7 @@ static const cts_setting_t large_segments[] = {{"TX_SEG_SIZE", "100000"},
                                                {"MAX_IOV", "40"},
                                                {0}};
 
-/* With no threshold, each short message takes the vectored path. */
+/* With no threshold, each short message is sent with an iov. */
 static const cts_setting_t small_segments[] = {{"TX_SEG_SIZE", "501"},
                                                {"RX_SEG_SIZE", "1001"},
                                                {"MAX_IOV", "2"},

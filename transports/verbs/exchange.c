@@ -8,20 +8,20 @@
 #include <string.h>
 #include <uct-cts/process.h>
 
-#define PATIENCE_SECONDS 1.0
-#define QKEY             0x11111111
-#define PROBLEM_MAX      160
+#define TIMEOUT_SECONDS 1.0
+#define QKEY            0x11111111
+#define PROBLEM_MAX     160
 
 /* 4.096 us times two to this power is 67 ms. */
 #define ACK_TIMEOUT 14
 #define RETRIES     6
 
-typedef struct card {
+typedef struct qp_address {
     union ibv_gid gid;
     uint32_t qp_number;
     uint16_t lid;
     enum ibv_mtu mtu;
-} card_t;
+} qp_address_t;
 
 typedef struct side {
     verbs_port_t *port;
@@ -29,8 +29,8 @@ typedef struct side {
     struct ibv_ah *ah;
     struct ibv_mr *mr;
     uint32_t gid_index;
-    card_t own;
-    card_t peer;
+    qp_address_t own;
+    qp_address_t peer;
     unsigned completions;
     char problem[PROBLEM_MAX];
 } side_t;
@@ -44,7 +44,7 @@ static void require(int error, const char *call)
 }
 
 /* The order in which UCX prefers GIDs unless it is told one. */
-static int merit(const struct ibv_gid_entry *gid)
+static int gid_priority(const struct ibv_gid_entry *gid)
 {
     struct in6_addr address;
 
@@ -63,7 +63,7 @@ static void choose_gid(side_t *side)
                    side->port->name);
     }
     for (size_t i = 1; i < count; ++i) {
-        best = (merit(&gids[i]) > merit(&gids[best])) ? i : best;
+        best = (gid_priority(&gids[i]) > gid_priority(&gids[best])) ? i : best;
     }
     side->gid_index = gids[best].gid_index;
     side->own.gid   = gids[best].gid;
@@ -203,7 +203,7 @@ char *verbs_exchange(cts_t *t, verbs_port_t *port, size_t length)
         snprintf(side.problem, PROBLEM_MAX, "no path to the peer: %s",
                  strerror(error));
     } else {
-        double deadline = cts_now() + (PATIENCE_SECONDS * cts_time_scale());
+        double deadline = cts_now() + (TIMEOUT_SECONDS * cts_time_scale());
 
         post_send(&side, length);
         CTS_WAIT_UNTIL(is_over(&side, deadline), .endless = true);

@@ -1,6 +1,6 @@
 /*
- * Tells the faults of the host, the device and the fabric from those of UCX:
- * before a verbs transport is opened, and when it has passed no traffic.
+ * Separates the faults of the host, the device and the fabric from those of
+ * UCX: before a verbs transport is opened, and when it has passed no traffic.
  */
 #include "names.h"
 #include "port.h"

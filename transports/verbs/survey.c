@@ -1,4 +1,5 @@
-/* Sets what libibverbs finds beside what UCX lists. */
+/* Compares the ports that libibverbs finds with the resources that UCX lists.
+ */
 #include "port.h"
 
 #include <arpa/inet.h>

@@ -13,7 +13,7 @@ static uint64_t types_of(const cts_resource_t *resource)
            attr->cap.access_mem_types;
 }
 
-/* Some that reach another process call their device shared memory. */
+/* Some GPU transports between processes have the device type SHM. */
 bool cts_resource_is_gpu(const cts_resource_t *resource)
 {
     uint64_t types = types_of(resource);

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <uct-cts/process.h>
 
-/* Without kernels, GPU memory goes through the host in pieces this big. */
-#define STAGE_SIZE CTS_MIB
+/* Without kernels, GPU memory goes through the host in chunks this big. */
+#define BOUNCE_SIZE CTS_MIB
 
 const cts_memory_t *cts_memory_find(const char *name)
 {
@@ -58,7 +58,7 @@ static bool suits_kernels(const cts_memory_t *memory,
 static void write_content(const cts_memory_t *memory, uint8_t *data,
                           size_t length, const cts_content_t *content)
 {
-    uint8_t *stage;
+    uint8_t *bounce;
 
     if (memory->host_access) {
         write_host(data, length, content, 0);
@@ -68,21 +68,21 @@ static void write_content(const cts_memory_t *memory, uint8_t *data,
         cts_gpu_fill(memory->gpu, data, length, content)) {
         return;
     }
-    stage = cts_alloc(CTS_MIN(length, STAGE_SIZE));
-    for (size_t done = 0; done < length; done += STAGE_SIZE) {
-        size_t piece = CTS_MIN(length - done, STAGE_SIZE);
+    bounce = cts_alloc(CTS_MIN(length, BOUNCE_SIZE));
+    for (size_t done = 0; done < length; done += BOUNCE_SIZE) {
+        size_t chunk = CTS_MIN(length - done, BOUNCE_SIZE);
 
-        write_host(stage, piece, content, done);
-        memory->copy(data + done, stage, piece);
+        write_host(bounce, chunk, content, done);
+        memory->copy(data + done, bounce, chunk);
     }
-    free(stage);
+    free(bounce);
 }
 
 static size_t scan_content(const cts_memory_t *memory, const uint8_t *data,
                            size_t length, const cts_content_t *content)
 {
-    size_t done = 0, piece = 0, good = 0;
-    uint8_t *stage;
+    size_t done = 0, chunk = 0, good = 0;
+    uint8_t *bounce;
 
     if (memory->host_access) {
         return scan_host(data, length, content, 0);
@@ -91,13 +91,13 @@ static size_t scan_content(const cts_memory_t *memory, const uint8_t *data,
         cts_gpu_scan(memory->gpu, data, length, content, &done)) {
         return done;
     }
-    stage = cts_alloc(CTS_MIN(length, STAGE_SIZE));
-    for (; (done < length) && (good == piece); done += good) {
-        piece = CTS_MIN(length - done, STAGE_SIZE);
-        memory->copy(stage, data + done, piece);
-        good = scan_host(stage, piece, content, done);
+    bounce = cts_alloc(CTS_MIN(length, BOUNCE_SIZE));
+    for (; (done < length) && (good == chunk); done += good) {
+        chunk = CTS_MIN(length - done, BOUNCE_SIZE);
+        memory->copy(bounce, data + done, chunk);
+        good = scan_host(bounce, chunk, content, done);
     }
-    free(stage);
+    free(bounce);
     return done;
 }
 

@@ -8,7 +8,7 @@
 #include "entity/entity.h"
 #include "entity/memory/kinds.h"
 
-/* Remembers a pattern, so that its bytes can later be told to be stale. */
+/* Remembers a pattern, so that a diagnosis can recognise its bytes as stale. */
 void cts_pattern_remember(uint64_t seed);
 
 /* While it is not in use, all of a block holds its guard byte. */

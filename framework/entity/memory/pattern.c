@@ -36,9 +36,9 @@ static inline words_t next_unit(words_t *unit)
                                        (bytes == CTS_GUARD_REMOTE)));
 }
 
-/* The length of the next piece: whole units within a stretch, or part of one.
+/* The length of the next chunk: whole units within a stretch, or part of one.
  */
-static size_t piece_length(size_t position, size_t left)
+static size_t chunk_length(size_t position, size_t left)
 {
     if ((position % UNIT != 0) || (left < UNIT)) {
         return CTS_MIN(left, UNIT - (position % UNIT));
@@ -61,28 +61,28 @@ static void fill_runs(uint8_t *data, size_t length, uint64_t seed,
 {
     uint64_t run = CTS_BIT((seed >> 8) % 64);
 
-    for (size_t done = 0, piece; done < length; done += piece) {
-        piece = CTS_MIN(length - done, run - ((position + done) % run));
+    for (size_t done = 0, chunk; done < length; done += chunk) {
+        chunk = CTS_MIN(length - done, run - ((position + done) % run));
         if (((position + done) & run) == 0) {
-            memset(data + done, (uint8_t)seed, piece);
+            memset(data + done, (uint8_t)seed, chunk);
         }
     }
 }
 
 void cts_pattern_fill(void *data, size_t length, uint64_t seed, size_t position)
 {
-    for (size_t done = 0, piece; done < length; done += piece) {
+    for (size_t done = 0, chunk; done < length; done += chunk) {
         words_t unit = first_unit(seed, position + done), value;
         uint8_t *out = (uint8_t *)data + done;
 
-        piece = piece_length(position + done, length - done);
-        if (piece < UNIT) {
+        chunk = chunk_length(position + done, length - done);
+        if (chunk < UNIT) {
             value = next_unit(&unit);
-            memcpy(out, (uint8_t *)&value + ((position + done) % UNIT), piece);
+            memcpy(out, (uint8_t *)&value + ((position + done) % UNIT), chunk);
             continue;
         }
 #pragma GCC unroll 4
-        for (size_t i = 0; i < piece; i += UNIT) {
+        for (size_t i = 0; i < chunk; i += UNIT) {
             value = next_unit(&unit);
             memcpy(out + i, &value, UNIT);
         }
@@ -111,16 +111,16 @@ size_t cts_pattern_scan(const void *data, size_t length, uint64_t seed,
 {
     uint8_t expected[STRETCH];
 
-    for (size_t done = 0, piece; done < length; done += piece) {
+    for (size_t done = 0, chunk; done < length; done += chunk) {
         const uint8_t *in = (const uint8_t *)data + done;
 
-        piece = piece_length(position + done, length - done);
-        if ((piece >= UNIT) && !cts_seed_has_runs(seed) &&
-            units_match(in, piece, first_unit(seed, position + done))) {
+        chunk = chunk_length(position + done, length - done);
+        if ((chunk >= UNIT) && !cts_seed_has_runs(seed) &&
+            units_match(in, chunk, first_unit(seed, position + done))) {
             continue;
         }
-        cts_pattern_fill(expected, piece, seed, position + done);
-        for (size_t i = 0; i < piece; ++i) {
+        cts_pattern_fill(expected, chunk, seed, position + done);
+        for (size_t i = 0; i < chunk; ++i) {
             if (in[i] != expected[i]) {
                 return done + i;
             }

@@ -131,22 +131,22 @@ void *cts_region_at(const cts_region_t *region, size_t offset)
 size_t cts_region_offset(const cts_region_t *region, size_t length,
                          uint64_t seed)
 {
-    uint64_t dice = cts_mix(seed, ~length);
-    size_t last   = region->length - length;
+    uint64_t random = cts_mix(seed, ~length);
+    size_t last     = region->length - length;
 
     if (length > region->length) {
         cts_broken("%zu bytes do not fit into a region of %zu", length,
                    region->length);
     }
-    switch (dice % 8) {
+    switch (random % 8) {
     case 0:
         return 0;
     case 1:
         return last;
     case 2:
-        return ((dice >> 8) % (last + 1)) & ~(size_t)63;
+        return ((random >> 8) % (last + 1)) & ~(size_t)63;
     default:
-        return (dice >> 8) % (last + 1);
+        return (random >> 8) % (last + 1);
     }
 }
 

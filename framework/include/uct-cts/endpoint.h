@@ -20,8 +20,8 @@ typedef struct cts_address {
 void cts_address_get(cts_entity_t *entity, uct_ep_h ep, cts_address_t *address);
 bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer);
 
-/* The same, but true also if the iface calls even itself unreachable. That is a
- * finding of iface/addresses, and need not stop each other case. */
+/* As cts_is_reachable(), but also true if the iface calls its own address
+ * unreachable. iface/addresses reports that bug, so other cases can go on. */
 bool cts_may_reach(cts_entity_t *entity, const cts_address_t *peer);
 
 /* An endpoint connected to the peer's iface or, if peer is NULL, one that
@@ -29,13 +29,13 @@ bool cts_may_reach(cts_entity_t *entity, const cts_address_t *peer);
 uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer);
 void cts_ep_connect_to_ep(uct_ep_h ep, const cts_address_t *peer);
 
-/* Either way to connect, for a peer that may be gone. Only OK gives an
- * endpoint.
- */
+/* Connects in either mode to a peer that may be gone. It sets *ep_p only if it
+ * returns UCS_OK. */
 ucs_status_t cts_ep_try_open(cts_entity_t *entity, const cts_address_t *peer,
                              cts_mode_t mode, uct_ep_h *ep_p);
 
-/* Makes an endpoint that the case created the entity's to close. */
+/* Has the entity destroy an endpoint that the case made with uct_ep_create().
+ */
 void cts_ep_adopt(cts_entity_t *entity, uct_ep_h ep);
 
 /* uct_ep_destroy(), without a flush. */
@@ -64,8 +64,8 @@ typedef struct cts_connector {
  * is over, the two ranks must receive no other OOB message from each other. */
 void cts_connect_start(cts_connector_t *connector);
 
-/* Goes on with the exchange: as far as it can now, giving true once the
- * endpoint may be used; or to its end. */
+/* Both go on with the exchange. The first does not wait, and gives true once
+ * the endpoint may be used. The second waits for that. */
 bool cts_connect_test(cts_connector_t *connector);
 uct_ep_h cts_connect_finish(cts_connector_t *connector);
 

@@ -33,15 +33,16 @@ unsigned cts_gpu_count(cts_gpu_t *gpu);
 /* The GPU that the process allocates on from now on. */
 void cts_gpu_select(cts_gpu_t *gpu, unsigned index);
 
-/* NULL if kernels fill and scan the runtime's memory, else why copies through
- * the host do. Short ranges go through the host in any case. */
+/* NULL if GPU kernels can fill and scan the runtime's memory, else why not.
+ * Without them, and for short ranges, the bytes are copied through the host. */
 const char *cts_gpu_lacks_kernels(cts_gpu_t *gpu);
 #define CTS_KERNEL_MIN_LENGTH (16 * CTS_KIB)
 
 /* NULL if the runtime has all that the graph verbs need, else why not. */
 const char *cts_gpu_lacks_graphs(cts_gpu_t *gpu);
 
-/* No stream waits for another, so none hides a transfer that is unfinished. */
+/* A non-blocking GPU stream, so that no implicit synchronisation hides an
+ * unfinished transfer. */
 cts_gpu_stream_t *cts_gpu_stream_create(cts_gpu_t *gpu);
 void cts_gpu_stream_destroy(cts_gpu_stream_t *stream);
 

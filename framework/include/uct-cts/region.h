@@ -87,7 +87,7 @@ const cts_memory_t *cts_local_memory(const cts_t *t, cts_op_t op);
 void cts_memory_set(const cts_memory_t *memory, void *data, size_t length,
                     uint8_t byte);
 
-/* Both give the offset of the first other byte, or length. */
+/* Both give the offset of the first byte that differs, or `length`. */
 size_t cts_memory_scan(const cts_memory_t *memory, const void *data,
                        size_t length, uint64_t seed, size_t position);
 size_t cts_memory_scan_byte(const cts_memory_t *memory, const void *data,

@@ -17,7 +17,8 @@ socklen_t cts_sockaddr_size(const struct sockaddr_storage *address);
 uint16_t cts_sockaddr_port(const struct sockaddr_storage *address);
 void cts_sockaddr_set_port(struct sockaddr_storage *address, uint16_t port);
 
-/* The ports count only if `expected` has one. */
+/* Checks that two addresses are equal. The ports are compared only if that of
+ * `expected` is not 0. */
 void cts_sockaddr_check(const char *rule, const char *what,
                         const struct sockaddr_storage *found,
                         const struct sockaddr_storage *expected);
@@ -26,8 +27,7 @@ void cts_sockaddr_check(const char *rule, const char *what,
 typedef enum cts_conn_event {
     CTS_CONN_RESOLVED,  /* The client's resolve callback */
     CTS_CONN_PACKED,    /* The pack callback */
-    CTS_CONN_REQUESTED, /* The listener's callback, which makes the connection
-                         */
+    CTS_CONN_REQUESTED, /* The listener's conn_request_cb */
     CTS_CONN_CONNECTED, /* The connect callback, or the notify callback */
     CTS_CONN_DISCONNECTED,
     CTS_CONN_EVENT_LAST
@@ -35,7 +35,8 @@ typedef enum cts_conn_event {
 
 typedef struct cts_conn cts_conn_t;
 
-/* Runs at the end of each callback, before cts_conn_has() tells of it. */
+/* Runs at the end of each successful callback, before cts_conn_has() gives true
+ * for its event. */
 typedef void (*cts_conn_hook_t)(cts_conn_t *conn, cts_conn_event_t event);
 
 /* All zeros give a connection without private data. */
@@ -80,7 +81,7 @@ cts_listener_t *cts_listen(cts_entity_t *entity,
 /* Rejects the requests that have no answer yet, and frees their connections. */
 void cts_listener_close(cts_listener_t *listener);
 
-/* Waits for the oldest request that this has not given yet. */
+/* Waits for the next connection request, in the order of their arrival. */
 cts_conn_t *cts_listener_next(cts_listener_t *listener);
 
 /* The server's answers. A request may be accepted on any entity. Params may be
@@ -89,7 +90,8 @@ void cts_conn_accept(cts_conn_t *conn, cts_entity_t *entity,
                      const cts_conn_params_t *params);
 ucs_status_t cts_conn_reject(cts_conn_t *conn);
 
-/* The client's first step, and its second, once it has resolved. */
+/* The client's uct_ep_create(), and its uct_ep_connect(), which must wait for
+ * CTS_CONN_RESOLVED. */
 cts_conn_t *cts_conn_open(cts_entity_t *entity,
                           const struct sockaddr_storage *server,
                           const cts_conn_params_t *params);
@@ -114,12 +116,12 @@ typedef enum cts_stage {
     CTS_STAGE_CREATED,
     CTS_STAGE_RESOLVED,
     CTS_STAGE_REQUESTED,
-    CTS_STAGE_ACCEPTED, /* The client knows, and has not notified yet */
+    CTS_STAGE_ACCEPTED, /* The client's connect callback has run */
     CTS_STAGE_ESTABLISHED
 } cts_stage_t;
 
-/* A listener that the target owns and all know; all call it. The address
- * defaults to cts_sockaddr(). */
+/* Creates a listener at the target, and sends its address to the other ranks.
+ * All ranks call it. The address defaults to cts_sockaddr(). */
 cts_listener_t *cts_serve(cts_t *t, const cts_listener_params_t *params);
 
 /* Brings a connection from rank 0 to the target this far, checking each step;

@@ -10,7 +10,8 @@
 /* Past the 1024 signals of the ROCm transports, and the usual send queues. */
 #define MANY 1200
 
-static void move(cts_t *t, cts_region_t *region, size_t length, uint64_t seed)
+static void transfer(cts_t *t, cts_region_t *region, size_t length,
+                     uint64_t seed)
 {
     cts_transfer_params_t p = {.region = region,
                                .offset =
@@ -45,25 +46,26 @@ static size_t threshold(cts_t *t, const char *key, size_t otherwise)
 
 static void thresholds(cts_t *t)
 {
-    /* Drivers, too, change course: CUDA's copies 64 KiB inline at most. */
-    const size_t seams[] = {cts_limits(t).min, threshold(t, "D2H_THRESH", 256),
-                            threshold(t, "H2D_THRESH", 64 * CTS_KIB)};
-    size_t most          = CTS_MAX(seams[0], CTS_MAX(seams[1], seams[2])) + 4;
+    /* Without such settings, try the limits of a driver: CUDA copies at most 64
+     * KiB inline. */
+    const size_t limits[] = {cts_limits(t).min, threshold(t, "D2H_THRESH", 256),
+                             threshold(t, "H2D_THRESH", 64 * CTS_KIB)};
+    size_t most = CTS_MAX(limits[0], CTS_MAX(limits[1], limits[2])) + 4;
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, most + 64);
     uint64_t random      = cts_seed(t);
 
-    for (size_t i = 0; i < CTS_COUNT(seams); ++i) {
-        for (size_t length = seams[i] - CTS_MIN(seams[i], 4);
-             length <= seams[i] + 4; ++length) {
+    for (size_t i = 0; i < CTS_COUNT(limits); ++i) {
+        for (size_t length = limits[i] - CTS_MIN(limits[i], 4);
+             length <= limits[i] + 4; ++length) {
             if (length == gpu_length(t, length)) {
                 cts_context("length %zu", length);
-                move(t, region, length, cts_random(&random));
+                transfer(t, region, length, cts_random(&random));
             }
         }
     }
 }
 
-CTS_CASE(thresholds,
+CTS_CASE(thresholds, .area = GPU_AREA,
          .about = "Lengths around min_zcopy and the copy thresholds arrive, in "
                   "each direction between host and GPU.",
          .rules = "GPU-06 RMA-07 RMA-12", .flags = CTS_NEEDS_GPU,
@@ -87,12 +89,12 @@ static void between_gpus(cts_t *t)
         cts_gpu_select(gpu, cts_is(t, CTS_INITIATOR) ? 0 : other);
         CTS_FOR_SIZES (t, length) {
             cts_context("GPUs 0 and %u", other);
-            move(t, region, length, cts_random(&random));
+            transfer(t, region, length, cts_random(&random));
         }
     }
 }
 
-CTS_CASE(between_gpus,
+CTS_CASE(between_gpus, .area = GPU_AREA,
          .about = "The first GPU's memory moves to and from each other GPU's.",
          .rules = "GPU-06 RMA-07", .each = EACH_RMA_ZCOPY,
          .flags = CTS_NEEDS_GPU);
@@ -133,19 +135,16 @@ static void sliding_host_buffer(cts_t *t)
         }
         cts_barrier(t);
         if (cts_is(t, CTS_TARGET)) {
-            cts_target_await(
-                    t, &(cts_transfer_params_t){.region = region,
-                                                .offset = cts_region_offset(
-                                                        region, length, seed),
-                                                .length = length,
-                                                .seed   = seed});
+            cts_target_await(t, &(cts_transfer_params_t){.region = region,
+                                                         .length = length,
+                                                         .seed   = seed});
         }
         cts_barrier(t);
     }
     gpu_free(&host);
 }
 
-CTS_CASE(sliding_host_buffer,
+CTS_CASE(sliding_host_buffer, .area = GPU_AREA,
          .about = "Puts of one length from overlapping, unregistered host "
                   "ranges each carry their own bytes.",
          .rules = "GPU-06 RMA-11", .each = CTS_BIT(CTS_PUT_ZCOPY),
@@ -153,7 +152,7 @@ CTS_CASE(sliding_host_buffer,
 
 static void post_many(cts_t *t, cts_call_t call, size_t length)
 {
-    uct_completion_t done = {gpu_count_only, 1, UCS_OK};
+    uct_completion_t done = cts_counter(1);
     uint8_t *start        = call.local.buffer;
 
     call.comp         = &done;
@@ -187,10 +186,7 @@ static void many_in_flight(cts_t *t)
     size_t length   = gpu_length(t, 512);
     gpu_link_t link = gpu_link(t, MANY * length);
 
-    if (link.source != NULL) {
-        cts_memory_fill(link.source->memory, link.source->data, MANY * length,
-                        cts_seed(t), 0);
-    }
+    gpu_link_fill(&link, cts_seed(t));
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
         post_many(t, link.call, length);
@@ -201,7 +197,7 @@ static void many_in_flight(cts_t *t)
     }
 }
 
-CTS_CASE(many_in_flight,
+CTS_CASE(many_in_flight, .area = GPU_AREA,
          .about = "More operations than a signal pool holds are posted without "
                   "progress, and all arrive.",
          .rules = "GPU-10 COMP-01", .each = EACH_RMA_ZCOPY,

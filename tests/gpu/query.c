@@ -66,7 +66,7 @@ static void detect(cts_t *t)
     gpu_free(&gpu);
 }
 
-CTS_CASE(detect,
+CTS_CASE(detect, .area = GPU_AREA,
          .about = "Each address of an allocation has the allocation's type.",
          .rules = "GPU-01 MD-20", .each = CTS_EACH_GPU_MEMORY,
          .setup = CTS_SETUP_MD, .ranks = 1, .unmet = needs_detection);
@@ -101,7 +101,7 @@ static void query_bounds(cts_t *t)
     gpu_free(&whole);
 }
 
-CTS_CASE(query_bounds,
+CTS_CASE(query_bounds, .area = GPU_AREA,
          .about = "A query inside an allocation gives its base and length.",
          .rules = "GPU-02 MD-20", .flags = CTS_NEEDS_GPU, .setup = CTS_SETUP_MD,
          .ranks = 1, .unmet = needs_detection);
@@ -160,6 +160,7 @@ static void dmabuf(cts_t *t)
 }
 #endif
 
-CTS_CASE(dmabuf, .about = "A dmabuf covers the queried range, and none leaks.",
+CTS_CASE(dmabuf, .area = GPU_AREA,
+         .about = "A dmabuf covers the queried range, and none leaks.",
          .rules = "GPU-03", .flags = CTS_NEEDS_GPU, .setup = CTS_SETUP_MD,
          .ranks = 1, .unmet = needs_detection);

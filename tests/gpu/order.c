@@ -7,9 +7,9 @@
 #define LONG   (32 * CTS_MIB)
 #define ROUNDS 8
 
-static void flush_as_asked(cts_t *t)
+static void flush_by_param(cts_t *t)
 {
-    uct_completion_t flushed = {gpu_count_only, 1, UCS_OK};
+    uct_completion_t flushed = cts_counter(1);
     ucs_status_t status;
 
     if (cts_param_is(t, "iface")) {
@@ -32,30 +32,24 @@ static void check_landed(cts_t *t, const char *rule, const gpu_link_t *link,
                          uint64_t seed)
 {
     cts_barrier_idle(t);
-    if ((link->destination != NULL) && gpu_lands_at_once(t)) {
-        gpu_check(rule, link->destination, seed);
-    } else if (link->destination != NULL) {
-        gpu_await(rule, link->destination, seed);
+    if (link->destination != NULL) {
+        gpu_check_landed(t, rule, link->destination, seed);
     }
 }
 
 static void flush(cts_t *t)
 {
-    size_t length         = gpu_length(t, LONG / 8);
-    gpu_link_t link       = gpu_link(t, length);
-    uct_completion_t done = {gpu_count_only, 1, UCS_OK};
+    gpu_link_t link       = gpu_link(t, gpu_length(t, LONG / 8));
+    uct_completion_t done = cts_counter(1);
 
-    if (link.source != NULL) {
-        cts_memory_fill(link.source->memory, link.source->data, length,
-                        cts_seed(t), 0);
-    }
+    gpu_link_fill(&link, cts_seed(t));
     cts_barrier(t);
     if (cts_is(t, CTS_INITIATOR)) {
         bool in_progress;
 
         link.call.comp = &done;
         in_progress    = cts_call_post(&link.call) == UCS_INPROGRESS;
-        flush_as_asked(t);
+        flush_by_param(t);
         cts_expect("GPU-11", "flush-early", !in_progress || (done.count == 0),
                    "the flush succeeded with the operation still in flight");
         cts_await("COMP-01", "await-completion", "the completion",
@@ -64,7 +58,8 @@ static void flush(cts_t *t)
     check_landed(t, "GPU-11", &link, cts_seed(t));
 }
 
-CTS_CASE(flush, .about = "Each kind of flush waits for a copy on the GPU.",
+CTS_CASE(flush, .area = GPU_AREA,
+         .about = "Each kind of flush waits for a copy on the GPU.",
          .rules = "GPU-11 FLUSH-03 FLUSH-04", .each = EACH_RMA_ZCOPY,
          .params = "iface ep ep_completion", .flags = CTS_NEEDS_GPU);
 
@@ -83,15 +78,13 @@ static void kernel_reads(cts_t *t)
     }
     link = gpu_link(t, length);
 
-    /* Each round's check leaves in the GPU's caches what the next replaces. */
+    /* Each round's check loads the destination into the GPU's caches, so the
+     * next round would see stale bytes. */
     for (uint64_t round = 0; round < ROUNDS; ++round) {
         uint64_t seed = cts_mix(cts_seed(t), round);
 
         cts_context("round %ju", (uintmax_t)round);
-        if (link.source != NULL) {
-            cts_memory_fill(link.source->memory, link.source->data, length,
-                            seed, 0);
-        }
+        gpu_link_fill(&link, seed);
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
             cts_call_post(&link.call);
@@ -110,7 +103,7 @@ static const char *needs_gpu_destination(const cts_instance_t *instance)
     return destination->host_access ? "no kernel reads this destination" : NULL;
 }
 
-CTS_CASE(kernel_reads,
+CTS_CASE(kernel_reads, .area = GPU_AREA,
          .about = "After a flush, a kernel reads the new data and not what it "
                   "had cached.",
          .rules = "GPU-12 GPU-11", .each = EACH_RMA_ZCOPY | CTS_EACH_MEMORY,
@@ -127,7 +120,7 @@ static void put_long_then_short(cts_t *t, cts_call_t call, size_t length)
             &(cts_buffer_params_t){
                     .length = length,
                     .memory = from_host ? NULL : cts_instance(t)->local});
-    uct_completion_t done = {gpu_count_only, 2, UCS_OK};
+    uct_completion_t done = cts_counter(2);
 
     cts_memory_fill(tail->memory, tail->data, length, cts_seed(t) + 1, 0);
     call.comp = &done;
@@ -147,8 +140,7 @@ static void fence(cts_t *t)
     gpu_link_t link = gpu_link(t, length);
 
     if (cts_is(t, CTS_INITIATOR)) {
-        cts_memory_fill(link.source->memory, link.source->data, length,
-                        cts_seed(t), 0);
+        gpu_link_fill(&link, cts_seed(t));
         put_long_then_short(t, link.call, short_length);
     }
     cts_barrier(t);
@@ -168,7 +160,7 @@ static void fence(cts_t *t)
     }
 }
 
-CTS_CASE(fence,
+CTS_CASE(fence, .area = GPU_AREA,
          .about = "A short put after a fence does not overtake a long one.",
          .rules = "FENCE-02 FENCE-04", .each = CTS_BIT(CTS_PUT_ZCOPY),
          .params = "ep iface", .flags = CTS_NEEDS_GPU);

@@ -74,7 +74,7 @@ static void allocate(cts_t *t)
     }
 }
 
-CTS_CASE(allocate,
+CTS_CASE(allocate, .area = GPU_AREA,
          .about = "What the domain allocates is separate memory of that type.",
          .rules = "GPU-04 MD-05", .each = CTS_EACH_GPU_MEMORY,
          .setup = CTS_SETUP_MD, .ranks = 1, .needs.md = UCT_MD_FLAG_ALLOC,
@@ -98,7 +98,7 @@ static void allocated_key(cts_t *t)
     cts_check_ok("MD-05", uct_mem_free(&allocation));
 }
 
-CTS_CASE(allocated_key,
+CTS_CASE(allocated_key, .area = GPU_AREA,
          .about = "The key of allocated memory is not made of its contents.",
          .rules = "GPU-04", .each = CTS_EACH_GPU_MEMORY, .setup = CTS_SETUP_MD,
          .ranks = 1, .needs.md = UCT_MD_FLAG_ALLOC | UCT_MD_FLAG_NEED_RKEY,
@@ -123,16 +123,13 @@ static void from_allocated(cts_t *t)
     }
     cts_barrier(t);
     if (cts_is(t, CTS_TARGET)) {
-        cts_target_await(t, &(cts_transfer_params_t){
-                                    .region = region,
-                                    .offset = cts_region_offset(region, length,
-                                                                cts_seed(t)),
-                                    .length = length,
-                                    .seed   = cts_seed(t)});
+        cts_target_await(t, &(cts_transfer_params_t){.region = region,
+                                                     .length = length,
+                                                     .seed   = cts_seed(t)});
     }
 }
 
-CTS_CASE(from_allocated,
+CTS_CASE(from_allocated, .area = GPU_AREA,
          .about    = "Memory that the domain allocated is the source of a put.",
          .rules    = "GPU-04",
          .each     = CTS_BIT(CTS_PUT_ZCOPY) | CTS_EACH_GPU_MEMORY,
@@ -154,7 +151,7 @@ static void register_parts(cts_t *t)
         cts_check("MD-09", "null-handle", parts[i].memh != UCT_MEM_HANDLE_NULL,
                   "the handle is NULL");
     }
-    /* Each handle is used after those that overlap it have begun to go. */
+    /* Each handle must stay usable when overlapping ones are deregistered. */
     for (size_t i = 0; i < CTS_COUNT(ranges); ++i) {
         cts_context("offset %zu, length %zu", ranges[i][0], ranges[i][1]);
         cts_key_pack(cts_entity(t), &parts[i], &key);
@@ -165,7 +162,7 @@ static void register_parts(cts_t *t)
     gpu_free(&whole);
 }
 
-CTS_CASE(register_parts,
+CTS_CASE(register_parts, .area = GPU_AREA,
          .about = "Overlapping parts of an allocation register, at any "
                   "alignment, and keep their bytes.",
          .rules = "MD-09 MD-10", .each = CTS_EACH_GPU_MEMORY,
@@ -197,7 +194,7 @@ static void register_host(cts_t *t)
     gpu_free(&host);
 }
 
-CTS_CASE(register_host,
+CTS_CASE(register_host, .area = GPU_AREA,
          .about = "A domain for GPU memory alone does not pretend to have "
                   "registered host memory.",
          .rules = "GPU-05", .flags = CTS_NEEDS_GPU, .setup = CTS_SETUP_MD,
@@ -218,7 +215,7 @@ static void pack_key(cts_t *t)
     gpu_free(&whole);
 }
 
-CTS_CASE(pack_key,
+CTS_CASE(pack_key, .area = GPU_AREA,
          .about = "uct_md_mkey_pack gives a key for registered GPU memory.",
          .rules = "MD-15", .flags = CTS_NEEDS_GPU, .setup = CTS_SETUP_MD,
          .ranks = 1, .needs.md = UCT_MD_FLAG_NEED_RKEY,

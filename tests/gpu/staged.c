@@ -6,53 +6,56 @@
 #define AM_ID 1
 
 /* A GPU buffer, and the way that its bytes get to and from the host. */
-typedef struct stage {
+typedef struct message {
     cts_buffer_t *buffer;
-    cts_entity_t *copier;
     uct_ep_h copier_ep; /* NULL where UCP, too, would use memcpy() */
     size_t length;
     _Atomic bool arrived;
-} stage_t;
+} message_t;
 
 static size_t pack(void *destination, void *arg)
 {
-    stage_t *stage = arg;
+    message_t *message = arg;
 
-    if (stage->copier_ep == NULL) {
-        memcpy(destination, stage->buffer->data, stage->length);
+    if (message->copier_ep == NULL) {
+        memcpy(destination, message->buffer->data, message->length);
     } else {
-        cts_check_ok("GPU-15", uct_ep_get_short(stage->copier_ep, destination,
-                                                stage->length,
-                                                (uintptr_t)stage->buffer->data,
-                                                UCT_INVALID_RKEY));
+        cts_check_ok("GPU-15",
+                     uct_ep_get_short(message->copier_ep, destination,
+                                      message->length,
+                                      (uintptr_t)message->buffer->data,
+                                      UCT_INVALID_RKEY));
     }
-    return stage->length;
+    return message->length;
 }
 
 static ucs_status_t unpack(void *arg, void *data, size_t length, unsigned flags)
 {
-    stage_t *stage = arg;
+    message_t *message = arg;
 
-    cts_check_equal("AM-04", "message-length", length, stage->length);
-    if (stage->copier_ep == NULL) {
-        memcpy(stage->buffer->data, data, length);
+    cts_check_equal("AM-04", "message-length", length, message->length);
+    if (message->copier_ep == NULL) {
+        memcpy(message->buffer->data, data, length);
     } else {
-        cts_check_ok("GPU-15", uct_ep_put_short(stage->copier_ep, data, length,
-                                                (uintptr_t)stage->buffer->data,
-                                                UCT_INVALID_RKEY));
+        cts_check_ok("GPU-15",
+                     uct_ep_put_short(message->copier_ep, data, length,
+                                      (uintptr_t)message->buffer->data,
+                                      UCT_INVALID_RKEY));
     }
-    stage->arrived = true;
+    message->arrived = true;
     return UCS_OK;
 }
 
-static void open_stages(cts_t *t, stage_t *in, stage_t *out)
+static void open_buffers(cts_t *t, message_t *in, message_t *out)
 {
     const cts_memory_t *memory = cts_instance(t)->local;
     cts_buffer_params_t params = {.length = cts_limits(t).max,
                                   .memory = memory};
 
     if (memory->type != UCS_MEMORY_TYPE_HOST) {
-        in->copier_ep = out->copier_ep = cts_copier_open(memory, &in->copier);
+        cts_entity_t *copier;
+
+        in->copier_ep = out->copier_ep = cts_copier_open(memory, &copier);
         if (in->copier_ep == NULL) {
             cts_skip("no-copier", "no transport copies %s memory",
                      memory->name);
@@ -66,19 +69,19 @@ static void open_stages(cts_t *t, stage_t *in, stage_t *out)
 
 static void staged(cts_t *t)
 {
-    static stage_t in, out;
+    static message_t in, out;
     ssize_t sent;
 
-    open_stages(t, &in, &out);
+    open_buffers(t, &in, &out);
     CTS_FOR_SIZES (t, length) {
-        cts_buffer_t message = *in.buffer;
-        uint64_t seed        = cts_seed(t) + length;
+        cts_buffer_t received = *in.buffer;
+        uint64_t seed         = cts_seed(t) + length;
 
-        in.length = out.length = message.length = length;
-        in.arrived                              = false;
+        in.length = out.length = received.length = length;
+        in.arrived                               = false;
         cts_barrier(t);
         if (cts_is(t, CTS_INITIATOR)) {
-            cts_memory_fill(message.memory, out.buffer->data, length, seed, 0);
+            cts_memory_fill(received.memory, out.buffer->data, length, seed, 0);
             cts_await("AM-15", "await-accepted", "the message to be accepted",
                       (sent = uct_ep_am_bcopy(cts_ep(t), AM_ID, pack, &out,
                                               0)) != UCS_ERR_NO_RESOURCE);
@@ -86,7 +89,7 @@ static void staged(cts_t *t)
         }
         if (cts_is(t, CTS_TARGET)) {
             cts_await("GPU-15", "await-message", "the message", in.arrived);
-            gpu_check("GPU-15", &message, seed);
+            gpu_check("GPU-15", &received, seed);
             cts_buffer_check(in.buffer, "RMA-07");
         }
     }
@@ -99,7 +102,7 @@ static const char *needs_single_delivery(const cts_instance_t *instance)
                    NULL;
 }
 
-CTS_CASE(staged,
+CTS_CASE(staged, .area = GPU_AREA,
          .about = "Messages of each size are packed from GPU memory and "
                   "unpacked into it, as UCP does.",
          .rules = "GPU-15 AM-04",

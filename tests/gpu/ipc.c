@@ -10,29 +10,30 @@
 #define PART   ((64 * CTS_KIB) + 1)
 #define CYCLES 6
 
-/* Moves a pattern into or out of the whole of the target's part. */
-static void move_through(cts_t *t, const cts_buffer_t *part, size_t length,
-                         uint64_t seed)
+/* Puts a pattern into the target's registered part, or gets it from there, with
+ * a fresh key. */
+static void transfer_part(cts_t *t, const cts_buffer_t *part, size_t length,
+                          uint64_t seed)
 {
-    bool is_put = cts_op(t) == CTS_PUT_ZCOPY;
-    cts_region_t *region;
-
-    if (cts_is(t, CTS_TARGET) && !is_put) {
-        cts_memory_fill(part->memory, part->data, length, seed, 0);
+    if (cts_is(t, CTS_TARGET)) {
+        if (cts_op(t) == CTS_GET_ZCOPY) {
+            cts_memory_fill(part->memory, part->data, length, seed, 0);
+        }
+        cts_region_export(t, cts_entity(t), part, 0);
     }
-    region = gpu_expose(t, part);
     if (cts_is(t, CTS_INITIATOR)) {
+        cts_region_t *region =
+                cts_region_import(t, cts_entity(t), NULL, cts_peer(t));
+
         cts_transfer_run(t, &(cts_transfer_params_t){.region = region,
                                                      .length = length,
                                                      .seed   = seed});
         cts_transfer_flush(t);
+        cts_region_close(region);
     }
-    cts_region_close(region);
     cts_barrier(t);
-    if (cts_is(t, CTS_TARGET) && gpu_lands_at_once(t)) {
-        gpu_check(NULL, part, seed);
-    } else if (cts_is(t, CTS_TARGET)) {
-        gpu_await(NULL, part, seed);
+    if (cts_is(t, CTS_TARGET)) {
+        gpu_check_landed(t, NULL, part, seed);
     }
 }
 
@@ -50,7 +51,7 @@ static void key_offsets(cts_t *t)
         if (cts_is(t, CTS_TARGET)) {
             part = gpu_register(t, &whole, offsets[i], length);
         }
-        move_through(t, &part, length, cts_seed(t) + i);
+        transfer_part(t, &part, length, cts_seed(t) + i);
         if (cts_is(t, CTS_TARGET)) {
             gpu_deregister(t, &part);
             cts_memory_set(whole.memory, part.data, length, whole.guard);
@@ -65,14 +66,14 @@ static void key_offsets(cts_t *t)
     }
 }
 
-CTS_CASE(key_offsets,
+CTS_CASE(key_offsets, .area = GPU_AREA,
          .about = "The key of a part of an allocation reaches just that part.",
          .rules = "GPU-07 RMA-07", .each = EACH_RMA_ZCOPY,
          .flags = CTS_NEEDS_GPU, .unmet = gpu_needs_registration);
 
 static void address_reuse(cts_t *t)
 {
-    /* The same size, then one that swallows it, then one inside that. */
+    /* An allocation is followed by an equal, a larger and a smaller one. */
     static const size_t sizes[] = {WHOLE,     WHOLE, WHOLE, 2 * WHOLE,
                                    2 * WHOLE, WHOLE, WHOLE};
     size_t length               = gpu_length(t, PART);
@@ -88,7 +89,7 @@ static void address_reuse(cts_t *t)
             part  = gpu_register(t, &whole, sizes[i] - length, length);
             reused |= (uintptr_t)whole.data == before;
         }
-        move_through(t, &part, length, cts_seed(t) + i);
+        transfer_part(t, &part, length, cts_seed(t) + i);
         if (cts_is(t, CTS_TARGET)) {
             gpu_deregister(t, &part);
             gpu_free(&whole);
@@ -100,13 +101,13 @@ static void address_reuse(cts_t *t)
     }
 }
 
-CTS_CASE(address_reuse,
+CTS_CASE(address_reuse, .area = GPU_AREA,
          .about = "A new key to an address that was freed reaches the new "
                   "memory, not a mapping of the old.",
          .rules = "GPU-08", .each = EACH_RMA_ZCOPY, .flags = CTS_NEEDS_GPU,
          .unmet = gpu_needs_registration);
 
-/* Any status will do, at any step: there is no memory to reach. */
+/* The memory is gone, so each call may fail. None may crash or hang. */
 static void use_dead_key(cts_t *t, const cts_key_t *key)
 {
     cts_entity_t *entity = cts_entity(t);
@@ -169,7 +170,7 @@ static const char *needs_ipc(const cts_instance_t *instance)
                    "needs a transport that maps the peer's GPU memory";
 }
 
-CTS_CASE(dead_key,
+CTS_CASE(dead_key, .area = GPU_AREA,
          .about = "A process survives using a key whose memory has been freed, "
                   "or whose owner has gone.",
          .rules = "GPU-09", .each = EACH_RMA_ZCOPY,
@@ -187,12 +188,9 @@ static void run_cycle(cts_t *t, uint64_t seed)
                                   .length = params.length,
                                   .seed   = seed};
     cts_buffer_t *own          = cts_buffer_create(entity, &params);
-    cts_key_t key;
 
-    cts_key_pack(entity, own, &key);
-    cts_oob_send(t, cts_peer(t), &key, sizeof(key));
-    cts_oob_recv(t, cts_peer(t), &key, sizeof(key));
-    put.region = cts_region_open(entity, NULL, &key);
+    cts_region_export(t, entity, own, cts_peer(t));
+    put.region = cts_region_import(t, entity, NULL, cts_peer(t));
     cts_transfer_run(t, &put);
     cts_iface_flush(entity);
     cts_region_close(put.region);
@@ -203,7 +201,8 @@ static void run_cycle(cts_t *t, uint64_t seed)
     cts_barrier_idle(t);
 }
 
-/* A runtime adds to its pools now and then; a leak grows in every cycle. */
+/* A GPU runtime adds to its pools and its heap now and then, so only growth by
+ * one in every cycle counts as a leak. */
 static void check_growth(const char *what, size_t before, size_t after)
 {
     cts_expect("GPU-16", "steady-leak", after < before + CYCLES,
@@ -227,7 +226,7 @@ static void cycles(cts_t *t)
                  after.shared_mappings);
 }
 
-CTS_CASE(cycles,
+CTS_CASE(cycles, .area = GPU_AREA,
          .about = "Connecting, moving GPU memory and closing leaks nothing.",
          .rules = "GPU-16", .each = CTS_BIT(CTS_PUT_ZCOPY),
          .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU | CTS_CONNECTS);

@@ -37,18 +37,6 @@ void gpu_deregister(cts_t *t, const cts_buffer_t *part)
     cts_check_ok("MD-09", uct_md_mem_dereg(cts_entity(t)->md, part->memh));
 }
 
-cts_region_t *gpu_expose(cts_t *t, const cts_buffer_t *buffer)
-{
-    cts_key_t key;
-
-    if (cts_is(t, CTS_TARGET)) {
-        cts_key_pack(cts_entity(t), buffer, &key);
-    }
-    cts_bcast(t, CTS_TARGET, &key, sizeof(key));
-    key.has_rkey &= cts_is(t, CTS_INITIATOR);
-    return cts_region_open(cts_entity(t), NULL, &key);
-}
-
 void gpu_check(const char *rule, const cts_buffer_t *buffer, uint64_t seed)
 {
     const char *wrong = cts_memory_diagnose(buffer->memory, buffer->data,
@@ -82,10 +70,28 @@ gpu_link_t gpu_link(cts_t *t, size_t length)
                    (gpu_link_t){call, region->buffer, local};
 }
 
+void gpu_link_fill(const gpu_link_t *link, uint64_t seed)
+{
+    if (link->source != NULL) {
+        cts_memory_fill(link->source->memory, link->source->data,
+                        link->source->length, seed, 0);
+    }
+}
+
 bool gpu_lands_at_once(const cts_t *t)
 {
     return (cts_op_info(cts_op(t))->op_type == CTS_GET) ||
            cts_resource_is_gpu(cts_resource(t));
+}
+
+void gpu_check_landed(const cts_t *t, const char *rule,
+                      const cts_buffer_t *buffer, uint64_t seed)
+{
+    if (gpu_lands_at_once(t)) {
+        gpu_check(rule, buffer, seed);
+    } else {
+        gpu_await(rule, buffer, seed);
+    }
 }
 
 size_t gpu_length(const cts_t *t, size_t length)
@@ -93,10 +99,6 @@ size_t gpu_length(const cts_t *t, size_t length)
     cts_limits_t limits = cts_op_limits(&cts_resource(t)->attr, cts_op(t));
 
     return CTS_MAX(limits.min, CTS_MIN(length, limits.max));
-}
-
-void gpu_count_only(uct_completion_t *completion)
-{
 }
 
 const char *gpu_needs_registration(const cts_instance_t *instance)

@@ -2,10 +2,13 @@
  * What the GPU cases share. They use only the GPU interface, so they run on
  * CUDA as they do on ROCm.
  */
-#ifndef CTS_TESTS_ROCM_COMMON_H
-#define CTS_TESTS_ROCM_COMMON_H
+#ifndef CTS_TESTS_GPU_COMMON_H
+#define CTS_TESTS_GPU_COMMON_H
 
 #include <uct-cts/gpu.h>
+
+/* The names of these cases were released with this area. */
+#define GPU_AREA "rocm"
 
 #define EACH_RMA_ZCOPY (CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY))
 
@@ -18,9 +21,6 @@ void gpu_free(const cts_buffer_t *allocation);
 cts_buffer_t gpu_register(cts_t *t, const cts_buffer_t *allocation,
                           size_t offset, size_t length);
 void gpu_deregister(cts_t *t, const cts_buffer_t *part);
-
-/* A region for the target's buffer, without the owner's verbs; all call it. */
-cts_region_t *gpu_expose(cts_t *t, const cts_buffer_t *buffer);
 
 /* Fails unless the whole buffer holds the pattern now. */
 void gpu_check(const char *rule, const cts_buffer_t *buffer, uint64_t seed);
@@ -39,15 +39,22 @@ typedef struct gpu_link {
 /* For the instance's operation and kinds; all call it. */
 gpu_link_t gpu_link(cts_t *t, size_t length);
 
+/* Fills the source with the pattern, at the rank that has it. */
+void gpu_link_fill(const gpu_link_t *link, uint64_t seed);
+
 /* Whether the destination holds the data as soon as the initiator is done. A
  * NIC may still be writing a put into the GPU. */
 bool gpu_lands_at_once(const cts_t *t);
 
+/* gpu_check() if gpu_lands_at_once(), and otherwise gpu_await(). */
+void gpu_check_landed(const cts_t *t, const char *rule,
+                      const cts_buffer_t *buffer, uint64_t seed);
+
 /* The length, or the nearest one that the instance's operation allows. */
 size_t gpu_length(const cts_t *t, size_t length);
 
-/* Work for a stream that stops it until the rank opens the gate. Creating one
- * skips the case if the runtime cannot do that. */
+/* Work for a GPU stream that stops it until the rank opens the gate. Creating
+ * one skips the case if the runtime cannot do that. */
 typedef struct gpu_gate gpu_gate_t;
 
 gpu_gate_t *gpu_gate_create(cts_t *t);
@@ -55,9 +62,6 @@ void gpu_gate_add(gpu_gate_t *gate, cts_gpu_stream_t *stream);
 void gpu_gate_await(gpu_gate_t *gate);
 void gpu_gate_open(gpu_gate_t *gate);
 void gpu_gate_destroy(gpu_gate_t *gate);
-
-/* A callback for a completion whose count is all that matters. */
-void gpu_count_only(uct_completion_t *completion);
 
 /* For .unmet: the memory domain registers the remote kind. */
 const char *gpu_needs_registration(const cts_instance_t *instance);

@@ -9,8 +9,8 @@
 #define GROUPS 3
 #define ROUNDS 3
 
-/* A collective whose stream brings each local rank's input from the host, and
- * takes its output there. */
+/* A collective whose GPU stream copies each local rank's input from the host,
+ * and its output to the host. */
 typedef struct group {
     cts_coll_t *coll;
     unsigned locals;
@@ -62,8 +62,8 @@ static void groups_close(cts_team_t *team, group_t *groups, unsigned count)
     cts_team_close(team);
 }
 
-/* Leaves the new input on the host alone, so that only the stream can place it.
- */
+/* Moves the new input to the host and erases it from the GPU, so that the
+ * result is right only if the GPU stream copies it back in time. */
 static void prepare(group_t *group, uint64_t seed)
 {
     cts_coll_prepare(group->coll, seed);
@@ -92,7 +92,7 @@ static void add_consumers(group_t *group)
     }
 }
 
-/* Judges what the stream saw, by putting that in place of the output. */
+/* Validates the copy of the output that the GPU stream made. */
 static void validate(group_t *group)
 {
     cts_gpu_stream_wait(group->stream);
@@ -144,7 +144,7 @@ static void collective_streams(cts_t *t)
     groups_close(team, groups, GROUPS);
 }
 
-CTS_CASE(collective_streams,
+CTS_CASE(collective_streams, .area = GPU_AREA,
          .about = "Collectives that are in flight together each fit between "
                   "the work of their own stream.",
          .rules = "GPU-13 COLL-02", .params = CTS_PROTOCOLS,
@@ -184,7 +184,7 @@ static void collective_graph(cts_t *t)
 }
 
 CTS_CASE(
-        collective_graph,
+        collective_graph, .area = GPU_AREA,
         .about =
                 "An all-reduce inside a graph reduces new data at each launch.",
         .rules = "GPU-14 COLL-01", .params = CTS_PROTOCOLS,

@@ -1,15 +1,15 @@
 /*
- * Transfers among a GPU's own work. UCT knows no streams, so the rank does what
- * a proxy thread of RCCL does: it starts a transfer when the stream has got
- * there, and lets the stream go on when the transfer is done.
+ * Transfers among a GPU's own work. UCT knows no GPU streams, so the rank does
+ * what a proxy thread of RCCL does: it starts a transfer when the stream has
+ * got there, and lets the stream go on when the transfer is done.
  */
 #include "common.h"
 
 #define GROUPS 3
 #define ROUNDS 4
 
-/* A stream brings input from the host to the source, and takes the destination
- * to the host as output. */
+/* The GPU stream copies `input` from the host to the link's source before the
+ * transfer, and its destination to `output` after it. */
 typedef struct group {
     gpu_link_t link;
     cts_gpu_stream_t *stream;
@@ -114,7 +114,7 @@ static void streams(cts_t *t)
     }
 }
 
-CTS_CASE(streams,
+CTS_CASE(streams, .area = GPU_AREA,
          .about = "Transfers of several groups each fit between the work of "
                   "the group's stream.",
          .rules = "GPU-13", .each = EACH_RMA_ZCOPY, .flags = CTS_NEEDS_GPU);
@@ -154,6 +154,6 @@ static void graph(cts_t *t)
     gpu_gate_destroy(gate);
 }
 
-CTS_CASE(graph,
+CTS_CASE(graph, .area = GPU_AREA,
          .about = "A transfer inside a graph carries new data at each launch.",
          .rules = "GPU-14", .each = EACH_RMA_ZCOPY, .flags = CTS_NEEDS_GPU);
