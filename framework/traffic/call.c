@@ -1,6 +1,7 @@
 #include "traffic/transfer.h"
 
 #include "testbed/process.h"
+#include "traffic/dispatch.h"
 
 #include <string.h>
 
@@ -32,14 +33,8 @@ static void unpack(void *arg, const void *data, size_t length)
     }
 }
 
-typedef struct copiers {
-    uct_pack_callback_t pack;
-    uct_unpack_callback_t unpack;
-    void *arg;
-} copiers_t;
-
-static ucs_status_t call_atomic(const cts_call_t *c, uint64_t address,
-                                uct_rkey_t rkey)
+ucs_status_t cts_dispatch_atomic(const cts_call_t *c, uint64_t address,
+                                 uct_rkey_t rkey)
 {
     const cts_op_info_t *info = cts_op_info(c->op);
     uct_atomic_op_t opcode    = info->opcode;
@@ -64,55 +59,16 @@ static ucs_status_t call_atomic(const cts_call_t *c, uint64_t address,
                                           address, rkey, c->comp);
 }
 
-static ucs_status_t call_am_short(const cts_call_t *c)
+/* A call without a region has address 0 and an invalid key. */
+static ucs_status_t dispatch(cts_call_t call, cts_bcopy_t *bcopy)
 {
-    const uint8_t *data = c->local.buffer;
-    uint64_t header;
-    size_t taken = (c->header == NULL) ? sizeof(header) : 0;
+    static const cts_region_t no_region = {.rkey = UCT_INVALID_RKEY};
 
-    memcpy(&header, (c->header == NULL) ? data : c->header, sizeof(header));
-    return uct_ep_am_short(c->ep, c->id, header, data + taken,
-                           c->local.length - taken);
-}
-
-/* A status, or the length that a pack callback produced. */
-static ssize_t dispatch(const cts_call_t *c, const copiers_t *copiers)
-{
-    uint64_t address = (c->region != NULL) ? c->region->address + c->offset : 0;
-    uct_rkey_t rkey  = (c->region != NULL) ? c->region->rkey : UCT_INVALID_RKEY;
-    const uct_iov_t *iov = (c->iov != NULL) ? c->iov : &c->local;
-    size_t count         = (c->iov != NULL) ? c->iov_count : 1;
-
-    switch (c->op) {
-    case CTS_AM_SHORT:
-        return call_am_short(c);
-    case CTS_AM_SHORT_IOV:
-        return uct_ep_am_short_iov(c->ep, c->id, iov, count);
-    case CTS_AM_BCOPY:
-        return uct_ep_am_bcopy(c->ep, c->id, copiers->pack, copiers->arg,
-                               c->flags);
-    case CTS_AM_ZCOPY:
-        return uct_ep_am_zcopy(c->ep, c->id, c->header, c->header_length, iov,
-                               count, c->flags, c->comp);
-    case CTS_PUT_SHORT:
-        return uct_ep_put_short(c->ep, c->local.buffer, c->local.length,
-                                address, rkey);
-    case CTS_PUT_BCOPY:
-        return uct_ep_put_bcopy(c->ep, copiers->pack, copiers->arg, address,
-                                rkey);
-    case CTS_PUT_ZCOPY:
-        return uct_ep_put_zcopy(c->ep, iov, count, address, rkey, c->comp);
-    case CTS_GET_SHORT:
-        return uct_ep_get_short(c->ep, c->local.buffer, c->local.length,
-                                address, rkey);
-    case CTS_GET_BCOPY:
-        return uct_ep_get_bcopy(c->ep, copiers->unpack, copiers->arg,
-                                c->local.length, address, rkey, c->comp);
-    case CTS_GET_ZCOPY:
-        return uct_ep_get_zcopy(c->ep, iov, count, address, rkey, c->comp);
-    default:
-        return call_atomic(c, address, rkey);
+    if (call.region == NULL) {
+        call.region = &no_region;
+        call.offset = 0;
     }
+    return cts_dispatch(&call, bcopy);
 }
 
 static bool packs(cts_op_t op)
@@ -135,6 +91,20 @@ static void ignore_completion(uct_completion_t *completion)
 uct_completion_t cts_counter(int count)
 {
     return (uct_completion_t){ignore_completion, count, UCS_OK};
+}
+
+static void on_surplus(uct_completion_t *completion)
+{
+    cts_fail(NULL, "completion-count",
+             "more operations completed than were in flight");
+}
+
+uct_completion_t cts_inflight_counter(void)
+{
+    uct_completion_t counter = cts_counter(1);
+
+    counter.func = on_surplus;
+    return counter;
 }
 
 uct_iov_t cts_iov(const cts_buffer_t *buffer, size_t offset, size_t length)
@@ -161,11 +131,10 @@ static void unpack_to(void *destination, const void *data, size_t length)
 ucs_status_t cts_call(const cts_call_t *call)
 {
     uct_iov_t entry   = call->local;
-    copiers_t copiers = {pack_entry, unpack_to,
+    cts_bcopy_t bcopy = {pack_entry, unpack_to,
                          packs(call->op) ? &entry : entry.buffer};
-    ssize_t result    = dispatch(call, &copiers);
 
-    return (packs(call->op) && (result >= 0)) ? UCS_OK : (ucs_status_t)result;
+    return dispatch(*call, &bcopy);
 }
 
 ucs_status_t cts_call_post(const cts_call_t *call)
@@ -187,35 +156,37 @@ static ucs_status_t call_transfer(cts_transfer_private_t *x,
 {
     const cts_transfer_params_t *p = &x->transfer.params;
     uint64_t short_header;
-    cts_call_t call = {.op            = p->op,
-                       .ep            = p->ep,
-                       .local         = iov[0],
-                       .iov           = iov,
-                       .iov_count     = x->entry_count,
-                       .id            = p->id,
-                       .flags         = p->flags,
-                       .header        = (x->header != NULL) ? x->header->data :
-                                                              &short_header,
-                       .header_length = x->header_length,
-                       .region        = p->region,
-                       .offset        = p->offset,
-                       .value         = p->value,
-                       .compare       = p->compare,
-                       .comp = p->no_completion ? NULL : &x->completion};
-    ssize_t result;
+    cts_call_t call   = {.op            = p->op,
+                         .ep            = p->ep,
+                         .local         = iov[0],
+                         .iov           = iov,
+                         .iov_count     = x->entry_count,
+                         .id            = p->id,
+                         .flags         = p->flags,
+                         .header        = (x->header != NULL) ? x->header->data :
+                                                                &short_header,
+                         .header_length = x->header_length,
+                         .region        = p->region,
+                         .offset        = p->offset,
+                         .value         = p->value,
+                         .compare       = p->compare,
+                         .comp = p->no_completion ? NULL : &x->completion};
+    cts_bcopy_t bcopy = {pack, unpack, x};
+    ucs_status_t status;
 
     if (p->op == CTS_AM_SHORT) {
         cts_pattern_fill(&short_header, sizeof(short_header), p->seed, 0);
     }
-    result = dispatch(&call, &(copiers_t){pack, unpack, x});
-    if (!packs(p->op) || (result < 0)) {
-        return (ucs_status_t)result;
+    status = dispatch(call, &bcopy);
+    if (!packs(p->op) || (status != UCS_OK)) {
+        return status;
     }
     cts_transfer_check(x, "AM-05", "pack-count", x->packs == 1,
                        "the pack callback ran %u times", x->packs);
     cts_transfer_check(x, x->info->rule, "packed-length",
-                       (size_t)result == iov->length,
-                       "the call returned %zd, not the length packed", result);
+                       (size_t)bcopy.packed == iov->length,
+                       "the call returned %zd, not the length packed",
+                       bcopy.packed);
     return UCS_OK;
 }
 
@@ -236,8 +207,8 @@ static uct_iov_t entry_at(const cts_transfer_private_t *x, size_t index)
     return entry;
 }
 
-/* Transports die of empty operations, and a dead rank leaves only its context.
- */
+/* Some transports crash on an empty operation. The report of a crash has only
+ * the rank's context, so that must name the operation. */
 static ucs_status_t call_empty(cts_transfer_private_t *x, const uct_iov_t *iov)
 {
     cts_rank_state_t outer = *cts_rank_state();
@@ -258,7 +229,7 @@ ucs_status_t cts_transfer_call(cts_transfer_private_t *x)
     for (size_t i = 0; i < x->entry_count; ++i) {
         iov[i] = entry_at(x, i);
     }
-    /* Whoever reads one entry too many must not find a harmless one. */
+    /* A transport that reads past iovcnt must find an invalid entry. */
     memset(&iov[x->entry_count], CTS_GUARD_LOCAL, sizeof(*iov));
     memcpy(copy, iov, size);
 

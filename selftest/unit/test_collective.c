@@ -38,8 +38,9 @@ static void each_element_survives_widening(void **state)
 
     for (cts_type_t type = 0; type < CTS_TYPE_LAST; ++type) {
         for (uint64_t seed = 1; seed < 50; ++seed) {
-            cts_puzzle_input(
-                    &(cts_puzzle_t){type, seed % CTS_REDUCTION_LAST, 3, seed},
+            cts_reduction_input(
+                    &(cts_reduction_spec_t){type, seed % CTS_REDUCTION_LAST, 3,
+                                            seed},
                     0, bytes, 0, COUNT);
             cts_numbers_load(type, numbers, bytes, COUNT);
             cts_numbers_store(type, again, numbers, COUNT);
@@ -48,28 +49,27 @@ static void each_element_survives_widening(void **state)
     }
 }
 
-static void check_puzzle(const cts_puzzle_t *puzzle)
+static void check_reduction(const cts_reduction_spec_t *spec)
 {
     static uint8_t rows[RANKS_MAX * COUNT * 8];
-    size_t row   = COUNT * cts_type_size(puzzle->type);
-    size_t first = puzzle->seed % 1000;
+    size_t row   = COUNT * cts_type_size(spec->type);
+    size_t first = spec->seed % 1000;
     uint8_t reduced[COUNT * 8], drawn[COUNT * 8];
 
-    for (unsigned rank = 0; rank < puzzle->ranks; ++rank) {
-        cts_puzzle_input(puzzle, rank, &rows[rank * row], first, COUNT);
+    for (unsigned rank = 0; rank < spec->ranks; ++rank) {
+        cts_reduction_input(spec, rank, &rows[rank * row], first, COUNT);
     }
-    cts_puzzle_result(puzzle, drawn, first, COUNT);
-    cts_reduce(puzzle->type, puzzle->reduction, reduced, rows, puzzle->ranks,
-               COUNT);
+    cts_reduction_result(spec, drawn, first, COUNT);
+    cts_reduce(spec->type, spec->reduction, reduced, rows, spec->ranks, COUNT);
     assert_memory_equal(reduced, drawn, row);
 
     /* No rank's input is without effect, or its loss would not show. */
-    for (unsigned rank = 1; rank < CTS_MIN(puzzle->ranks, 4); ++rank) {
+    for (unsigned rank = 1; rank < CTS_MIN(spec->ranks, 4); ++rank) {
         memcpy(&rows[rank * row], rows, row);
-        cts_reduce(puzzle->type, puzzle->reduction, reduced, rows,
-                   puzzle->ranks, COUNT);
+        cts_reduce(spec->type, spec->reduction, reduced, rows, spec->ranks,
+                   COUNT);
         assert_memory_not_equal(reduced, drawn, row);
-        cts_puzzle_input(puzzle, rank, &rows[rank * row], first, COUNT);
+        cts_reduction_input(spec, rank, &rows[rank * row], first, COUNT);
     }
 }
 
@@ -81,8 +81,8 @@ static void inputs_reduce_exactly_to_the_drawn_result(void **state)
     for (cts_type_t type = 0; type < CTS_TYPE_LAST; ++type) {
         for (cts_reduction_t r = 0; r < CTS_REDUCTION_LAST; ++r) {
             for (size_t i = 0; i < CTS_COUNT(ranks); ++i) {
-                check_puzzle(&(cts_puzzle_t){type, r, ranks[i],
-                                             cts_random(&random)});
+                check_reduction(&(cts_reduction_spec_t){type, r, ranks[i],
+                                                        cts_random(&random)});
             }
         }
     }

@@ -46,7 +46,7 @@ static void each_size_is_measured_or_explained(void **state)
                                    .max_size =
                                            cts_random_in(&random, 200, 200000)};
         cts_perf_benchmark_t benchmark = {
-                {"put_bw", CTS_PERF_STREAM, CTS_PUT},
+                {"put_bw", CTS_PERF_BANDWIDTH, CTS_PUT},
                 .entry.instance = {&resource, .local = &cts_host_memory,
                                    .layout = {2, 1}, .hosts = 1}};
         char *note     = cts_perf_plan(&benchmark, &perf);

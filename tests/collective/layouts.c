@@ -65,7 +65,7 @@ static void many_ranks(cts_t *t)
 }
 
 /* Past 8 and 16 endpoints, where small tables grow; in full, to the limit. */
-static cts_layout_t crowd(const cts_instance_t *instance)
+static cts_layout_t many_ranks_layout(const cts_instance_t *instance)
 {
     return (cts_layout_t){instance->full_tier ? instance->max_ranks : 18, 1};
 }
@@ -73,4 +73,4 @@ static cts_layout_t crowd(const cts_instance_t *instance)
 WORKLOAD_CASE(many_ranks,
               .about = "Many ranks, a process each, all exchange with all.",
               .rules = "COLL-01", .flags = CTS_ANY_LAYOUT, .slow = 2,
-              .layout = crowd, .unmet = cts_carrier_unmet);
+              .layout = many_ranks_layout, .unmet = cts_carrier_unmet);

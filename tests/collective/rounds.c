@@ -56,7 +56,7 @@ WORKLOAD_CASE(nonblocking,
               .flags = CTS_ANY_LAYOUT | CTS_CONNECTS, .layout = layout,
               .unmet = cts_carrier_unmet);
 
-static void live_twice(cts_t *t)
+static void connect_repeatedly(cts_t *t)
 {
     rounds_t plan = {.rounds     = round_count(t),
                      .groups     = 3,
@@ -71,7 +71,7 @@ static void live_twice(cts_t *t)
 
 static void new_ifaces(cts_t *t)
 {
-    live_twice(t);
+    connect_repeatedly(t);
 }
 
 WORKLOAD_CASE(new_ifaces,
@@ -83,7 +83,7 @@ WORKLOAD_CASE(new_ifaces,
 
 static void new_endpoints(cts_t *t)
 {
-    live_twice(t);
+    connect_repeatedly(t);
 }
 
 CTS_CASE(new_endpoints,

@@ -20,16 +20,17 @@ cts_team_t *open_team(cts_t *t, unsigned colls, size_t bytes, bool lazy)
 }
 
 static cts_coll_params_t draw(const cts_t *t, cts_collective_t collective,
-                              size_t bytes, uint64_t *dice)
+                              size_t bytes, uint64_t *random)
 {
     cts_coll_params_t params = {.collective = collective};
 
-    params.type      = cts_random(dice) % CTS_TYPE_LAST;
-    params.reduction = cts_random(dice) % CTS_REDUCTION_LAST;
-    params.root      = cts_random(dice) % cts_ranks(t);
-    params.in_place  = cts_random(dice) % 2;
-    params.seed      = cts_random(dice);
-    params.count = count_for(t, &params, cts_random_in(dice, bytes / 8, bytes));
+    params.type      = cts_random(random) % CTS_TYPE_LAST;
+    params.reduction = cts_random(random) % CTS_REDUCTION_LAST;
+    params.root      = cts_random(random) % cts_ranks(t);
+    params.in_place  = cts_random(random) % 2;
+    params.seed      = cts_random(random);
+    params.count =
+            count_for(t, &params, cts_random_in(random, bytes / 8, bytes));
     return params;
 }
 

@@ -1,18 +1,22 @@
-/* Messages striped over several ifaces, paths or devices. */
+/*
+ * The initiator cuts each message into stripes and sends them to the target
+ * over several rails at once. A rail is an iface, or an endpoint, of its own.
+ */
 #include <uct-cts/collective.h>
 #include <uct-cts/rail.h>
 
+/* How many messages are in flight at a time. */
 #define WINDOW 4
 
-static cts_rails_params_t rails_of(const cts_t *t, unsigned count)
+static cts_rails_params_t default_params(const cts_t *t, unsigned rails)
 {
-    size_t max_length =
-            cts_instance(t)->full_tier ? 4 * CTS_MIB : 120 * CTS_KIB;
+    const cts_instance_t *instance = cts_instance(t);
 
-    return (cts_rails_params_t){{count, 128, 8192},
-                                cts_protocol(cts_instance(t)),
-                                WINDOW,
-                                max_length};
+    return (cts_rails_params_t){
+            .scheduler  = {.rails = rails, .alignment = 128, .threshold = 8192},
+            .protocol   = cts_protocol(instance),
+            .window     = WINDOW,
+            .max_length = instance->full_tier ? 4 * CTS_MIB : 120 * CTS_KIB};
 }
 
 static uint64_t seed_of(const cts_t *t, size_t number)
@@ -20,16 +24,17 @@ static uint64_t seed_of(const cts_t *t, size_t number)
     return cts_mix(cts_seed(t), number);
 }
 
-/* The scheduler's boundaries; then long and short in turn, so that the short
- * ones are complete first. */
+/* The first messages have the lengths at which the striping changes. Then long
+ * and short ones alternate, so that a short one can overtake a long one. */
 static size_t length_of(const cts_t *t, const cts_rails_params_t *params,
                         size_t number)
 {
     const cts_scheduler_t *s = &params->scheduler;
-    size_t whole = (s->threshold / s->alignment + 1) * s->alignment * s->rails;
+    /* A length that gives every rail the same aligned stripe. */
+    size_t even = (s->threshold / s->alignment + 1) * s->alignment * s->rails;
     const size_t edges[] = {
-            params->max_length, 1,     0,        s->threshold, whole - 1,
-            s->threshold + 1,   whole, whole + 1};
+            params->max_length, 1,    0,       s->threshold, even - 1,
+            s->threshold + 1,   even, even + 1};
 
     if (number < CTS_COUNT(edges)) {
         return edges[number];
@@ -38,16 +43,24 @@ static size_t length_of(const cts_t *t, const cts_rails_params_t *params,
                 ((number % 2) ? s->threshold + 64 : params->max_length));
 }
 
-static void check_stripes(cts_t *t, const cts_message_t *message, size_t number)
+/* Waits for the oldest message. Just the rails in the mask `lost` must have
+ * been lost, and the target must have the stripes of all others. */
+static void await_message(cts_t *t, cts_rails_t *rails, size_t number,
+                          size_t length, unsigned lost)
 {
-    const cts_buffer_t *buffer = &message->buffer;
+    const cts_message_t *message = cts_rails_await(rails);
+    const cts_buffer_t *buffer   = &message->buffer;
 
-    for (unsigned i = 0; cts_is(t, CTS_TARGET) && (i < message->stripe_count);
-         ++i) {
+    cts_check_equal(NULL, "stripes-lost", message->lost, lost);
+    if (!cts_is(t, CTS_TARGET)) {
+        return;
+    }
+    cts_check_equal(NULL, "message-length", message->buffer.length, length);
+    for (unsigned i = 0; i < message->stripe_count; ++i) {
         const cts_stripe_t *stripe = &message->stripes[i];
         const char *wrong;
 
-        if (message->lost & CTS_BIT(stripe->rail)) {
+        if (lost & CTS_BIT(stripe->rail)) {
             continue;
         }
         wrong = cts_memory_diagnose(
@@ -59,58 +72,57 @@ static void check_stripes(cts_t *t, const cts_message_t *message, size_t number)
     }
 }
 
-static void deliver(cts_t *t, cts_rails_t *rails, size_t number, size_t length)
+/* Works out each rail's share of the first `count` messages, and compares it
+ * with what this rank sent or received on that rail. */
+static void check_shares(cts_t *t, const cts_rails_t *rails,
+                         const cts_rails_params_t *params, size_t count)
 {
-    const cts_message_t *message;
-
-    cts_context("message %zu of %zu bytes", number, length);
-    message = cts_rails_await(rails);
-    cts_check_equal(NULL, "stripes-lost", message->lost, 0);
-    if (cts_is(t, CTS_TARGET)) {
-        cts_check_equal(NULL, "message-length", message->buffer.length, length);
-    }
-    check_stripes(t, message, number);
-}
-
-static void check_bytes(cts_t *t, const cts_rails_t *rails, unsigned rail,
-                        size_t scheduled)
-{
-    for (unsigned is_target = 0; is_target < 2; ++is_target) {
-cts_role_t role = is_target ? CTS_TARGET : CTS_INITIATOR;
-        size_t moved = cts_rails_moved(rails, rail, role);
-
-        cts_check(NULL, "rail-share", !cts_is(t, role) || (moved == scheduled),
-                  "rail %u carried %zu bytes, not the %zu that were scheduled",
-                  rail, moved, scheduled);
-    }
-}
-
-static void stream(cts_t *t, const cts_rails_params_t *params)
-{
-    size_t count              = cts_instance(t)->full_tier ? 96 : 16;
-    size_t due[CTS_RAILS_MAX] = {0};
-    cts_scheduler_t scheduler = params->scheduler;
-    cts_rails_t *rails        = cts_rails_open(t, params);
+    const cts_role_t roles[]    = {CTS_INITIATOR, CTS_TARGET};
+    cts_scheduler_t scheduler   = params->scheduler;
+    size_t share[CTS_RAILS_MAX] = {0};
     cts_stripe_t stripes[CTS_RAILS_MAX];
 
-    for (size_t n = 0; n < count + WINDOW; ++n) {
-        if (n >= WINDOW) {
-            deliver(t, rails, n - WINDOW, length_of(t, params, n - WINDOW));
-        }
-        if (n < count) {
-            size_t length = length_of(t, params, n);
+    for (size_t n = 0; n < count; ++n) {
+        unsigned stripe_count =
+                cts_schedule(&scheduler, length_of(t, params, n), stripes);
 
-            cts_rails_start(rails, length, seed_of(t, n));
-            for (unsigned i = cts_schedule(&scheduler, length, stripes);
-                 i-- > 0;) {
-                due[stripes[i].rail] += stripes[i].size;
-            }
+        for (unsigned i = 0; i < stripe_count; ++i) {
+            share[stripes[i].rail] += stripes[i].size;
         }
+    }
+    for (unsigned rail = 0; rail < scheduler.rails; ++rail) {
+        for (size_t i = 0; i < CTS_COUNT(roles); ++i) {
+            size_t carried = cts_rails_moved(rails, rail, roles[i]);
+
+            cts_check(NULL, "rail-share",
+                      !cts_is(t, roles[i]) || (carried == share[rail]),
+                      "rail %u carried %zu bytes, not the %zu that were "
+                      "scheduled",
+                      rail, carried, share[rail]);
+        }
+    }
+}
+
+/* Connects the rails, sends messages with the window kept full, and checks each
+ * message and then each rail's share of the bytes. */
+static void send_and_check(cts_t *t, cts_rails_params_t params)
+{
+    size_t count       = cts_instance(t)->full_tier ? 96 : 16;
+    cts_rails_t *rails = cts_rails_open(t, &params);
+    size_t next        = 0;
+
+    for (size_t oldest = 0; oldest < count; ++oldest) {
+        size_t length = length_of(t, &params, oldest);
+
+        for (; next < CTS_MIN(oldest + WINDOW, count); ++next) {
+            cts_rails_start(rails, length_of(t, &params, next),
+                            seed_of(t, next));
+        }
+        cts_context("message %zu of %zu bytes", oldest, length);
+        await_message(t, rails, oldest, length, 0);
     }
     cts_context_clear();
-    for (unsigned rail = 0; rail < scheduler.rails; ++rail) {
-        check_bytes(t, rails, rail, due[rail]);
-    }
+    check_shares(t, rails, &params, count);
     cts_rails_close(rails);
 }
 
@@ -120,9 +132,7 @@ static void stream(cts_t *t, const cts_rails_params_t *params)
 
 static void ifaces(cts_t *t)
 {
-    cts_rails_params_t params = rails_of(t, 3);
-
-    stream(t, &params);
+    send_and_check(t, default_params(t, 3));
 }
 
 RAIL_CASE(ifaces,
@@ -132,12 +142,12 @@ RAIL_CASE(ifaces,
 
 static void paths(cts_t *t)
 {
-    cts_rails_params_t params = rails_of(t, 4);
+    cts_rails_params_t params = default_params(t, 4);
 
     params.paths               = true;
     params.scheduler.alignment = 3;
     params.scheduler.threshold = 10;
-    stream(t, &params);
+    send_and_check(t, params);
 }
 
 RAIL_CASE(paths,
@@ -149,11 +159,11 @@ RAIL_CASE(paths,
 static void rail_counts(cts_t *t)
 {
     for (unsigned count = 1; count <= CTS_RAILS_MAX; ++count) {
-        cts_rails_params_t params = rails_of(t, count);
+        cts_rails_params_t params = default_params(t, count);
 
         params.max_length /= 4;
         params.scheduler.alignment = CTS_BIT(seed_of(t, count) % 13);
-        stream(t, &params);
+        send_and_check(t, params);
     }
 }
 
@@ -164,10 +174,9 @@ RAIL_CASE(rail_counts,
 
 static void devices(cts_t *t)
 {
-    cts_rails_params_t params =
-            rails_of(t, CTS_MIN(cts_instance(t)->devices, CTS_RAILS_MAX));
+    unsigned rails = CTS_MIN(cts_instance(t)->devices, CTS_RAILS_MAX);
 
-    stream(t, &params);
+    send_and_check(t, default_params(t, rails));
 }
 
 RAIL_CASE(devices,
@@ -177,23 +186,21 @@ RAIL_CASE(devices,
 
 static void lost_rail(cts_t *t)
 {
-    cts_rails_params_t params = rails_of(t, 3);
+    cts_rails_params_t params = default_params(t, 3);
     cts_rails_t *rails        = cts_rails_open(t, &params);
-    const cts_message_t *message;
 
-    cts_rails_start(rails, params.max_length, seed_of(t, 0));
-    deliver(t, rails, 0, params.max_length);
+    /* Message 0 uses all rails, message 1 loses rail 1 under its stripe, and
+     * the later ones take the other two. */
+    for (size_t n = 0; n < 2 + WINDOW; ++n) {
+        size_t length = params.max_length >> ((n < 2) ? 0 : n);
 
-    cts_context("as rail 1 is lost");
-    cts_rails_start(rails, params.max_length, seed_of(t, 1));
-    cts_rails_cut(rails, 1);
-    message = cts_rails_await(rails);
-    cts_check_equal(NULL, "stripes-lost", message->lost, CTS_BIT(1));
-    check_stripes(t, message, 1);
-
-    for (size_t n = 2; n < 2 + WINDOW; ++n) {
-        cts_rails_start(rails, params.max_length >> n, seed_of(t, n));
-        deliver(t, rails, n, params.max_length >> n);
+        cts_context("message %zu of %zu bytes", n, length);
+        cts_rails_start(rails, length, seed_of(t, n));
+        if (n == 1) {
+            cts_context("as rail 1 is lost");
+            cts_rails_cut(rails, 1);
+        }
+        await_message(t, rails, n, length, (n == 1) ? CTS_BIT(1) : 0);
     }
     cts_rails_close(rails);
 }

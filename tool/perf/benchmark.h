@@ -12,7 +12,7 @@
 typedef struct cts_perf_benchmark {
     cts_perf_test_t test;
     cts_entry_t entry;
-    cts_series_plan_t plan;
+    cts_bench_plan_t plan;
 } cts_perf_benchmark_t;
 
 /* Fills in the plan. Returns, for free(), the sizes that it leaves out and why,

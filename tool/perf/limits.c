@@ -140,7 +140,7 @@ static void add_range(char **ranges, size_t first, size_t last, char *reason)
 static char *choose_sizes(cts_perf_benchmark_t *benchmark,
                           const cts_forms_t *forms, size_t max_size)
 {
-    cts_series_plan_t *plan = &benchmark->plan;
+    cts_bench_plan_t *plan = &benchmark->plan;
     size_t memory = cts_memory_available(), first = 0, size;
     char *ranges = NULL, *reason = NULL;
 
@@ -169,7 +169,7 @@ char *cts_perf_plan(cts_perf_benchmark_t *benchmark,
                     const cts_perf_options_t *perf)
 {
     const cts_instance_t *instance = &benchmark->entry.instance;
-    cts_series_plan_t *plan        = &benchmark->plan;
+    cts_bench_plan_t *plan         = &benchmark->plan;
     cts_forms_t forms;
     char *reason;
 

@@ -84,8 +84,8 @@ void cts_perf_check_options(const cts_perf_options_t *perf,
 static cts_job_t *run_job(const run_t *run,
                           const cts_perf_benchmark_t *benchmark)
 {
-    const cts_entry_t *entry      = &benchmark->entry;
-    const cts_series_plan_t *plan = &benchmark->plan;
+    const cts_entry_t *entry     = &benchmark->entry;
+    const cts_bench_plan_t *plan = &benchmark->plan;
     uint64_t numbers[sizeof(*plan) / sizeof(uint64_t)];
     char arguments[CTS_COUNT(numbers) * 24], *end = arguments;
     cts_task_t *task;

@@ -98,7 +98,7 @@ typedef struct cts_team_params {
     size_t room;            /* The sum of their cts_coll_room() */
 
     /* Do not wait for the peers: connect while the first collectives run. The
-     * case must not hear notes before cts_team_is_connected(). */
+     * case must not receive OOB messages before cts_team_is_connected(). */
     bool nonblocking;
 } cts_team_params_t;
 

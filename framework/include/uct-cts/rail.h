@@ -1,6 +1,7 @@
 /*
  * Messages from the initiator to the target, striped over several rails. A rail
- * is a pair of ifaces, on one device or on one each, or a path of one pair.
+ * is a pair of ifaces, on one device or on one each, or one of several
+ * endpoints of one pair.
  */
 #ifndef UCT_CTS_RAIL_H
 #define UCT_CTS_RAIL_H
@@ -36,12 +37,13 @@ typedef struct cts_rails_params {
     unsigned window; /* Messages at a time */
     size_t max_length;
 
-    /* Endpoints of one iface. Else the ifaces take the devices in turn. */
+    /* The rails are endpoints of one iface, which take its path indexes in
+     * turn. Otherwise each has an iface, and those take the devices in turn. */
     bool paths;
 } cts_rails_params_t;
 
 typedef struct cts_message {
-    cts_buffer_t buffer; /* At the target; good until its place is next used */
+    cts_buffer_t buffer; /* At the target; good until its slot is used again */
     cts_stripe_t stripes[CTS_RAILS_MAX];
     unsigned stripe_count;
     unsigned lost; /* A bit for each rail that was lost under its stripe */

@@ -1,39 +1,39 @@
 /*
- * A channel connects all ranks, and moves spans between them by active message,
- * put or get. Nothing in it blocks: a move is started on both ranks and then
- * stepped, so one thread can drive many ranks and many moves.
+ * A channel connects all ranks, and sends spans between them by active message,
+ * put or get. Nothing in it blocks: both ranks start a message and then step
+ * it, so one thread can drive many ranks and many messages.
  *
- *   by    first               then                      last
- *   am    receiver: "ready"   sender sends fragments
- *   put   receiver: "ready"   sender puts, and fences   sender: "done"
- *   get   sender: "ready"     receiver gets             receiver: "done"
+ *   protocol  first               then                     last
+ *   am        receiver: "ready"   sender sends fragments
+ *   put       receiver: "ready"   sender puts, and fences  sender: "done"
+ *   get       sender: "ready"     receiver gets            receiver: "done"
  *
- * These signals travel on the transport too, never on the control channel.
+ * "Ready" and "done" are signals, which also travel on the transport.
  */
 #ifndef CTS_CHANNEL_H
 #define CTS_CHANNEL_H
 
 #include "workload/channel/heap.h"
-#include "workload/channel/piece.h"
+#include "workload/channel/op.h"
 
 #include <stdatomic.h>
-#include <uct-cts/core.h>
+#include <uct-cts/endpoint.h>
 
-/* The longest span that is too short for the transport; it rides in a signal.
- */
+/* A span below the transport's minimum length travels inside its signal. This
+ * is the longest such span. */
 #define CTS_INLINE_MAX ((size_t)4096)
 
 typedef struct cts_channel cts_channel_t;
 
 typedef struct cts_channel_params {
     cts_op_type_t protocol;
-    unsigned lanes; /* Moves at a time from one rank to another */
+    unsigned slots; /* Messages at a time from one rank to another */
     size_t room;    /* For spans, on each side of each rank's heap */
 
     /* For further rails: the channel whose heaps and worker to use. */
     cts_channel_t *first;
     unsigned rail;
-    bool own_iface; /* Else the rail is another path of the same iface */
+    bool own_iface; /* Else it shares the iface, on the next path_index */
     const cts_resource_t *device; /* Default: the rank's */
 } cts_channel_params_t;
 
@@ -42,46 +42,46 @@ typedef enum cts_direction {
     CTS_IN
 } cts_direction_t;
 
-typedef enum cts_leg {
-    CTS_LEG_IDLE,
-    CTS_LEG_OFFER,
-    CTS_LEG_AWAIT_READY,
-    CTS_LEG_POST,
-    CTS_LEG_SETTLE,
-    CTS_LEG_CONFIRM,
-    CTS_LEG_AWAIT_DONE,
-    CTS_LEG_DRAIN
-} cts_leg_t;
+typedef enum cts_msg_state {
+    CTS_MSG_IDLE,
+    CTS_MSG_SEND_READY,
+    CTS_MSG_AWAIT_READY,
+    CTS_MSG_POST,
+    CTS_MSG_FENCE,
+    CTS_MSG_SEND_DONE,
+    CTS_MSG_AWAIT_DONE,
+    CTS_MSG_DRAIN
+} cts_msg_state_t;
 
-/* One direction of one lane to one peer, and its latest move. */
-typedef struct cts_move {
-    struct cts_port *port;
+/* One direction of one slot to one peer, and its latest message. */
+typedef struct cts_msg {
+    struct cts_rank_ctx *ctx;
     uint16_t peer;
-    uint16_t lane;
+    uint16_t slot;
     cts_direction_t direction;
-    cts_leg_t leg;
-    _Atomic uint32_t sequence; /* Publishes the span to the handler */
+    cts_msg_state_t state;
+    _Atomic uint32_t sequence; /* Set after `span`, for the AM handler */
     cts_span_t span;
     uint64_t peer_offset;
     size_t posted;
     uct_completion_t completion;
-    cts_piece_t *gets; /* They outlive their calls */
+    cts_channel_op_t *gets; /* The arguments of the unpack callbacks */
 
     _Atomic size_t arrived;
     bool *fragments; /* Those that have arrived */
     size_t fragment_count;
-} cts_move_t;
+} cts_msg_t;
 
 typedef struct cts_peer {
+    cts_connector_t connector;
     uct_ep_h ep;
     bool owns_ep;
-    bool connected;
-    cts_region_t *heap;
-    uint64_t signals; /* Their offset in that heap */
+    bool key_sent;
+    cts_region_t *heap; /* Its exposed block; NULL until it is connected */
 } cts_peer_t;
 
 /* A rank's end of a channel. */
-typedef struct cts_port {
+typedef struct cts_rank_ctx {
     cts_channel_t *channel;
     cts_t *t;
     unsigned rank;
@@ -94,71 +94,89 @@ typedef struct cts_port {
     cts_span_t signals_in;
     cts_span_t signals_out;
     cts_peer_t *peers;
-    cts_move_t *moves;
+    cts_msg_t *msgs;
     _Atomic size_t bytes[2]; /* Moved so far, by direction */
-} cts_port_t;
+} cts_rank_ctx_t;
 
 struct cts_channel {
     cts_channel_params_t params;
     cts_t *t;
     unsigned ranks;
-    cts_port_t *ports; /* By local rank */
-    unsigned port_count;
+    cts_rank_ctx_t *contexts; /* By local rank */
+    unsigned local_count;
     size_t unconnected;
-    cts_op_type_t signal_carrier;
+    cts_op_type_t signal_protocol;
     size_t inline_below;
     size_t signal_size;
     uint8_t id;
     char label[96]; /* Tells a rail from the others in messages */
-    bool lost;      /* Its moves go no further */
+    bool lost;      /* Its messages go no further */
+    bool spin;      /* Its waits keep the CPU, because they are timed */
 };
 
 /* The room that a further rail takes from the first one's heaps. */
 size_t cts_channel_overhead(const cts_t *t, const cts_channel_params_t *params);
 
 /* Starts to connect; all ranks call it. Until the channel is connected, they
- * must not hear other notes. */
+ * must not receive other OOB messages. */
 cts_channel_t *cts_channel_open(cts_t *t, const cts_channel_params_t *params);
 
-/* Goes on connecting: a step, or until each endpoint has been flushed. */
+/* Goes on connecting, and gives true once the local ranks are connected. */
 bool cts_channel_test_connect(cts_channel_t *channel);
+
+/* Waits until all ranks are connected and have flushed their endpoints. */
 void cts_channel_connect(cts_channel_t *channel);
 
 /* Closes them together, the last one first; all ranks call it. */
 void cts_channels_close(cts_channel_t **channels, size_t count);
 
-/* The side of the heap that a span must lie on. The exposed one always serves
- * if both are of one kind. */
+/* The side of the heap that a span must lie on. If both sides are of one kind
+ * of memory, the exposed side may be used as well. */
 cts_side_t cts_channel_side(const cts_channel_t *channel,
                             cts_direction_t direction);
 
-/* A piece on the port's endpoint to a peer, which has no operation yet. */
-cts_piece_t cts_port_piece(const cts_port_t *port, unsigned peer,
-                           cts_span_t span, uint64_t peer_offset);
+/* An operation between a span and an offset in a peer's heap. The caller sets
+ * `call.op` and `call.comp`. */
+cts_channel_op_t cts_channel_op(const cts_rank_ctx_t *ctx, unsigned peer,
+                                cts_span_t span, uint64_t peer_offset);
 
-/* The offset by which peers know an exposed span. */
-uint64_t cts_port_offset(const cts_port_t *port, cts_span_t span);
-
-cts_move_t *cts_port_move(const cts_port_t *port, unsigned lane, unsigned peer,
-                          cts_direction_t direction);
-
-/* The lane's previous move must be over. The span is not empty. */
-cts_move_t *cts_move_start(cts_port_t *port, unsigned lane, unsigned peer,
-                           cts_direction_t direction, cts_span_t span);
-
-/* Starts a move that is only its last signal. It arrives after the earlier puts
- * of the endpoint, and the peer must have taken the lane's previous one. */
-void cts_move_knock(cts_move_t *move);
-
-/* Takes the move as far as it goes now; true if that was any further. */
-bool cts_move_step(cts_move_t *move);
-
-static inline bool cts_move_is_over(const cts_move_t *move)
+/* Each rank begins with the next, so that not all send to one peer at once. */
+static inline unsigned cts_nth_peer(const cts_rank_ctx_t *ctx, unsigned n)
 {
-    return move->leg == CTS_LEG_IDLE;
+    return (ctx->rank + 1 + n) % ctx->channel->ranks;
 }
 
-/* Ends the case as a timeout that says what the move waits for. */
-_Noreturn void cts_move_give_up(const cts_move_t *move);
+/* The offset by which peers know an exposed span. */
+uint64_t cts_span_offset(const cts_rank_ctx_t *ctx, cts_span_t span);
+
+cts_msg_t *cts_msg_at(const cts_rank_ctx_t *ctx, unsigned slot, unsigned peer,
+                      cts_direction_t direction);
+
+/* The slot's previous message must be over. The span is not empty. */
+cts_msg_t *cts_msg_start(cts_rank_ctx_t *ctx, unsigned slot, unsigned peer,
+                         cts_direction_t direction, cts_span_t span);
+
+/* Starts a message that is only a "done" signal. It arrives after the
+ * endpoint's earlier puts. The peer must have received the slot's previous one.
+ */
+void cts_msg_start_signal(cts_msg_t *msg);
+
+/* Takes the message as far as it goes now; true if that was any further. */
+bool cts_msg_step(cts_msg_t *msg);
+
+static inline bool cts_msg_is_over(const cts_msg_t *msg)
+{
+    return msg->state == CTS_MSG_IDLE;
+}
+
+/* The wait for the channel's messages. */
+cts_wait_t cts_channel_wait(const cts_channel_t *channel);
+
+/* One round of that wait, whose timeout starts again if anything has advanced.
+ * False once the timeout has passed. */
+bool cts_channel_wait_continue(cts_wait_t *wait, bool advanced);
+
+/* Ends the case as a timeout that says what the message waits for. */
+_Noreturn void cts_msg_give_up(const cts_msg_t *msg);
 
 #endif

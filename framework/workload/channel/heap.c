@@ -85,6 +85,12 @@ cts_span_t cts_span_part(cts_span_t span, size_t offset, size_t length)
     return (cts_span_t){span.data + offset, length, span.memory, span.side};
 }
 
+cts_buffer_t cts_span_buffer(cts_span_t span)
+{
+    return (cts_buffer_t){
+            .data = span.data, .length = span.length, .memory = span.memory};
+}
+
 void cts_span_copy(cts_span_t destination, cts_span_t source)
 {
     const cts_memory_t *memory = (source.memory == &cts_host_memory) ?

@@ -49,6 +49,7 @@ void cts_heap_check(const cts_heap_t *heap, cts_span_t span);
 void cts_span_wipe(cts_span_t span);
 
 cts_span_t cts_span_part(cts_span_t span, size_t offset, size_t length);
+cts_buffer_t cts_span_buffer(cts_span_t span);
 void cts_span_copy(cts_span_t destination, cts_span_t source);
 
 #endif

@@ -1,150 +1,83 @@
 /*
- * Connects the ports of a channel, each pair at its own pace.
+ * Connects the ranks of a channel. Each two of them exchange their addresses
+ * and then the keys of their heaps, without waiting for the other ranks.
  */
-#include "entity/entity.h"
-#include "workload/channel/wire.h"
+#include "rank/rank.h"
+#include "workload/channel/protocol.h"
 
 #include <uct-cts/ranks.h>
+#include <uct-cts/region.h>
 
-typedef struct hello {
-    cts_address_t address;
-    cts_key_t key;
-    uint64_t signals;
-} hello_t;
-
-/* A lone rank is its own peer, as on a loop-back transport. */
-static bool is_peer(const cts_port_t *port, unsigned rank)
+/* A lone rank is its own peer, as on an in-process transport. */
+static bool is_peer(const cts_rank_ctx_t *ctx, unsigned rank)
 {
-    return (rank != port->rank) || (port->channel->ranks == 1);
+    return (rank != ctx->rank) || (ctx->channel->ranks == 1);
 }
 
-static bool joins_endpoints(const cts_port_t *port)
+/* In the mode CTS_TO_IFACE, the peer may lack an endpoint though this rank has
+ * one. */
+static bool exchanges_addresses(const cts_rank_ctx_t *ctx,
+                                const cts_peer_t *peer)
 {
-    return cts_instance(port->t)->mode == CTS_TO_EP;
+    return peer->owns_ep || (cts_instance(ctx->t)->mode == CTS_TO_IFACE);
 }
 
-static void create_ep(cts_port_t *port, cts_peer_t *peer,
-                      const cts_address_t *address)
+void cts_channel_start_connect(cts_rank_ctx_t *ctx)
 {
-    const cts_channel_params_t *rail = &port->channel->params;
-    uct_ep_params_t params           = {.field_mask = UCT_EP_PARAM_FIELD_IFACE |
-                                                      UCT_EP_PARAM_FIELD_PATH_INDEX,
-                                        .iface = port->entity->iface};
+    const cts_channel_params_t *params = &ctx->channel->params;
+    unsigned paths =
+            params->own_iface ? 1 : CTS_MAX(ctx->entity->attr.dev_num_paths, 1);
 
-    if (!rail->own_iface) {
-        params.path_index =
-                rail->rail % CTS_MAX(port->entity->attr.dev_num_paths, 1);
-    }
-    if (address != NULL) {
-        params.field_mask |=
-                UCT_EP_PARAM_FIELD_DEV_ADDR | UCT_EP_PARAM_FIELD_IFACE_ADDR;
-        params.dev_addr   = (const void *)address->device;
-        params.iface_addr = (const void *)address->iface;
-    }
-    cts_check_ok((address != NULL) ? "EP-01" : "EP-02",
-                 uct_ep_create(&params, &peer->ep));
-    cts_ep_adopt(port->entity, peer->ep);
-    peer->owns_ep = true;
-}
+    for (unsigned rank = 0; rank < ctx->channel->ranks; ++rank) {
+        cts_peer_t *peer = &ctx->peers[rank];
 
-void cts_port_greet(cts_port_t *port)
-{
-    cts_channel_t *channel = port->channel;
-    hello_t hello          = {0};
-
-    cts_key_pack(port->entity, &port->blocks[CTS_EXPOSED], &hello.key);
-    if (channel->signal_carrier == CTS_PUT) {
-        hello.signals = cts_port_offset(port, port->signals_in);
-    }
-    cts_address_get(port->entity, NULL, &hello.address);
-    for (unsigned rank = 0; rank < channel->ranks; ++rank) {
-        cts_peer_t *peer = &port->peers[rank];
-
-        if (!is_peer(port, rank)) {
+        if (!is_peer(ctx, rank)) {
             continue;
         }
-        if (channel->params.first == NULL) {
-            peer->ep = cts_ep_to(port->t, rank);
+        peer->ep = (params->first == NULL) ? cts_ep_to(ctx->t, rank) : NULL;
+        peer->owns_ep   = peer->ep == NULL;
+        peer->connector = (cts_connector_t){
+                .t          = ctx->t,
+                .entity     = ctx->entity,
+                .peer       = rank,
+                .passive    = !peer->owns_ep,
+                .path_index = CTS_EXACTLY(params->rail % paths)};
+        if (exchanges_addresses(ctx, peer)) {
+            cts_connect_start(&peer->connector);
         }
-        if ((peer->ep == NULL) && joins_endpoints(port)) {
-            create_ep(port, peer, NULL);
-            cts_address_get(port->entity, peer->ep, &hello.address);
-        }
-        cts_oob_send(port->t, rank, &hello, sizeof(hello));
-        ++channel->unconnected;
+        ++ctx->channel->unconnected;
     }
 }
 
-static void answer(cts_port_t *port, unsigned rank, const hello_t *hello)
+static void advance(cts_rank_ctx_t *ctx, unsigned rank)
 {
-    cts_peer_t *peer = &port->peers[rank];
+    cts_peer_t *peer = &ctx->peers[rank];
 
-    if (!cts_may_reach(port->entity, &hello->address)) {
-        if (cts_instance(port->t)->devices > 1) {
-            cts_skip("devices-unreachable",
-                     "%s does not reach the device of rank %u; name devices "
-                     "of one network with --device",
-                     port->entity->resource->device, rank);
-        }
-        cts_fail("IFACE-13", "unreachable",
-                 "uct_iface_is_reachable calls rank %u unreachable", rank);
+    if (!peer->key_sent && (!exchanges_addresses(ctx, peer) ||
+                            cts_connect_test(&peer->connector))) {
+        peer->ep = peer->owns_ep ? peer->connector.ep : peer->ep;
+        cts_region_export(ctx->t, ctx->entity, &ctx->blocks[CTS_EXPOSED], rank);
+        peer->key_sent = true;
     }
-    if (peer->ep == NULL) {
-        create_ep(port, peer, &hello->address);
-    } else if (peer->owns_ep) {
-        cts_ep_connect_to_ep(peer->ep, &hello->address);
-    }
-    peer->heap    = cts_region_open(port->entity, NULL, &hello->key);
-    peer->signals = hello->signals;
-    if (joins_endpoints(port)) {
-        /* Neither side may send before both have joined. */
-        cts_oob_send(port->t, rank, NULL, 0);
+    if (peer->key_sent && (peer->heap == NULL) && cts_oob_has(ctx->t, rank)) {
+        peer->heap = cts_region_import(ctx->t, ctx->entity, NULL, rank);
+        --ctx->channel->unconnected;
     }
 }
 
-static bool hear(cts_port_t *port, unsigned rank, void *data, size_t length,
-                 bool wait)
+static void flush(cts_rank_ctx_t *ctx, unsigned rank)
 {
-    if (wait) {
-        cts_oob_recv(port->t, rank, data, length);
-    }
-    return wait || cts_oob_try_recv(port->t, rank, data, length);
+    cts_ep_flush(ctx->peers[rank].ep);
 }
 
-static void take_hello(cts_port_t *port, unsigned rank, bool wait)
+static void each_peer(cts_channel_t *channel,
+                      void (*step)(cts_rank_ctx_t *, unsigned))
 {
-    hello_t hello;
-
-    if ((port->peers[rank].heap == NULL) &&
-        hear(port, rank, &hello, sizeof(hello), wait)) {
-        answer(port, rank, &hello);
-    }
-}
-
-static void take_joined(cts_port_t *port, unsigned rank, bool wait)
-{
-    cts_peer_t *peer = &port->peers[rank];
-
-    if ((peer->heap != NULL) && !peer->connected &&
-        (!joins_endpoints(port) || hear(port, rank, NULL, 0, wait))) {
-        peer->connected = true;
-        --port->channel->unconnected;
-    }
-}
-
-static void flush(cts_port_t *port, unsigned rank, bool wait)
-{
-    cts_ep_flush(port->peers[rank].ep);
-}
-
-static void each_pair(cts_channel_t *channel, bool wait,
-                      void (*step)(cts_port_t *, unsigned, bool))
-{
-    for (unsigned i = 0; i < channel->port_count; ++i) {
+    for (unsigned i = 0; i < channel->local_count; ++i) {
         cts_local_rank(channel->t, i);
         for (unsigned rank = 0; rank < channel->ranks; ++rank) {
-            if (is_peer(&channel->ports[i], rank)) {
-                step(&channel->ports[i], rank, wait);
+            if (is_peer(&channel->contexts[i], rank)) {
+                step(&channel->contexts[i], rank);
             }
         }
     }
@@ -154,18 +87,29 @@ static void each_pair(cts_channel_t *channel, bool wait,
 bool cts_channel_test_connect(cts_channel_t *channel)
 {
     if (channel->unconnected > 0) {
-        each_pair(channel, false, take_hello);
-        each_pair(channel, false, take_joined);
+        each_peer(channel, advance);
     }
     return channel->unconnected == 0;
 }
 
+/* cts_connect_finish() could deadlock, since one thread may drive several
+ * ranks. */
+void cts_channel_await_connect(cts_channel_t *channel)
+{
+    cts_wait_t wait = {.progress = true, .endless = true};
+
+    while (!cts_channel_test_connect(channel)) {
+        cts_rank_state()->waits_for_peer = true;
+        cts_wait_step(&wait);
+        cts_rank_state()->waits_for_peer = false;
+    }
+}
+
 void cts_channel_connect(cts_channel_t *channel)
 {
-    each_pair(channel, true, take_hello);
-    each_pair(channel, true, take_joined);
+    cts_channel_await_connect(channel);
     /* A peer may be slow to start, which must not count against the flush. */
     cts_barrier(channel->t);
-    each_pair(channel, true, flush);
+    each_peer(channel, flush);
     cts_barrier(channel->t);
 }

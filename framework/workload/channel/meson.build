@@ -2,8 +2,7 @@ framework_sources += files(
     'channel.c',
     'heap.c',
     'mesh.c',
-    'move.c',
-    'piece.c',
-    'waiter.c',
-    'wire.c',
+    'message.c',
+    'op.c',
+    'protocol.c',
 )

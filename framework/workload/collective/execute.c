@@ -2,7 +2,6 @@
  * The state machine of a collective: spread and reduce, if it is a reduction,
  * and deliver.
  */
-#include "workload/channel/waiter.h"
 #include "workload/collective/team.h"
 
 #include <stdlib.h>
@@ -19,25 +18,18 @@ static cts_span_t elements(const cts_coll_t *coll, cts_span_t span,
 static void exchange(const cts_coll_t *coll, cts_part_t *part, unsigned peer,
                      cts_span_t out, cts_span_t in)
 {
-    if (peer == part->port->rank) {
+    if (peer == part->ctx->rank) {
         cts_span_copy(in, out);
         return;
     }
     if (in.length > 0) {
-        part->moves[part->move_count++] =
-                cts_move_start(part->port, coll->lane, peer, CTS_IN, in);
+        part->msgs[part->msg_count++] =
+                cts_msg_start(part->ctx, coll->slot, peer, CTS_IN, in);
     }
     if (out.length > 0) {
-        part->moves[part->move_count++] =
-                cts_move_start(part->port, coll->lane, peer, CTS_OUT, out);
+        part->msgs[part->msg_count++] =
+                cts_msg_start(part->ctx, coll->slot, peer, CTS_OUT, out);
     }
-}
-
-/* Each rank begins with the next one, so that not all go for the same. */
-static unsigned nth_peer(const cts_coll_t *coll, const cts_part_t *part,
-                         unsigned n)
-{
-    return (part->port->rank + 1 + n) % coll->shape.ranks;
 }
 
 static void spread(const cts_coll_t *coll, cts_part_t *part)
@@ -46,7 +38,7 @@ static void spread(const cts_coll_t *coll, cts_part_t *part)
 
     part->step = CTS_STEP_SPREAD;
     for (unsigned n = 0; n < coll->shape.ranks; ++n) {
-        unsigned peer = nth_peer(coll, part, n);
+        unsigned peer = cts_nth_peer(part->ctx, n);
 
         exchange(coll, part, peer,
                  elements(coll, part->input,
@@ -59,18 +51,18 @@ static void reduce(const cts_coll_t *coll, const cts_part_t *part)
 {
     const cts_coll_params_t *p = &coll->shape.params;
     cts_span_t rows = part->rows, result = part->staging;
-    uint8_t *stage = NULL;
+    uint8_t *host_copy = NULL;
 
     if (!rows.memory->host_access || !result.memory->host_access) {
-        stage  = cts_alloc(rows.length + result.length);
-        rows   = (cts_span_t){stage, rows.length, &cts_host_memory};
-        result = cts_span_part(rows, rows.length, result.length);
+        host_copy = cts_alloc(rows.length + result.length);
+        rows      = (cts_span_t){host_copy, rows.length, &cts_host_memory};
+        result    = cts_span_part(rows, rows.length, result.length);
     }
     cts_span_copy(rows, part->rows);
     cts_reduce(p->type, p->reduction, result.data, rows.data, coll->shape.ranks,
                result.length / cts_type_size(p->type));
     cts_span_copy(part->staging, result);
-    free(stage);
+    free(host_copy);
 }
 
 static void deliver(const cts_coll_t *coll, cts_part_t *part)
@@ -80,7 +72,7 @@ static void deliver(const cts_coll_t *coll, cts_part_t *part)
 
     part->step = CTS_STEP_DELIVER;
     for (unsigned n = 0; n < coll->shape.ranks; ++n) {
-        unsigned peer = nth_peer(coll, part, n);
+        unsigned peer = cts_nth_peer(part->ctx, n);
 
         exchange(coll, part, peer, elements(coll, source, part->sources[peer]),
                  elements(coll, part->output, part->destinations[peer]));
@@ -92,13 +84,13 @@ static bool step_part(cts_coll_t *coll, cts_part_t *part)
     size_t left = 0;
     bool moved  = false;
 
-    for (size_t i = 0; i < part->move_count; ++i) {
-        moved |= cts_move_step(part->moves[i]);
-        if (!cts_move_is_over(part->moves[i])) {
-            part->moves[left++] = part->moves[i];
+    for (size_t i = 0; i < part->msg_count; ++i) {
+        moved |= cts_msg_step(part->msgs[i]);
+        if (!cts_msg_is_over(part->msgs[i])) {
+            part->msgs[left++] = part->msgs[i];
         }
     }
-    part->move_count = left;
+    part->msg_count = left;
     if (left > 0) {
         return moved;
     }
@@ -165,18 +157,18 @@ bool cts_coll_test(cts_coll_t *coll)
 
 void cts_coll_wait(cts_coll_t *coll)
 {
-    cts_waiter_t waiter = {0};
+    cts_wait_t wait = cts_channel_wait(coll->team->channel);
 
     for (unsigned i = 0; i < cts_local_ranks(coll->team->t); ++i) {
-        cts_phase(coll->parts[i].port->t, "execute");
+        cts_phase(coll->parts[i].ctx->t, "execute");
     }
     while (coll->running > 0) {
-        if (cts_waiter_turn(&waiter, step_team(coll->team))) {
+        if (cts_channel_wait_continue(&wait, step_team(coll->team))) {
             continue;
         }
         for (unsigned i = 0; i < cts_local_ranks(coll->team->t); ++i) {
-            if (coll->parts[i].move_count > 0) {
-                cts_move_give_up(cts_coll_enter(coll, i, "execute")->moves[0]);
+            if (coll->parts[i].msg_count > 0) {
+                cts_msg_give_up(cts_coll_enter(coll, i, "execute")->msgs[0]);
             }
         }
     }

@@ -1,7 +1,7 @@
 framework_sources += files(
     'execute.c',
     'number.c',
-    'puzzle.c',
+    'reduction_input.c',
     'shape.c',
     'team.c',
     'validate.c',

@@ -42,17 +42,17 @@ void cts_element_format(cts_type_t type, const void *element, char *text,
 
 /* A reduction whose result is drawn first. The inputs are then made to give
  * exactly that, so no reduction is ever computed to check another. */
-typedef struct cts_puzzle {
+typedef struct cts_reduction_spec {
     cts_type_t type;
     cts_reduction_t reduction;
     unsigned ranks;
     uint64_t seed;
-} cts_puzzle_t;
+} cts_reduction_spec_t;
 
 /* Both write the elements from `first` on. */
-void cts_puzzle_input(const cts_puzzle_t *puzzle, unsigned rank, void *data,
-                      size_t first, size_t count);
-void cts_puzzle_result(const cts_puzzle_t *puzzle, void *data, size_t first,
-                       size_t count);
+void cts_reduction_input(const cts_reduction_spec_t *spec, unsigned rank,
+                         void *data, size_t first, size_t count);
+void cts_reduction_result(const cts_reduction_spec_t *spec, void *data,
+                          size_t first, size_t count);
 
 #endif

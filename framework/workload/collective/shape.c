@@ -48,7 +48,7 @@ size_t cts_shape_pair_count(const cts_shape_t *shape, unsigned from,
                             unsigned to)
 {
     const cts_coll_params_t *p = &shape->params;
-    uint64_t dice;
+    uint64_t random;
 
     switch (p->collective) {
     case CTS_BROADCAST:
@@ -60,8 +60,8 @@ size_t cts_shape_pair_count(const cts_shape_t *shape, unsigned from,
     case CTS_SEND_RECV:
         return (to == (from + p->root + 1) % shape->ranks) ? p->count : 0;
     case CTS_ALL_TO_ALL_V:
-        dice = cts_mix(p->seed, ((size_t)from * shape->ranks) + to);
-        return (dice % 8 == 0) ? 0 : (dice >> 8) % (p->count + 1);
+        random = cts_mix(p->seed, ((size_t)from * shape->ranks) + to);
+        return (random % 8 == 0) ? 0 : (random >> 8) % (p->count + 1);
     default:
         return p->count;
     }

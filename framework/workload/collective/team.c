@@ -41,7 +41,7 @@ size_t cts_coll_room(const cts_coll_params_t *params, unsigned ranks)
 cts_team_t *cts_team_open(cts_t *t, const cts_team_params_t *params)
 {
     cts_channel_params_t channel = {.protocol = params->protocol,
-                                    .lanes    = CTS_MAX(params->colls, 1),
+                                    .slots    = CTS_MAX(params->colls, 1),
                                     .room     = params->room};
     cts_team_t *team             = cts_alloc(sizeof(*team));
 
@@ -50,10 +50,10 @@ cts_team_t *cts_team_open(cts_t *t, const cts_team_params_t *params)
     }
     team->t       = t;
     team->channel = cts_channel_open(t, &channel);
-    team->colls   = cts_alloc(channel.lanes * sizeof(*team->colls));
+    team->colls   = cts_alloc(channel.slots * sizeof(*team->colls));
     team->empty   = cts_alloc(cts_local_ranks(t) * sizeof(*team->empty));
     for (unsigned i = 0; i < cts_local_ranks(t); ++i) {
-        team->empty[i] = *team->channel->ports[i].heap;
+        team->empty[i] = *team->channel->contexts[i].heap;
     }
     if (!params->nonblocking) {
         cts_channel_connect(team->channel);
@@ -74,9 +74,9 @@ void cts_team_clear(cts_team_t *team)
 
             free(part->sources);
             free(part->destinations);
-            free(part->moves);
+            free(part->msgs);
         }
-        cts_heap_rewind(team->channel->ports[i].heap, &team->empty[i]);
+        cts_heap_rewind(team->channel->contexts[i].heap, &team->empty[i]);
         cts_context_clear();
     }
     while (team->coll_count > 0) {
@@ -106,18 +106,19 @@ static cts_span_t take(const cts_coll_t *coll, cts_part_t *part,
 {
     const cts_coll_params_t *params = &coll->shape.params;
     size_t size                     = cts_type_size(params->type);
-    uint64_t dice = cts_mix(params->seed + part->port->rank, part->taken_count);
-    size_t skew   = (params->seed == 0) ? 0 : dice % SKEW_MAX / size * size;
+    uint64_t random =
+            cts_mix(params->seed + part->ctx->rank, part->taken_count);
+    size_t skew = (params->seed == 0) ? 0 : random % SKEW_MAX / size * size;
 
     return part->taken[part->taken_count++] =
-                   cts_heap_take(part->port->heap, side, count * size, skew);
+                   cts_heap_take(part->ctx->heap, side, count * size, skew);
 }
 
 static void take_buffers(const cts_coll_t *coll, cts_part_t *part)
 {
     const cts_shape_t *shape    = &coll->shape;
     cts_collective_t collective = shape->params.collective;
-    unsigned rank               = part->port->rank;
+    unsigned rank               = part->ctx->rank;
     cts_side_t out = cts_channel_side(coll->team->channel, CTS_OUT);
     cts_side_t in  = cts_channel_side(coll->team->channel, CTS_IN);
     size_t size    = cts_type_size(shape->params.type);
@@ -151,10 +152,10 @@ static void take_buffers(const cts_coll_t *coll, cts_part_t *part)
 
 static void create_part(cts_coll_t *coll, cts_part_t *part)
 {
-    unsigned ranks = coll->shape.ranks, rank = part->port->rank;
+    unsigned ranks = coll->shape.ranks, rank = part->ctx->rank;
 
     take_buffers(coll, part);
-    part->moves        = cts_alloc(ranks * sizeof(cts_move_t *) * 2);
+    part->msgs         = cts_alloc(ranks * sizeof(cts_msg_t *) * 2);
     part->sources      = cts_alloc(ranks * sizeof(*part->sources));
     part->destinations = cts_alloc(ranks * sizeof(*part->destinations));
     for (unsigned peer = 0; peer < ranks; ++peer) {
@@ -185,7 +186,7 @@ cts_coll_t *cts_coll_create(cts_team_t *team, const cts_coll_params_t *params)
     const cts_instance_t *instance = cts_instance(team->t);
     cts_coll_t *coll               = &team->colls[team->coll_count];
 
-    if ((team->coll_count == team->channel->params.lanes) ||
+    if ((team->coll_count == team->channel->params.slots) ||
         (params->root >= cts_ranks(team->t))) {
         cts_broken("the team has no room for one more collective, or no rank "
                    "%u",
@@ -197,7 +198,7 @@ cts_coll_t *cts_coll_create(cts_team_t *team, const cts_coll_params_t *params)
     coll->parts = cts_alloc(cts_local_ranks(team->t) * sizeof(*coll->parts));
     make_name(coll);
     for (unsigned i = cts_local_ranks(team->t); i-- > 0;) {
-        coll->parts[i].port = &team->channel->ports[i];
+        coll->parts[i].ctx = &team->channel->contexts[i];
         create_part(coll, cts_coll_enter(coll, i, "allocate"));
     }
     return coll;
@@ -214,18 +215,12 @@ void cts_coll_run(cts_team_t *team, const cts_coll_params_t *params)
     cts_team_clear(team);
 }
 
-static cts_buffer_t buffer_of(cts_span_t span)
-{
-    return (cts_buffer_t){
-            .data = span.data, .length = span.length, .memory = span.memory};
-}
-
 cts_buffer_t cts_coll_input(const cts_coll_t *coll, unsigned local)
 {
-    return buffer_of(coll->parts[local].input);
+    return cts_span_buffer(coll->parts[local].input);
 }
 
 cts_buffer_t cts_coll_output(const cts_coll_t *coll, unsigned local)
 {
-    return buffer_of(coll->parts[local].output);
+    return cts_span_buffer(coll->parts[local].output);
 }

@@ -16,7 +16,7 @@ typedef enum cts_step {
 
 /* One rank's part in a collective. */
 typedef struct cts_part {
-    cts_port_t *port;
+    cts_rank_ctx_t *ctx;
     cts_span_t input;
     cts_span_t output;
     cts_span_t rows;     /* This rank's slice of each rank's input */
@@ -27,14 +27,14 @@ typedef struct cts_part {
     cts_extent_t *destinations;
 
     cts_step_t step;
-    cts_move_t **moves; /* Those of the step that are not over */
-    size_t move_count;
+    cts_msg_t **msgs; /* Those of the step that are not over */
+    size_t msg_count;
 } cts_part_t;
 
 struct cts_coll {
     cts_team_t *team;
     cts_shape_t shape;
-    unsigned lane;
+    unsigned slot;
     uint64_t seed; /* Of the inputs */
     char name[128];
     cts_part_t *parts; /* By local rank */
@@ -49,7 +49,7 @@ struct cts_team {
     unsigned coll_count;
 };
 
-/* Makes a local rank the one that findings name, in this phase of it. */
+/* Selects a local rank and sets its phase and context, for any finding. */
 cts_part_t *cts_coll_enter(cts_coll_t *coll, unsigned local, const char *phase);
 
 /* cts_coll_start() without naming the phase, for a loop that is timed. */

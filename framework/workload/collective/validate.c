@@ -1,13 +1,14 @@
 /*
  * Fills the inputs of a collective and checks its results, both on the host.
- * A reduction's input is a puzzle; any other is a pattern for each rank.
+ * A reduction gets its inputs from cts_reduction_input(). Any other collective
+ * gets a pattern for each rank.
  */
 #include "workload/collective/team.h"
 
 #include <uct-cts/internal.h>
 #include <uct-cts/ranks.h>
 
-#define STAGE_SIZE   (16 * CTS_KIB)
+#define CHUNK_SIZE   (16 * CTS_KIB)
 #define VALUES_SHOWN ((size_t)64)
 #define VALUE_MAX    32
 
@@ -26,14 +27,14 @@ static void generate(const cts_coll_t *coll, unsigned rank, void *data,
                      size_t first, size_t count)
 {
     const cts_coll_params_t *p = &coll->shape.params;
-    cts_puzzle_t puzzle        = {p->type, p->reduction, coll->shape.ranks,
+    cts_reduction_spec_t spec  = {p->type, p->reduction, coll->shape.ranks,
                                   coll->seed};
     size_t size                = cts_type_size(p->type);
 
     if (rank == REDUCED) {
-        cts_puzzle_result(&puzzle, data, first, count);
+        cts_reduction_result(&spec, data, first, count);
     } else if (cts_collective_reduces(p->collective)) {
-        cts_puzzle_input(&puzzle, rank, data, first, count);
+        cts_reduction_input(&spec, rank, data, first, count);
     } else {
         cts_pattern_fill(data, count * size, cts_mix(coll->seed, rank),
                          first * size);
@@ -48,7 +49,7 @@ static void print_values(const cts_coll_t *coll, const cts_part_t *part,
     char line[VALUES_SHOWN * VALUE_MAX] = "", *end = line;
     uint8_t element[sizeof(cts_number_t)];
 
-    if (!cts_instance(part->port->t)->print_values || (count == 0)) {
+    if (!cts_instance(part->ctx->t)->print_values || (count == 0)) {
         return;
     }
     for (size_t i = 0; i < CTS_MIN(count, VALUES_SHOWN); ++i) {
@@ -57,14 +58,14 @@ static void print_values(const cts_coll_t *coll, const cts_part_t *part,
         cts_element_format(type, element, end, VALUE_MAX - 2);
         end += strlen(end);
     }
-    printf("%s: rank %u %s:%s%s\n", coll->name, part->port->rank, what, line,
+    printf("%s: rank %u %s:%s%s\n", coll->name, part->ctx->rank, what, line,
            (count > VALUES_SHOWN) ? " ..." : "");
 }
 
 void cts_coll_prepare(cts_coll_t *coll, uint64_t seed)
 {
     size_t size = cts_type_size(coll->shape.params.type);
-    uint8_t stage[STAGE_SIZE];
+    uint8_t host_copy[CHUNK_SIZE];
 
     coll->seed = seed;
     for (unsigned i = cts_local_ranks(coll->team->t); i-- > 0;) {
@@ -74,11 +75,12 @@ void cts_coll_prepare(cts_coll_t *coll, uint64_t seed)
         for (unsigned n = 0; n < part->taken_count; ++n) {
             cts_span_wipe(part->taken[n]);
         }
-        for (size_t done = 0; done < input.length; done += STAGE_SIZE) {
-            size_t length = CTS_MIN(STAGE_SIZE, input.length - done);
+        for (size_t done = 0; done < input.length; done += CHUNK_SIZE) {
+            size_t length = CTS_MIN(CHUNK_SIZE, input.length - done);
 
-            generate(coll, part->port->rank, stage, done / size, length / size);
-            input.memory->copy(input.data + done, stage, length);
+            generate(coll, part->ctx->rank, host_copy, done / size,
+                     length / size);
+            input.memory->copy(input.data + done, host_copy, length);
         }
         print_values(coll, part, "input", input);
     }
@@ -89,10 +91,10 @@ static void compare(const cts_coll_t *coll, cts_span_t span, size_t index,
                     cts_origin_t origin, tally_t *tally)
 {
     size_t size = cts_type_size(coll->shape.params.type);
-    uint8_t found[STAGE_SIZE], expected[STAGE_SIZE];
+    uint8_t found[CHUNK_SIZE], expected[CHUNK_SIZE];
 
     for (size_t done = 0, count; done < origin.extent.count; done += count) {
-        count = CTS_MIN(STAGE_SIZE / size, origin.extent.count - done);
+        count = CTS_MIN(CHUNK_SIZE / size, origin.extent.count - done);
         span.memory->copy(found, span.data + ((index + done) * size),
                           count * size);
         generate(coll, origin.rank, expected, origin.extent.start + done,
@@ -114,12 +116,12 @@ static void compare(const cts_coll_t *coll, cts_span_t span, size_t index,
 
 static tally_t compare_output(const cts_coll_t *coll, const cts_part_t *part)
 {
-    size_t count  = cts_shape_output_count(&coll->shape, part->port->rank);
+    size_t count  = cts_shape_output_count(&coll->shape, part->ctx->rank);
     tally_t tally = {0};
 
     for (size_t index = 0; index < count;) {
         cts_origin_t origin =
-                cts_shape_origin(&coll->shape, part->port->rank, index);
+                cts_shape_origin(&coll->shape, part->ctx->rank, index);
 
         if (cts_collective_reduces(coll->shape.params.collective)) {
             origin.rank = REDUCED;
@@ -135,7 +137,7 @@ static tally_t compare_input(const cts_coll_t *coll, const cts_part_t *part)
 {
     size_t size  = cts_type_size(coll->shape.params.type);
     size_t count = part->input.length / size, start = count, end = count;
-    unsigned rank = part->port->rank;
+    unsigned rank = part->ctx->rank;
     tally_t tally = {0};
 
     if (coll->shape.params.in_place) {
@@ -175,7 +177,7 @@ static void require_right(const cts_coll_t *coll, const char *what,
 static void check_guards(const cts_part_t *part)
 {
     for (unsigned n = 0; n < part->taken_count; ++n) {
-        cts_heap_check(part->port->heap, part->taken[n]);
+        cts_heap_check(part->ctx->heap, part->taken[n]);
     }
 }
 
@@ -204,7 +206,7 @@ void cts_coll_validate(cts_coll_t *coll)
         require_right(coll, "output", part->output, &output);
         require_right(coll, "input", part->input, &input);
         check_guards(part);
-        if (cts_verbose(part->port->t) && (part->port->rank == 0)) {
+        if (cts_verbose(part->ctx->t) && (part->ctx->rank == 0)) {
             printf("%s: right\n", coll->name);
         }
     }

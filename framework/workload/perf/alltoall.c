@@ -1,6 +1,6 @@
 /*
  * In each loop every rank puts a block to every other, or gets one, and then
- * all meet. Afterwards each link is timed alone, for the matrix.
+ * all enter a barrier. Afterwards each link is timed alone, for the matrix.
  */
 #include "workload/perf/bench.h"
 
@@ -9,15 +9,18 @@
 #include <uct-cts/internal.h>
 #include <uct-cts/ranks.h>
 
-/* A link's figure is that of its best burst, which no neighbour has delayed. */
+/* A link's bandwidth is that of its fastest burst, which other processes have
+ * delayed least. */
 #define BURSTS      5
 #define BURST_BYTES (128 * CTS_KIB)
 #define BURST_MAX   16
 
-/* A local rank's blocks and pieces, the latter in the order of nth_peer(). */
+/* A local rank's blocks and operations, the latter in the order of
+ * cts_nth_peer().
+ */
 typedef struct member {
     cts_span_t spans[CTS_SIDE_LAST];
-    cts_piece_t *pieces;
+    cts_channel_op_t *ops;
     uint64_t *offsets; /* Of their blocks, which start at one place for all
                           sizes */
 } member_t;
@@ -33,8 +36,8 @@ static void open_mesh(cts_bench_t *bench)
             cts_alloc(cts_local_ranks(bench->t) * sizeof(*members));
 
     for (unsigned i = 0; i < cts_local_ranks(bench->t); ++i) {
-        members[i].pieces =
-                cts_alloc(cts_ranks(bench->t) * sizeof(cts_piece_t));
+        members[i].ops =
+                cts_alloc(cts_ranks(bench->t) * sizeof(cts_channel_op_t));
         members[i].offsets = cts_alloc(cts_ranks(bench->t) * sizeof(uint64_t));
     }
     cts_bench_open(bench);
@@ -43,17 +46,10 @@ static void open_mesh(cts_bench_t *bench)
 static void close_mesh(cts_bench_t *bench)
 {
     for (unsigned i = 0; i < cts_local_ranks(bench->t); ++i) {
-        free(((member_t *)bench->state)[i].pieces);
+        free(((member_t *)bench->state)[i].ops);
         free(((member_t *)bench->state)[i].offsets);
     }
     cts_bench_close(bench);
-}
-
-/* The n-th peer, starting with the next rank so that not all go for the same.
- */
-static unsigned nth_peer(const cts_port_t *port, unsigned n)
-{
-    return (port->rank + 1 + n) % port->channel->ranks;
 }
 
 static unsigned peer_count(const cts_bench_t *bench)
@@ -61,39 +57,36 @@ static unsigned peer_count(const cts_bench_t *bench)
     return CTS_MAX(cts_ranks(bench->t) - 1, 1);
 }
 
-static void offer(const cts_bench_t *bench, const cts_port_t *port,
-                  member_t *member)
+static void prepare_blocks(const cts_bench_t *bench, const cts_rank_ctx_t *ctx,
+                           member_t *member)
 {
     const cts_span_t *source = &member->spans[source_side(bench)];
     bool is_new              = source->data == NULL;
-    uint64_t offset;
+    uint64_t offset          = cts_bench_reallocate(
+                     ctx, bench->row->size * cts_ranks(bench->t), member->spans);
 
-    for (cts_side_t side = CTS_PRIVATE; side < CTS_SIDE_LAST; ++side) {
-        cts_bench_retake(port, side, bench->row->size * cts_ranks(bench->t),
-                         &member->spans[side]);
-    }
     cts_memory_fill(source->memory, source->data, source->length,
-                    bench->seed + port->rank, 0);
-    offset = cts_port_offset(port, member->spans[CTS_EXPOSED]);
+                    bench->seed + ctx->rank, 0);
     for (unsigned n = 0; is_new && (n < peer_count(bench)); ++n) {
-        cts_oob_send(port->t, nth_peer(port, n), &offset, sizeof(offset));
+        cts_oob_send(ctx->t, cts_nth_peer(ctx, n), &offset, sizeof(offset));
     }
 }
 
-static void aim(cts_bench_t *bench, const cts_port_t *port, member_t *member)
+static void prepare_ops(cts_bench_t *bench, const cts_rank_ctx_t *ctx,
+                        member_t *member)
 {
     size_t size = bench->row->size;
 
     for (unsigned n = 0; n < peer_count(bench); ++n) {
-        unsigned peer = nth_peer(port, n);
+        unsigned peer = cts_nth_peer(ctx, n);
 
-        if (member->pieces[n].op == CTS_OP_NONE) {
-            cts_oob_recv(port->t, peer, &member->offsets[n], sizeof(uint64_t));
+        if (member->ops[n].call.op == CTS_OP_NONE) {
+            cts_oob_recv(ctx->t, peer, &member->offsets[n], sizeof(uint64_t));
         }
-        member->pieces[n] = cts_bench_piece(
-                bench, port, peer,
+        member->ops[n] = cts_bench_op(
+                bench, ctx, peer,
                 cts_span_part(member->spans[CTS_PRIVATE], peer * size, size),
-                member->offsets[n] + (port->rank * size));
+                member->offsets[n] + (ctx->rank * size));
     }
 }
 
@@ -102,13 +95,13 @@ static void reset(cts_bench_t *bench)
     const cts_channel_t *channel = bench->channels[0];
     member_t *members            = bench->state;
 
-    for (unsigned i = 0; i < channel->port_count; ++i) {
-        offer(bench, &channel->ports[i], &members[i]);
+    for (unsigned i = 0; i < channel->local_count; ++i) {
+        prepare_blocks(bench, &channel->contexts[i], &members[i]);
     }
-    for (unsigned i = 0; i < channel->port_count; ++i) {
-        aim(bench, &channel->ports[i], &members[i]);
+    for (unsigned i = 0; i < channel->local_count; ++i) {
+        prepare_ops(bench, &channel->contexts[i], &members[i]);
     }
-    bench->row->op       = members->pieces->op;
+    bench->row->op       = members->ops->call.op;
     bench->row->messages = peer_count(bench);
     bench->row->bytes    = bench->row->messages * (double)bench->row->size;
 }
@@ -122,34 +115,35 @@ static void run(cts_bench_t *bench, size_t loops)
     while (loops-- > 0) {
         for (unsigned i = 0; i < locals; ++i) {
             for (unsigned n = 0; n < peers; ++n) {
-                cts_bench_post(bench, &members[i].pieces[n]);
+                cts_bench_post(bench, &members[i].ops[n]);
             }
         }
-        cts_bench_meet(bench);
+        cts_bench_barrier(bench);
         cts_meter_tick(&bench->meter);
     }
     cts_meter_stop(&bench->meter);
 }
 
-static double time_link(cts_bench_t *bench, cts_piece_t *piece)
+static double time_link(cts_bench_t *bench, cts_channel_op_t *op)
 {
-    size_t count = CTS_MIN((BURST_BYTES / piece->iov.length) + 1, BURST_MAX);
-    double best  = INFINITY;
+    size_t count =
+            CTS_MIN((BURST_BYTES / op->call.local.length) + 1, BURST_MAX);
+    double best = INFINITY;
 
     for (unsigned burst = 0; burst < BURSTS; ++burst) {
         double start = cts_now();
 
         for (size_t n = 0; n < count; ++n) {
-            cts_bench_post(bench, piece);
+            cts_bench_post(bench, op);
         }
         cts_bench_drain(bench, 1);
-        cts_ep_flush(piece->ep);
+        cts_ep_flush(op->call.ep);
         best = fmin(best, cts_now() - start);
     }
-    return (double)(count * piece->iov.length) / fmax(best, 1e-9);
+    return (double)(count * op->call.local.length) / fmax(best, 1e-9);
 }
 
-static void time_links(cts_bench_t *bench, const cts_port_t *port,
+static void time_links(cts_bench_t *bench, const cts_rank_ctx_t *ctx,
                        member_t *member)
 {
     size_t length =
@@ -157,12 +151,12 @@ static void time_links(cts_bench_t *bench, const cts_port_t *port,
     cts_perf_record_t *record = cts_alloc(length);
 
     record->is_links = true;
-    record->rank     = port->rank;
+    record->rank     = ctx->rank;
     record->size     = bench->row->size;
     for (unsigned n = 0; n < peer_count(bench); ++n) {
-        record->links[nth_peer(port, n)] = time_link(bench, &member->pieces[n]);
+        record->links[cts_nth_peer(ctx, n)] = time_link(bench, &member->ops[n]);
     }
-    cts_emit(port->t, record, length);
+    cts_emit(ctx->t, record, length);
     free(record);
 }
 
@@ -172,30 +166,30 @@ static void verify(cts_bench_t *bench)
     member_t *members            = bench->state;
     size_t size                  = bench->row->size;
 
-    for (unsigned i = channel->port_count; i-- > 0;) {
-        const cts_port_t *port = &channel->ports[i];
-        cts_span_t blocks      = members[i].spans[!source_side(bench)];
+    for (unsigned i = channel->local_count; i-- > 0;) {
+        const cts_rank_ctx_t *ctx = &channel->contexts[i];
+        cts_span_t blocks         = members[i].spans[!source_side(bench)];
 
         cts_local_rank(bench->t, i);
         for (unsigned n = 0; n < peer_count(bench); ++n) {
-            unsigned peer = nth_peer(port, n);
+            unsigned peer = cts_nth_peer(ctx, n);
 
             cts_bench_expect(cts_span_part(blocks, peer * size, size),
-                             bench->seed + peer, port->rank * size, peer);
+                             bench->seed + peer, ctx->rank * size, peer);
         }
-        cts_heap_check(port->heap, blocks);
+        cts_heap_check(ctx->heap, blocks);
     }
 
     for (unsigned rank = 0; rank < channel->ranks; ++rank) {
-        unsigned local = rank - channel->ports->rank;
+        unsigned local = rank - channel->contexts->rank;
 
         cts_barrier(bench->t);
-        if (local < channel->port_count) {
-            time_links(bench, &channel->ports[local], &members[local]);
+        if (local < channel->local_count) {
+            time_links(bench, &channel->contexts[local], &members[local]);
         }
     }
     cts_barrier(bench->t);
-    cts_bench_meet(bench);
+    cts_bench_barrier(bench);
 }
 
 const cts_driver_t cts_alltoall_driver = {open_mesh, reset, run, verify,

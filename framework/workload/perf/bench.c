@@ -8,7 +8,7 @@
 void cts_bench_open(cts_bench_t *bench)
 {
     cts_channel_params_t params = {.protocol = bench->plan.protocol,
-                                   .lanes    = CTS_MEETING_LANES,
+                                   .slots    = CTS_BARRIER_SLOTS,
                                    .room     = bench->room};
 
     bench->channel_count = 1;
@@ -22,109 +22,118 @@ void cts_bench_close(cts_bench_t *bench)
     free(bench->state);
 }
 
-void cts_bench_retake(const cts_port_t *port, cts_side_t side, size_t length,
-                      cts_span_t *span)
+uint64_t cts_bench_reallocate(const cts_rank_ctx_t *ctx, size_t length,
+                              cts_span_t spans[CTS_SIDE_LAST])
 {
-    cts_heap_t mark = *port->heap;
-    size_t page     = cts_page_size();
-    uintptr_t next;
+    size_t page = cts_page_size();
 
-    if (span->data != NULL) {
-        mark.used[side] = cts_port_offset(port, *span);
-        cts_heap_rewind(port->heap, &mark);
+    for (cts_side_t side = CTS_PRIVATE; side < CTS_SIDE_LAST; ++side) {
+        cts_heap_t mark = *ctx->heap;
+        uintptr_t next;
+
+        if (spans[side].data != NULL) {
+            mark.used[side] = cts_span_offset(ctx, spans[side]);
+            cts_heap_rewind(ctx->heap, &mark);
+        }
+        next        = (uintptr_t)ctx->blocks[side].data + mark.used[side];
+        spans[side] = cts_heap_take(ctx->heap, side, length,
+                                    (page - (next % page)) % page);
     }
-    next  = (uintptr_t)port->blocks[side].data + mark.used[side];
-    *span = cts_heap_take(port->heap, side, length,
-                          (page - (next % page)) % page);
+    return cts_span_offset(ctx, spans[CTS_EXPOSED]);
 }
 
-cts_piece_t cts_bench_piece(cts_bench_t *bench, const cts_port_t *port,
-                            unsigned peer, cts_span_t span,
-                            uint64_t peer_offset)
+cts_channel_op_t cts_bench_op(cts_bench_t *bench, const cts_rank_ctx_t *ctx,
+                              unsigned peer, cts_span_t span,
+                              uint64_t peer_offset)
 {
-    cts_piece_t piece = cts_port_piece(port, peer, span, peer_offset);
+    cts_channel_op_t op = cts_channel_op(ctx, peer, span, peer_offset);
 
-    piece.op         = cts_forms_choose(&bench->forms, span.length);
-    piece.completion = &bench->completion;
-    if (piece.op == CTS_OP_NONE) {
+    op.call.op    = cts_forms_choose(&bench->forms, span.length);
+    op.call.comp  = &bench->completion;
+    op.call.value = 1;
+    if (op.call.op == CTS_OP_NONE) {
         cts_skip("no-op-for-length", "has no operation for %zu bytes",
                  span.length);
     }
-    return piece;
+    return op;
 }
 
-void cts_bench_pause(cts_bench_t *bench, bool first, const char *what)
+void cts_bench_wait_step(cts_bench_t *bench, bool restart, const char *what)
 {
-    if (!cts_waiter_turn(&bench->waiter, first)) {
-        cts_end_case(CTS_TIMEOUT, NULL, CTS_ID("await-workload"),
-                     "gave up waiting for %s", what);
+    if (restart) {
+        bench->wait      = cts_channel_wait(bench->channels[0]);
+        bench->wait.what = what;
     }
+    cts_wait_step(&bench->wait);
 }
 
-/* Starts the knocks of a meeting, or steps them. Gives one that is not over. */
-static const cts_move_t *knock(cts_bench_t *bench, bool start, bool *moved)
+/* Steps the signals of a barrier, after starting them if asked. Gives one that
+ * is not over, or NULL. */
+static const cts_msg_t *step_barrier(cts_bench_t *bench, bool start,
+                                     bool *moved)
 {
-    const cts_move_t *open = NULL;
+    const cts_msg_t *open = NULL;
 
     for (unsigned c = 0; c < bench->channel_count; ++c) {
         cts_channel_t *channel = bench->channels[c];
-        /* A rank can be one meeting ahead of another, but not two. */
-        unsigned lane = channel->params.lanes - 1 - (bench->meetings % 2);
+        /* A rank can be one barrier ahead of another, but not two. */
+        unsigned slot = channel->params.slots - 1 - (bench->barriers % 2);
 
-        for (unsigned i = 0; i < channel->port_count; ++i) {
-            cts_port_t *port = &channel->ports[i];
+        for (unsigned i = 0; i < channel->local_count; ++i) {
+            cts_rank_ctx_t *ctx = &channel->contexts[i];
 
             for (unsigned n = 0; n < 2 * channel->ranks; ++n) {
-                cts_move_t *move = cts_port_move(port, lane, n / 2, n % 2);
+                cts_msg_t *msg = cts_msg_at(ctx, slot, n / 2, n % 2);
 
-                if (start && port->peers[n / 2].connected) {
-                    cts_move_knock(move);
+                if (start && (ctx->peers[n / 2].heap != NULL)) {
+                    cts_msg_start_signal(msg);
                 }
-                *moved |= cts_move_step(move);
-                open = cts_move_is_over(move) ? open : move;
+                *moved |= cts_msg_step(msg);
+                open = cts_msg_is_over(msg) ? open : msg;
             }
         }
     }
     return open;
 }
 
-void cts_bench_meet(cts_bench_t *bench)
+void cts_bench_barrier(cts_bench_t *bench)
 {
-    cts_waiter_t waiter = {0};
-    bool moved          = true;
-    const cts_move_t *open;
+    cts_wait_t wait = cts_channel_wait(bench->channels[0]);
+    bool moved      = true;
+    const cts_msg_t *open;
 
+    wait.endless = bench->endless_barrier;
     cts_bench_drain(bench, 1);
     cts_check(NULL, "completion-status", bench->completion.status == UCS_OK,
               "an operation completed with %s",
               cts_status_fact(bench->completion.status));
-    for (open = knock(bench, true, &moved); open != NULL;
-         open = knock(bench, false, &moved)) {
-        if (!cts_waiter_turn(&waiter, moved)) {
-            cts_move_give_up(open);
+    for (open = step_barrier(bench, true, &moved); open != NULL;
+         open = step_barrier(bench, false, &moved)) {
+        if (!cts_channel_wait_continue(&wait, moved)) {
+            cts_msg_give_up(open);
         }
-        waiter.wait.endless = bench->patient;
-        moved               = false;
+        moved = false;
     }
-    ++bench->meetings;
+    ++bench->barriers;
 }
 
 void cts_bench_conclude(cts_bench_t *bench)
 {
-    bool is_timed        = cts_is(bench->t, CTS_INITIATOR);
-    cts_op_type_t family = bench->test.op_type;
+    bool is_timed         = cts_is(bench->t, CTS_INITIATOR);
+    cts_op_type_t op_type = bench->test.op_type;
 
-    /* The target has no part in a stream, however long that takes. */
-    bench->patient = !is_timed;
+    /* The target waits in the barrier for as long as the initiator sends. */
+    bench->endless_barrier = !is_timed;
     cts_bench_drain(bench, 1);
     cts_meter_stop(&bench->meter);
-    cts_bench_meet(bench);
-    bench->patient = false;
-    if (family == CTS_PUT) {
-        /* The target comes to this one only after it has left the last. */
-        cts_bench_meet(bench);
+    cts_bench_barrier(bench);
+    bench->endless_barrier = false;
+    if (op_type == CTS_PUT) {
+        /* The target enters the second barrier only after the puts have landed.
+         */
+        cts_bench_barrier(bench);
     }
-    if ((family == CTS_PUT) || (family == CTS_AM)) {
+    if ((op_type == CTS_PUT) || (op_type == CTS_AM)) {
         cts_meter_stop(&bench->meter);
     }
     bench->meter.seconds *= is_timed;

@@ -1,23 +1,23 @@
 /*
- * A series as its ranks see it. measure.c takes it through the sizes, and a
+ * A benchmark as its ranks see it. measure.c takes it through the sizes, and a
  * driver for each kind of test does what is timed.
  */
 #ifndef CTS_BENCH_H
 #define CTS_BENCH_H
 
 #include "workload/channel/channel.h"
-#include "workload/channel/waiter.h"
 #include "workload/perf/catalog.h"
 #include "workload/perf/meter.h"
 
 #include <uct-cts/rail.h>
+#include <uct-cts/region.h>
 
-/* The last lanes of a channel are for meetings. */
-#define CTS_MEETING_LANES 2
+/* The last slots of a channel are for barriers. */
+#define CTS_BARRIER_SLOTS 2
 
 typedef struct cts_bench {
     cts_t *t;
-    cts_series_plan_t plan;
+    cts_bench_plan_t plan;
     cts_perf_test_t test;
     size_t room;
     cts_channel_t *channels[CTS_RAILS_MAX];
@@ -28,15 +28,16 @@ typedef struct cts_bench {
     /* Of the present size. The driver fills in `op`, `bytes` and `messages`. */
     cts_perf_record_t *row;
     uint64_t seed;
-    size_t done;   /* Loops since the reset */
-    unsigned legs; /* One-way trips in a loop */
+    size_t done;    /* Loops since the reset */
+    unsigned trips; /* One-way trips in a loop */
     uct_completion_t completion;
 
-    unsigned meetings;
-    bool patient; /* A meeting has no deadline */
+    unsigned barriers;
+    bool endless_barrier; /* Barriers have no wait timeout */
     uct_worker_h worker;
-    unsigned spins; /* Before a wait turns to the waiter */
-    cts_waiter_t waiter;
+    unsigned polls; /* Bare calls of uct_worker_progress() that begin each wait
+                     */
+    cts_wait_t wait;
     cts_meter_t meter;
 } cts_bench_t;
 
@@ -62,22 +63,23 @@ extern const cts_driver_t cts_collective_driver;
 void cts_bench_open(cts_bench_t *bench);
 void cts_bench_close(cts_bench_t *bench);
 
-/* Frees the one span that a side of the port's heap has, and takes a new one
- * that starts on a page. */
-void cts_bench_retake(const cts_port_t *port, cts_side_t side, size_t length,
-                      cts_span_t *span);
+/* Replaces the one span on each side of the rank's heap with a new one that
+ * starts on a page. Gives the exposed one's offset. */
+uint64_t cts_bench_reallocate(const cts_rank_ctx_t *ctx, size_t length,
+                              cts_span_t spans[CTS_SIDE_LAST]);
 
-/* A piece for the whole of a span, which counts on the bench's completion. */
-cts_piece_t cts_bench_piece(cts_bench_t *bench, const cts_port_t *port,
-                            unsigned peer, cts_span_t span,
-                            uint64_t peer_offset);
+/* An operation for the whole of a span, which counts on the bench's completion.
+ */
+cts_channel_op_t cts_bench_op(cts_bench_t *bench, const cts_rank_ctx_t *ctx,
+                              unsigned peer, cts_span_t span,
+                              uint64_t peer_offset);
 
 /* A barrier on the transport itself. Each rank's earlier operations are
  * complete and, if they are puts, have landed at the ranks that leave it. */
-void cts_bench_meet(cts_bench_t *bench);
+void cts_bench_barrier(cts_bench_t *bench);
 
-/* Ends a stream between two ranks, and stops the meter once the initiator knows
- * that all of it has arrived. */
+/* Ends a bandwidth test between two ranks, and stops the meter once the
+ * initiator knows that all of it has arrived. */
 void cts_bench_conclude(cts_bench_t *bench);
 
 /* Each of two ranks learns the other's number. */
@@ -87,28 +89,28 @@ uint64_t cts_bench_swap(const cts_bench_t *bench, uint64_t number);
 void cts_bench_expect(cts_span_t span, uint64_t seed, size_t position,
                       unsigned from);
 
-void cts_bench_pause(cts_bench_t *bench, bool first, const char *what);
-
+/* Even a call of cts_wait_step() between two polls would show in a latency, so
+ * a wait turns to it only after `polls` of them. */
 #define CTS_BENCH_AWAIT(_bench, _what, _condition) \
-    do { \
-        for (size_t turn_ = 0; !(_condition); ++turn_) { \
-            if (turn_ < (_bench)->spins) { \
-                uct_worker_progress((_bench)->worker); \
-            } else { \
-                cts_bench_pause(_bench, turn_ == (_bench)->spins, _what); \
-            } \
+    for (size_t round_ = 0; !(_condition); ++round_) { \
+        if (round_ < (_bench)->polls) { \
+            uct_worker_progress((_bench)->worker); \
+        } else { \
+            cts_bench_wait_step(_bench, round_ == (_bench)->polls, _what); \
         } \
-    } while (0)
+    }
 
-static inline void cts_bench_post(cts_bench_t *bench, cts_piece_t *piece)
+void cts_bench_wait_step(cts_bench_t *bench, bool restart, const char *what);
+
+static inline void cts_bench_post(cts_bench_t *bench, cts_channel_op_t *op)
 {
     ucs_status_t status;
 
     CTS_BENCH_AWAIT(bench, "room to send",
-                    (status = cts_piece_post(piece)) != UCS_ERR_NO_RESOURCE);
+                    (status = cts_channel_op_post(op)) != UCS_ERR_NO_RESOURCE);
     if (status != UCS_OK) {
         cts_fail(NULL, "wrong-status", "%s failed with %s",
-                 cts_op_info(piece->op)->name, cts_status_fact(status));
+                 cts_op_info(op->call.op)->name, cts_status_fact(status));
     }
 }
 

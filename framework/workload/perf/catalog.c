@@ -6,11 +6,11 @@ bool cts_perf_test_at(size_t index, cts_perf_test_t *test)
 {
     static const cts_perf_test_t tests[] = {
             {"am_lat", CTS_PERF_PING_PONG, CTS_AM},
-            {"am_bw", CTS_PERF_STREAM, CTS_AM},
+            {"am_bw", CTS_PERF_BANDWIDTH, CTS_AM},
             {"put_lat", CTS_PERF_PING_PONG, CTS_PUT},
-            {"put_bw", CTS_PERF_STREAM, CTS_PUT},
-            {"get", CTS_PERF_STREAM, CTS_GET},
-            {"fadd", CTS_PERF_STREAM, CTS_ATOMIC},
+            {"put_bw", CTS_PERF_BANDWIDTH, CTS_PUT},
+            {"get", CTS_PERF_BANDWIDTH, CTS_GET},
+            {"fadd", CTS_PERF_BANDWIDTH, CTS_ATOMIC},
             {"striped_put", CTS_PERF_STRIPED, CTS_PUT},
             {"alltoall_put", CTS_PERF_ALL_TO_ALL, CTS_PUT},
             {"alltoall_get", CTS_PERF_ALL_TO_ALL, CTS_GET}};

@@ -1,6 +1,6 @@
 /*
- * The tests of `perf`, and what the runner and the ranks tell each other of a
- * series.
+ * The tests of `perf`, and what the runner and the ranks send each other about
+ * a benchmark.
  */
 #ifndef CTS_PERF_CATALOG_H
 #define CTS_PERF_CATALOG_H
@@ -13,7 +13,7 @@ CTS_EXPORT_BEGIN
 
 typedef enum cts_perf_kind {
     CTS_PERF_PING_PONG,
-    CTS_PERF_STREAM,
+    CTS_PERF_BANDWIDTH,
     CTS_PERF_STRIPED,
     CTS_PERF_ALL_TO_ALL, /* From here on, for any number of ranks */
     CTS_PERF_COLLECTIVE
@@ -22,7 +22,7 @@ typedef enum cts_perf_kind {
 typedef struct cts_perf_test {
     const char *name;
     cts_perf_kind_t kind;
-    cts_op_type_t op_type; /* Of a collective, the carrier decides */
+    cts_op_type_t op_type; /* Of a collective, the protocol decides */
     cts_collective_t collective;
 } cts_perf_test_t;
 
@@ -30,7 +30,7 @@ typedef struct cts_perf_test {
 bool cts_perf_test_at(size_t index, cts_perf_test_t *test);
 
 /* Numbers alone, so that they travel as a list. */
-typedef struct cts_series_plan {
+typedef struct cts_bench_plan {
     uint64_t test; /* Its index */
     uint64_t protocol;
     uint64_t ops;
@@ -42,7 +42,7 @@ typedef struct cts_series_plan {
     uint64_t large_loops;
     uint64_t window;
     uint64_t rails;
-} cts_series_plan_t;
+} cts_bench_plan_t;
 
 /* The collective that is measured at a size. Its count may be 0. */
 cts_coll_params_t cts_perf_collective(const cts_perf_test_t *test, size_t size,
@@ -60,7 +60,7 @@ typedef struct cts_perf_record {
     uint64_t size;
     uint64_t loops;
     uint64_t wrong;
-    double bytes;    /* That a rank moves in the time of `average` */
+    double bytes;    /* That a rank messages in the time of `average` */
     double messages; /* The same */
     double average;  /* Seconds */
     double median;

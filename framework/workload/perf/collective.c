@@ -6,7 +6,7 @@
 
 static void open_team(cts_bench_t *bench)
 {
-    cts_team_params_t params = {bench->plan.protocol, 1 + CTS_MEETING_LANES,
+    cts_team_params_t params = {bench->plan.protocol, 1 + CTS_BARRIER_SLOTS,
                                 bench->room};
     cts_team_t *team = bench->state = cts_team_open(bench->t, &params);
 

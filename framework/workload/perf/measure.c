@@ -1,5 +1,5 @@
 /*
- * The internal case that takes a series through its sizes: reset, warm up,
+ * The internal case that takes a benchmark through its sizes: reset, warm up,
  * reset again, time, and verify.
  */
 #include "testbed/process.h"
@@ -20,7 +20,7 @@
 /* A sample spans at least this, so that the clock costs next to nothing. */
 #define SAMPLE_SECONDS 1e-6
 
-#define SPINS 4096
+#define POLLS 4096
 
 typedef struct outcome {
     double seconds;
@@ -78,9 +78,9 @@ static double run(cts_bench_t *bench, const cts_driver_t *driver, size_t loops)
 {
     enter(bench, "execute");
     bench->meter.seconds = 0;
-    /* The ranks leave a wait on the control channel at different times. */
-    cts_bench_meet(bench);
-    cts_bench_meet(bench);
+    /* The ranks leave a wait on the OOB channel at different times. */
+    cts_bench_barrier(bench);
+    cts_bench_barrier(bench);
     driver->run(bench, loops);
     bench->done += loops;
     return agree(bench->t, (outcome_t){bench->meter.seconds}).seconds /
@@ -118,11 +118,11 @@ static size_t fitting(double seconds, double pace, size_t least, size_t most)
 
 static void measure_size(cts_bench_t *bench, const cts_driver_t *driver)
 {
-    const cts_series_plan_t *plan = &bench->plan;
-    cts_perf_record_t *row        = bench->row;
-    bool large                    = row->size > plan->large_size;
-    size_t fixed                  = large ? plan->large_loops : plan->loops;
-    size_t most = (plan->loops != 0) ? plan->loops : MAX_LOOPS;
+    const cts_bench_plan_t *plan = &bench->plan;
+    cts_perf_record_t *row       = bench->row;
+    bool large                   = row->size > plan->large_size;
+    size_t fixed                 = large ? plan->large_loops : plan->loops;
+    size_t most                  = (plan->loops != 0) ? plan->loops : MAX_LOOPS;
     double pace;
 
     if (large) {
@@ -133,14 +133,14 @@ static void measure_size(cts_bench_t *bench, const cts_driver_t *driver)
     row->loops = (fixed != 0) ? fixed :
                                 fitting(MEASURE_SECONDS, pace, MIN_LOOPS, most);
     /* A ping-pong reads the clock while its message is on the way. */
-    bench->meter.group = (bench->legs > 1) ? 1 :
-                                             fitting(SAMPLE_SECONDS, pace, 1,
-                                                     (row->loops / 100) + 1);
+    bench->meter.group = (bench->trips > 1) ? 1 :
+                                              fitting(SAMPLE_SECONDS, pace, 1,
+                                                      (row->loops / 100) + 1);
 
     reset(bench, driver);
-    row->average = run(bench, driver, row->loops) / bench->legs;
-    row->median  = cts_meter_percentile(&bench->meter, 50) / bench->legs;
-    row->p99     = cts_meter_percentile(&bench->meter, 99) / bench->legs;
+    row->average = run(bench, driver, row->loops) / bench->trips;
+    row->median  = cts_meter_percentile(&bench->meter, 50) / bench->trips;
+    row->p99     = cts_meter_percentile(&bench->meter, 99) / bench->trips;
 
     enter(bench, "validate");
     driver->verify(bench);
@@ -155,14 +155,13 @@ static void measure_size(cts_bench_t *bench, const cts_driver_t *driver)
 /* Where this host has a CPU for each thread, they take one each and spin. */
 static void claim_cpu(cts_bench_t *bench)
 {
-    const cts_job_shm_t *board = cts_process_shm();
+    const cts_job_shm_t *shm = cts_process_shm();
     unsigned threads = 0, index = 0;
     cpu_set_t cpus;
 
-    for (unsigned rank = 0; rank < board->ranks;
-         rank += body_stride(bench->t)) {
+    for (unsigned rank = 0; rank < shm->ranks; rank += body_stride(bench->t)) {
         index = (rank == cts_rank(bench->t)) ? threads : index;
-        threads += board->sender[rank / board->per_process] != board->uplink;
+        threads += shm->sender[rank / shm->per_process] != shm->uplink;
     }
     if ((sched_getaffinity(0, sizeof(cpus), &cpus) != 0) ||
         ((unsigned)CPU_COUNT(&cpus) < threads)) {
@@ -174,14 +173,14 @@ static void claim_cpu(cts_bench_t *bench)
         }
     }
     sched_setaffinity(0, sizeof(cpus), &cpus);
-    cts_waiter_set_spinning(true);
-    bench->spins = (cts_local_ranks(bench->t) == 1) ? SPINS : 0;
+    bench->channels[0]->spin = true;
+    bench->polls             = (cts_local_ranks(bench->t) == 1) ? POLLS : 0;
 }
 
-static cts_series_plan_t read_plan(const char *text)
+static cts_bench_plan_t read_plan(const char *text)
 {
-    uint64_t numbers[sizeof(cts_series_plan_t) / sizeof(uint64_t)];
-    cts_series_plan_t plan;
+    uint64_t numbers[sizeof(cts_bench_plan_t) / sizeof(uint64_t)];
+    cts_bench_plan_t plan;
 
     for (size_t i = 0; i < CTS_COUNT(numbers); ++i) {
         numbers[i] = strtoull(text, (char **)&text, 10);
@@ -194,27 +193,27 @@ static void one_device(cts_t *t)
 {
     static const cts_driver_t *const drivers[] = {
             [CTS_PERF_PING_PONG]  = &cts_pair_driver,
-            [CTS_PERF_STREAM]     = &cts_pair_driver,
+            [CTS_PERF_BANDWIDTH]  = &cts_pair_driver,
             [CTS_PERF_STRIPED]    = &cts_striped_driver,
             [CTS_PERF_ALL_TO_ALL] = &cts_alltoall_driver,
             [CTS_PERF_COLLECTIVE] = &cts_collective_driver};
-    cts_bench_t *bench     = cts_alloc(sizeof(*bench));
-    cts_series_plan_t plan = read_plan(cts_arguments(t));
-    size_t largest = plan.min_size << (63 - __builtin_clzll(plan.steps));
+    cts_bench_t *bench    = cts_alloc(sizeof(*bench));
+    cts_bench_plan_t plan = read_plan(cts_arguments(t));
+    size_t largest        = plan.min_size << (63 - __builtin_clzll(plan.steps));
     cts_perf_record_t row;
 
     *bench = (cts_bench_t){.t          = t,
                            .plan       = plan,
                            .row        = &row,
                            .seed       = cts_seed(t),
-                           .legs       = 1,
-                           .completion = cts_piece_completion()};
+                           .trips      = 1,
+                           .completion = cts_inflight_counter()};
     cts_perf_test_at(plan.test, &bench->test);
     bench->room  = cts_perf_room(&bench->test, largest, cts_ranks(t));
     bench->forms = cts_forms(&cts_resource(t)->attr, plan.ops,
                              cts_instance(t)->local, 0);
     drivers[bench->test.kind]->open(bench);
-    bench->worker = bench->channels[0]->ports->entity->worker;
+    bench->worker = bench->channels[0]->contexts->entity->worker;
     if (!cts_instance(t)->local->host_access ||
         !cts_instance(t)->remote->host_access) {
         bench->meter.stream = cts_gpu_stream_create(cts_gpu(t));
@@ -246,11 +245,11 @@ static cts_layout_t layout(const cts_instance_t *instance)
     return (cts_layout_t){4, 1};
 }
 
-CTS_CASE(one_device, .about = "Measures a series.", .rules = "COLL-01",
+CTS_CASE(one_device, .about = "Measures a benchmark.", .rules = "COLL-01",
          .setup = CTS_SETUP_NOTHING, .flags = CTS_INTERNAL | CTS_ANY_LAYOUT,
          .layout = layout);
 
-CTS_CASE(all_devices, .about = "Measures a series over several devices.",
+CTS_CASE(all_devices, .about = "Measures a benchmark over several devices.",
          .rules = "COLL-01", .setup = CTS_SETUP_NOTHING,
          .flags  = CTS_INTERNAL | CTS_ANY_LAYOUT | CTS_ALL_DEVICES,
          .layout = layout);

@@ -1,24 +1,24 @@
 /*
  * The tests between two ranks, as ucx_perftest defines them: a ping-pong, whose
- * latency is half a round trip, and a stream from the initiator.
+ * latency is half a round trip, and a bandwidth test from the initiator.
  */
 #include "workload/perf/bench.h"
 
-/* While messages are timed they are only counted. One more is then kept. */
+/* The handler of the timed messages only counts them. One more message is then
+ * sent to a handler that keeps its data. */
 #define COUNTED_ID 0
 #define KEPT_ID    1
 
 typedef struct pair {
-    cts_bench_t *bench;
     cts_span_t spans[CTS_SIDE_LAST];
-    cts_piece_t piece;
+    cts_channel_op_t op;
     _Atomic size_t counted;
     atomic_bool kept;
 } pair_t;
 
 static void check_length(const pair_t *pair, size_t length)
 {
-    cts_check(NULL, "message-length", length == pair->piece.iov.length,
+    cts_check(NULL, "message-length", length == pair->op.call.local.length,
               "a message arrived with %zu bytes", length);
 }
 
@@ -48,11 +48,10 @@ static void open_pair(cts_bench_t *bench)
     pair_t *pair = bench->state = cts_alloc(sizeof(*pair));
     const cts_entity_t *entity;
 
-    pair->bench = bench;
-    bench->legs =
+    bench->trips =
             (bench->test.kind == CTS_PERF_PING_PONG) ? cts_ranks(bench->t) : 1;
     cts_bench_open(bench);
-    entity = bench->channels[0]->ports->entity;
+    entity = bench->channels[0]->contexts->entity;
     for (uint8_t id = COUNTED_ID;
          (bench->test.op_type == CTS_AM) && (id <= KEPT_ID); ++id) {
         cts_check_ok("AM-09",
@@ -64,35 +63,31 @@ static void open_pair(cts_bench_t *bench)
 
 static void reset(cts_bench_t *bench)
 {
-    pair_t *pair           = bench->state;
-    const cts_port_t *port = bench->channels[0]->ports;
-    cts_op_type_t family   = bench->test.op_type;
-    cts_span_t source;
+    pair_t *pair              = bench->state;
+    const cts_rank_ctx_t *ctx = bench->channels[0]->contexts;
+    cts_op_type_t op_type     = bench->test.op_type;
+    uint64_t offset = cts_bench_reallocate(ctx, bench->row->size, pair->spans);
+    bool target_is_read = (op_type == CTS_GET) || (op_type == CTS_ATOMIC);
+    cts_span_t source = pair->spans[target_is_read ? CTS_EXPOSED : CTS_PRIVATE];
 
-    for (cts_side_t side = CTS_PRIVATE; side < CTS_SIDE_LAST; ++side) {
-        cts_bench_retake(port, side, bench->row->size, &pair->spans[side]);
-    }
-    source = pair->spans[(family == CTS_GET) ? CTS_EXPOSED : CTS_PRIVATE];
-    if (family == CTS_ATOMIC) {
-        source = pair->spans[CTS_EXPOSED];
+    if (op_type == CTS_ATOMIC) {
         cts_memory_set(source.memory, source.data, source.length, 0);
     } else {
         cts_memory_fill(source.memory, source.data, source.length,
-                        bench->seed + port->rank, 0);
+                        bench->seed + ctx->rank, 0);
     }
-
-    pair->piece = cts_bench_piece(
-            bench, port, cts_peer(bench->t), pair->spans[CTS_PRIVATE],
-            cts_bench_swap(bench,
-                           cts_port_offset(port, pair->spans[CTS_EXPOSED])));
-    pair->piece.id = COUNTED_ID;
-    pair->counted  = 0;
-    pair->kept     = false;
-    bench->row->op = pair->piece.op;
-    cts_set_rule(cts_op_info(pair->piece.op)->rule);
+    pair->op         = cts_bench_op(bench, ctx, cts_peer(bench->t),
+                                    pair->spans[CTS_PRIVATE],
+                                    cts_bench_swap(bench, offset));
+    pair->op.call.id = COUNTED_ID;
+    pair->counted    = 0;
+    pair->kept       = false;
+    bench->row->op   = pair->op.call.op;
+    cts_set_rule(cts_op_info(pair->op.call.op)->rule);
 }
 
-/* A put is seen by its last byte, which holds this. It is never a guard. */
+/* The receiver detects a put by this value in its last byte. It is never a
+ * guard byte. */
 static uint8_t stamp_of(size_t number)
 {
     return number % 64;
@@ -107,7 +102,7 @@ static inline void ping(cts_bench_t *bench, pair_t *pair, size_t number)
     if (bench->test.op_type == CTS_PUT) {
         source->memory->copy(source->data + source->length - 1, &stamp, 1);
     }
-    cts_bench_post(bench, &pair->piece);
+    cts_bench_post(bench, &pair->op);
 }
 
 static inline bool has_stamp(const cts_span_t *span, size_t number)
@@ -153,21 +148,21 @@ static void ping_pong(cts_bench_t *bench, pair_t *pair, size_t loops)
             ping(bench, pair, n);
         }
     }
-    cts_bench_meet(bench);
+    cts_bench_barrier(bench);
 }
 
-static void stream(cts_bench_t *bench, pair_t *pair, size_t loops)
+static void bandwidth(cts_bench_t *bench, pair_t *pair, size_t loops)
 {
-    cts_op_type_t family = bench->test.op_type;
-    bool initiates       = cts_is(bench->t, CTS_INITIATOR);
+    cts_op_type_t op_type = bench->test.op_type;
+    bool initiates        = cts_is(bench->t, CTS_INITIATOR);
 
     cts_meter_start(&bench->meter);
     for (size_t n = 0; initiates && (n < loops); ++n) {
-        cts_bench_post(bench, &pair->piece);
+        cts_bench_post(bench, &pair->op);
         cts_bench_drain(bench, bench->plan.window);
         cts_meter_tick(&bench->meter);
     }
-    if ((family == CTS_AM) && cts_is(bench->t, CTS_TARGET)) {
+    if ((op_type == CTS_AM) && cts_is(bench->t, CTS_TARGET)) {
         for (size_t seen; (seen = pair->counted) < bench->done + loops;) {
             await_ping(bench, pair, seen);
         }
@@ -177,7 +172,7 @@ static void stream(cts_bench_t *bench, pair_t *pair, size_t loops)
 
 static void run(cts_bench_t *bench, size_t loops)
 {
-    ((bench->test.kind == CTS_PERF_PING_PONG) ? ping_pong : stream)(
+    ((bench->test.kind == CTS_PERF_PING_PONG) ? ping_pong : bandwidth)(
             bench, bench->state, loops);
 }
 
@@ -214,33 +209,33 @@ static void verify_sums(const cts_bench_t *bench, const pair_t *pair)
 
 static void verify(cts_bench_t *bench)
 {
-    pair_t *pair         = bench->state;
-    cts_op_type_t family = bench->test.op_type;
-    bool both_ways       = bench->test.kind == CTS_PERF_PING_PONG;
-    bool by_get          = family == CTS_GET;
+    pair_t *pair          = bench->state;
+    cts_op_type_t op_type = bench->test.op_type;
+    bool both_ways        = bench->test.kind == CTS_PERF_PING_PONG;
+    bool by_get           = op_type == CTS_GET;
     bool receives =
             both_ways || cts_is(bench->t, by_get ? CTS_INITIATOR : CTS_TARGET);
     cts_span_t data = pair->spans[by_get ? CTS_PRIVATE : CTS_EXPOSED];
 
-    if (family == CTS_AM) {
-        pair->piece.id = KEPT_ID;
+    if (op_type == CTS_AM) {
+        pair->op.call.id = KEPT_ID;
         if (both_ways || cts_is(bench->t, CTS_INITIATOR)) {
-            cts_bench_post(bench, &pair->piece);
+            cts_bench_post(bench, &pair->op);
         }
         CTS_BENCH_AWAIT(bench, "a message", !receives || pair->kept);
-        cts_bench_meet(bench);
+        cts_bench_barrier(bench);
         cts_check_equal("AM-13", "wrong-count", pair->counted,
                         receives ? bench->done : 0);
     }
-    if (family == CTS_ATOMIC) {
+    if (op_type == CTS_ATOMIC) {
         verify_sums(bench, pair);
     } else if (receives) {
-        data.length -= both_ways && (family == CTS_PUT);
+        data.length -= both_ways && (op_type == CTS_PUT);
         cts_bench_expect(data, bench->seed + cts_peer(bench->t), 0,
                          cts_peer(bench->t));
     }
     for (cts_side_t side = CTS_PRIVATE; side < CTS_SIDE_LAST; ++side) {
-        cts_heap_check(bench->channels[0]->ports->heap, pair->spans[side]);
+        cts_heap_check(bench->channels[0]->contexts->heap, pair->spans[side]);
     }
 }
 

@@ -1,5 +1,5 @@
 /*
- * A stream of puts, each striped over the rails.
+ * The bandwidth of puts that are each striped over the rails.
  */
 #include "workload/perf/bench.h"
 #include "workload/rail/rails.h"
@@ -11,19 +11,22 @@
  */
 typedef struct striped {
     cts_span_t spans[CTS_SIDE_LAST];
-    cts_piece_t pieces[CTS_RAILS_MAX][CTS_RAILS_MAX];
+    cts_channel_op_t ops[CTS_RAILS_MAX][CTS_RAILS_MAX];
     unsigned stripe_count;
 } striped_t;
 
 static cts_scheduler_t scheduler_of(const cts_bench_t *bench)
 {
-    return (cts_scheduler_t){bench->plan.rails, ALIGNMENT, THRESHOLD};
+    return (cts_scheduler_t){.rails     = bench->plan.rails,
+                             .alignment = ALIGNMENT,
+                             .threshold = THRESHOLD};
 }
 
 static void open_rails(cts_bench_t *bench)
 {
-    cts_rails_params_t params = {scheduler_of(bench), CTS_PUT,
-                                 CTS_MEETING_LANES};
+    cts_rails_params_t params = {.scheduler = scheduler_of(bench),
+                                 .protocol  = CTS_PUT,
+                                 .window    = CTS_BARRIER_SLOTS};
 
     bench->state         = cts_alloc(sizeof(striped_t));
     bench->channel_count = bench->plan.rails;
@@ -34,30 +37,26 @@ static void open_rails(cts_bench_t *bench)
 static void reset(cts_bench_t *bench)
 {
     striped_t *own            = bench->state;
-    const cts_port_t *port    = bench->channels[0]->ports;
+    const cts_rank_ctx_t *ctx = bench->channels[0]->contexts;
     cts_scheduler_t scheduler = scheduler_of(bench);
     cts_span_t *source        = &own->spans[CTS_PRIVATE];
     cts_stripe_t stripes[CTS_RAILS_MAX];
-    uint64_t offset;
+    uint64_t offset = cts_bench_reallocate(ctx, bench->row->size, own->spans);
 
-    for (cts_side_t side = CTS_PRIVATE; side < CTS_SIDE_LAST; ++side) {
-        cts_bench_retake(port, side, bench->row->size, &own->spans[side]);
-    }
     cts_memory_fill(source->memory, source->data, source->length, bench->seed,
                     0);
-    offset = cts_bench_swap(bench,
-                            cts_port_offset(port, own->spans[CTS_EXPOSED]));
+    offset = cts_bench_swap(bench, offset);
     for (unsigned turn = 0; turn < scheduler.rails; ++turn) {
         own->stripe_count = cts_schedule(&scheduler, source->length, stripes);
         for (unsigned i = 0; i < own->stripe_count; ++i) {
-            own->pieces[turn][i] = cts_bench_piece(
-                    bench, bench->channels[stripes[i].rail]->ports,
+            own->ops[turn][i] = cts_bench_op(
+                    bench, bench->channels[stripes[i].rail]->contexts,
                     cts_peer(bench->t),
                     cts_span_part(*source, stripes[i].offset, stripes[i].size),
                     offset + stripes[i].offset);
         }
     }
-    bench->row->op = own->pieces[0][0].op;
+    bench->row->op = own->ops[0][0].call.op;
 }
 
 static void run(cts_bench_t *bench, size_t loops)
@@ -70,7 +69,7 @@ static void run(cts_bench_t *bench, size_t loops)
     cts_meter_start(&bench->meter);
     for (size_t n = 0; initiates && (n < loops); ++n) {
         for (unsigned i = 0; i < own->stripe_count; ++i) {
-            cts_bench_post(bench, &own->pieces[turn][i]);
+            cts_bench_post(bench, &own->ops[turn][i]);
         }
         turn = (turn + 1 < bench->channel_count) ? turn + 1 : 0;
         cts_bench_drain(bench, below);
@@ -85,7 +84,7 @@ static void verify(cts_bench_t *bench)
 
     if (cts_is(bench->t, CTS_TARGET)) {
         cts_bench_expect(own->spans[CTS_EXPOSED], bench->seed, 0, 0);
-        cts_heap_check(bench->channels[0]->ports->heap,
+        cts_heap_check(bench->channels[0]->contexts->heap,
                        own->spans[CTS_EXPOSED]);
     }
 }

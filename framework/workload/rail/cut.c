@@ -1,6 +1,6 @@
 /*
- * Takes a rail away in mid-transfer. The end whose memory is exposed goes, so
- * that it is the other one that has operations in flight.
+ * Closes a rail in mid-transfer. The rank whose memory is exposed closes its
+ * iface, so that the other rank has operations in flight.
  */
 #include "workload/rail/rails.h"
 
@@ -14,7 +14,7 @@ static bool reports_loss(const cts_entity_t *entity)
                                    UCT_IFACE_FLAG_CONNECT_TO_EP);
 }
 
-static cts_move_t *move_on(const cts_rails_t *rails, unsigned rail)
+static cts_msg_t *msg_on(const cts_rails_t *rails, unsigned rail)
 {
     const cts_slot_t *slot =
             &rails->slots[rails->delivered % rails->params.window];
@@ -22,53 +22,54 @@ static cts_move_t *move_on(const cts_rails_t *rails, unsigned rail)
     for (unsigned i = 0; i < slot->message.stripe_count; ++i) {
         if ((rail > 0) && (slot->message.stripes[i].rail == rail)) {
             return slot
-                    ->moves[i][cts_is(rails->t, CTS_TARGET) ? CTS_IN : CTS_OUT];
+                    ->msgs[i][cts_is(rails->t, CTS_TARGET) ? CTS_IN : CTS_OUT];
         }
     }
     cts_broken("rail %u is the first, or has no stripe of the message", rail);
 }
 
-static bool is_past(cts_move_t *move, cts_leg_t leg)
+static bool is_past(cts_msg_t *msg, cts_msg_state_t state)
 {
-    cts_move_step(move);
-    return (move->leg != leg);
+    cts_msg_step(msg);
+    return (msg->state != state);
 }
 
-static void go(cts_t *t, cts_move_t *move)
+static void close_end(cts_t *t, cts_msg_t *msg)
 {
     cts_await(NULL, "await-accepted", "room to send a signal",
-              is_past(move, CTS_LEG_OFFER));
-    cts_iface_flush(move->port->entity);
+              is_past(msg, CTS_MSG_SEND_READY));
+    cts_iface_flush(msg->ctx->entity);
     cts_barrier(t);
 
-    /* Where the peer can be left with traffic in flight, none of it is read. */
-    (reports_loss(move->port->entity) ? cts_barrier_idle : cts_barrier)(t);
-    cts_entity_close_iface(move->port->entity);
+    /* If the transport reports the loss, this rank does not progress, so that
+     * the peer's operations stay in flight. */
+    (reports_loss(msg->ctx->entity) ? cts_barrier_idle : cts_barrier)(t);
+    cts_entity_close_iface(msg->ctx->entity);
     cts_barrier_idle(t);
 }
 
-static bool has_failed(cts_move_t *move, double *next_check)
+static bool has_failed(cts_msg_t *msg, double *next_check)
 {
-    cts_entity_t *entity = move->port->entity;
+    cts_entity_t *entity = msg->ctx->entity;
 
     if (entity->errors.count > 0) {
         return true;
     }
     if (cts_has(entity, UCT_IFACE_FLAG_EP_CHECK) && (cts_now() > *next_check)) {
         *next_check = cts_now() + 0.01;
-        uct_ep_check(move->port->peers[move->peer].ep, 0, NULL);
+        uct_ep_check(msg->ctx->peers[msg->peer].ep, 0, NULL);
     }
     return false;
 }
 
-static void stay(cts_t *t, cts_move_t *move)
+static void await_loss(cts_t *t, cts_msg_t *msg)
 {
-    cts_entity_t *entity = move->port->entity;
+    cts_entity_t *entity = msg->ctx->entity;
     double next_check    = 0;
 
     cts_barrier(t);
     cts_await(NULL, "await-peer-ready", "the peer to be ready",
-              is_past(move, CTS_LEG_AWAIT_READY));
+              is_past(msg, CTS_MSG_AWAIT_READY));
     if (!reports_loss(entity)) {
         cts_iface_flush(entity);
     }
@@ -78,19 +79,19 @@ static void stay(cts_t *t, cts_move_t *move)
 
     if (reports_loss(entity)) {
         cts_await(NULL, "await-rail-lost", "word that the rail is lost",
-                  has_failed(move, &next_check));
+                  has_failed(msg, &next_check));
     }
 }
 
 void cts_rails_cut(cts_rails_t *rails, unsigned rail)
 {
-    cts_move_t *move = move_on(rails, rail);
-    unsigned kept    = 0;
+    cts_msg_t *msg = msg_on(rails, rail);
+    unsigned kept  = 0;
 
     cts_log_allow();
-    ((move->span.side == CTS_EXPOSED) ? go : stay)(rails->t, move);
+    ((msg->span.side == CTS_EXPOSED) ? close_end : await_loss)(rails->t, msg);
     cts_log_forbid();
-    move->port->channel->lost = true;
+    msg->ctx->channel->lost = true;
 
     for (unsigned i = 0; i < rails->scheduler.rails; ++i) {
         if (rails->left[i] != rail) {

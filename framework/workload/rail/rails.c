@@ -1,7 +1,5 @@
 #include "workload/rail/rails.h"
 
-#include "workload/channel/waiter.h"
-
 #include <stdlib.h>
 #include <uct-cts/ranks.h>
 
@@ -12,7 +10,7 @@ void cts_rails_connect(cts_t *t, const cts_rails_params_t *params, size_t room,
 {
     unsigned count               = params->scheduler.rails;
     cts_channel_params_t channel = {.protocol  = params->protocol,
-                                    .lanes     = params->window,
+                                    .slots     = params->window,
                                     .own_iface = !params->paths};
 
     channel.room = room + (count * cts_channel_overhead(t, &channel));
@@ -52,7 +50,7 @@ cts_rails_t *cts_rails_open(cts_t *t, const cts_rails_params_t *params)
     for (unsigned i = 0; i < params->window; ++i) {
         for (cts_direction_t d = CTS_OUT; d <= CTS_IN; ++d) {
             rails->slots[i].room[d] = cts_heap_take(
-                    rails->channels[0]->ports->heap,
+                    rails->channels[0]->contexts->heap,
                     cts_channel_side(rails->channels[0], d), length, 0);
         }
     }
@@ -67,10 +65,10 @@ void cts_rails_close(cts_rails_t *rails)
     free(rails);
 }
 
-static void start_end(cts_rails_t *rails, unsigned lane,
+static void start_end(cts_rails_t *rails, unsigned index,
                       cts_direction_t direction, size_t length, uint64_t seed)
 {
-    cts_slot_t *slot = &rails->slots[lane];
+    cts_slot_t *slot = &rails->slots[index];
     cts_span_t *span = &slot->spans[direction];
 
     if (span->length > 0) {
@@ -84,16 +82,17 @@ static void start_end(cts_rails_t *rails, unsigned lane,
     for (unsigned i = 0; i < slot->message.stripe_count; ++i) {
         const cts_stripe_t *stripe = &slot->message.stripes[i];
 
-        slot->moves[i][direction] = cts_move_start(
-                rails->channels[stripe->rail]->ports, lane, cts_peer(rails->t),
-                direction, cts_span_part(*span, stripe->offset, stripe->size));
+        slot->msgs[i][direction] = cts_msg_start(
+                rails->channels[stripe->rail]->contexts, index,
+                cts_peer(rails->t), direction,
+                cts_span_part(*span, stripe->offset, stripe->size));
     }
 }
 
 void cts_rails_start(cts_rails_t *rails, size_t length, uint64_t seed)
 {
-    unsigned lane          = rails->started % rails->params.window;
-    cts_message_t *message = &rails->slots[lane].message;
+    unsigned index         = rails->started % rails->params.window;
+    cts_message_t *message = &rails->slots[index].message;
 
     if ((rails->started++ == rails->delivered + rails->params.window) ||
         (length > rails->params.max_length)) {
@@ -108,29 +107,29 @@ void cts_rails_start(cts_rails_t *rails, size_t length, uint64_t seed)
     }
     for (cts_direction_t d = CTS_OUT; d <= CTS_IN; ++d) {
         if (has_end(rails, d)) {
-            start_end(rails, lane, d, length, seed);
+            start_end(rails, index, d, length, seed);
         }
     }
     cts_phase(rails->t, "execute");
 }
 
-/* Gives a move of the message that can still go on, or NULL. */
-static const cts_move_t *step_message(cts_slot_t *slot, bool *moved)
+/* Gives a message of the message that can still go on, or NULL. */
+static const cts_msg_t *step_message(cts_slot_t *slot, bool *moved)
 {
-    const cts_move_t *open = NULL;
+    const cts_msg_t *open = NULL;
 
     for (unsigned i = 0; i < slot->message.stripe_count; ++i) {
         for (cts_direction_t d = CTS_OUT; d <= CTS_IN; ++d) {
-            cts_move_t *move = slot->moves[i][d];
+            cts_msg_t *msg = slot->msgs[i][d];
 
-            if (move == NULL) {
+            if (msg == NULL) {
                 continue;
             }
-            *moved |= cts_move_step(move);
-            if (move->port->channel->lost) {
+            *moved |= cts_msg_step(msg);
+            if (msg->ctx->channel->lost) {
                 slot->message.lost |= CTS_BIT(slot->message.stripes[i].rail);
-            } else if (!cts_move_is_over(move)) {
-                open = move;
+            } else if (!cts_msg_is_over(msg)) {
+                open = msg;
             }
         }
     }
@@ -139,11 +138,11 @@ static const cts_move_t *step_message(cts_slot_t *slot, bool *moved)
 
 static void await_oldest(cts_rails_t *rails)
 {
-    cts_waiter_t waiter = {0};
+    cts_wait_t wait = cts_channel_wait(rails->channels[0]);
 
     for (;;) {
-        const cts_move_t *open = NULL;
-        bool moved             = false;
+        const cts_msg_t *open = NULL;
+        bool moved            = false;
 
         /* The latest goes first, so that it gets its chance to overtake. */
         for (size_t n = rails->started; n-- > rails->delivered;) {
@@ -153,8 +152,8 @@ static void await_oldest(cts_rails_t *rails)
         if (open == NULL) {
             return;
         }
-        if (!cts_waiter_turn(&waiter, moved)) {
-            cts_move_give_up(open);
+        if (!cts_channel_wait_continue(&wait, moved)) {
+            cts_msg_give_up(open);
         }
     }
 }
@@ -162,7 +161,6 @@ static void await_oldest(cts_rails_t *rails)
 const cts_message_t *cts_rails_await(cts_rails_t *rails)
 {
     cts_slot_t *slot = &rails->slots[rails->delivered % rails->params.window];
-    cts_span_t in    = slot->spans[CTS_IN];
 
     cts_phase(rails->t, "execute");
     await_oldest(rails);
@@ -171,16 +169,15 @@ const cts_message_t *cts_rails_await(cts_rails_t *rails)
     cts_phase(rails->t, "validate");
     for (cts_direction_t d = CTS_OUT; d <= CTS_IN; ++d) {
         if (has_end(rails, d)) {
-            cts_heap_check(rails->channels[0]->ports->heap, slot->spans[d]);
+            cts_heap_check(rails->channels[0]->contexts->heap, slot->spans[d]);
         }
     }
-    slot->message.buffer = (cts_buffer_t){
-            .data = in.data, .length = in.length, .memory = in.memory};
+    slot->message.buffer = cts_span_buffer(slot->spans[CTS_IN]);
     return &slot->message;
 }
 
 size_t cts_rails_moved(const cts_rails_t *rails, unsigned rail, cts_role_t role)
 {
     return rails->channels[rail]
-            ->ports->bytes[(!role.is_target) ? CTS_OUT : CTS_IN];
+            ->contexts->bytes[role.is_target ? CTS_IN : CTS_OUT];
 }

@@ -1,6 +1,6 @@
 /*
  * What a set of rails is inside: a channel for each rail, all on one heap, and
- * a lane of each for every message of the window.
+ * a slot of each for every message of the window.
  */
 #ifndef CTS_RAILS_H
 #define CTS_RAILS_H
@@ -14,7 +14,7 @@ typedef struct cts_slot {
     cts_message_t message;
     cts_span_t room[2];
     cts_span_t spans[2];
-    cts_move_t *moves[CTS_RAILS_MAX][2]; /* By stripe; NULL at the other end */
+    cts_msg_t *msgs[CTS_RAILS_MAX][2]; /* By stripe; NULL at the other end */
 } cts_slot_t;
 
 struct cts_rails {

@@ -1,9 +1,9 @@
 /*
- * For each element the ranks stand in a seeded rotation, along a chain of
- * seeded links from 0 to `ranks`. A rank's input leads from its own link to the
- * next: their difference for a sum, their quotient for a product. All the inner
- * links cancel, and the last one is the result. Each input is a value of the
- * type, and each partial result is exact in a double.
+ * Makes inputs whose reduction is known without computing it. For each element
+ * the seed gives a chain of values v[0..ranks], called links, and a place p in
+ * it to each rank. The rank's input is v[p+1] - v[p] for a sum, and
+ * v[p+1] / v[p] for a product, so all links but the last cancel. Each input is
+ * a value of the type, and each partial result is exact in a double.
  */
 #include "workload/collective/number.h"
 
@@ -13,7 +13,7 @@
 #define WIDEST_BITS 40
 
 typedef struct chain {
-    const cts_puzzle_t *puzzle;
+    const cts_reduction_spec_t *spec;
     const cts_type_info_t *info;
     uint64_t half; /* Every whole number to twice this is a value of the type */
     uint64_t seed; /* Of one element */
@@ -44,7 +44,7 @@ static cts_number_t number_of(const chain_t *chain, int64_t value)
 /* A result with room for `half` more on either side; it may be negative. */
 static int64_t centre(const chain_t *chain)
 {
-    int64_t value = small_at(chain, chain->puzzle->ranks);
+    int64_t value = small_at(chain, chain->spec->ranks);
 
     if (!chain->info->is_signed) {
         return value + (int64_t)chain->half;
@@ -69,15 +69,15 @@ static double factor_at(const chain_t *chain, unsigned place)
     uint64_t link = link_at(chain, place);
     double factor = ((link & 1) ? -1.0 : 1.0) * (1 << ((link >> 1) % 4));
 
-    return (place == chain->puzzle->ranks) ? factor * (((link >> 8) % 8) | 1) :
-                                             factor;
+    return (place == chain->spec->ranks) ? factor * (((link >> 8) % 8) | 1) :
+                                           factor;
 }
 
 static cts_number_t result_of(const chain_t *chain)
 {
-    unsigned last = chain->puzzle->ranks;
+    unsigned last = chain->spec->ranks;
 
-    switch (chain->puzzle->reduction) {
+    switch (chain->spec->reduction) {
     case CTS_SUM:
         return is_real(chain) ? number_of(chain, small_at(chain, last)) :
                                 (cts_number_t){.whole = link_at(chain, last)};
@@ -94,7 +94,7 @@ static cts_number_t input_of(const chain_t *chain, unsigned place)
 {
     unsigned next = place + 1;
 
-    switch (chain->puzzle->reduction) {
+    switch (chain->spec->reduction) {
     case CTS_SUM:
         return is_real(chain) ?
                        number_of(chain, small_at(chain, next) -
@@ -118,46 +118,46 @@ static cts_number_t input_of(const chain_t *chain, unsigned place)
         /* The chain closes, so the deviations add up to nothing. */
         return number_of(chain,
                          centre(chain) +
-                                 small_at(chain, next % chain->puzzle->ranks) -
+                                 small_at(chain, next % chain->spec->ranks) -
                                  small_at(chain, place));
     }
 }
 
-/* The result, if the rank is none of the puzzle's. */
-static void generate(const cts_puzzle_t *puzzle, unsigned rank, uint8_t *data,
-                     size_t first, size_t count)
+/* Writes a rank's inputs, or the results if `rank` is spec->ranks. */
+static void generate(const cts_reduction_spec_t *spec, unsigned rank,
+                     uint8_t *data, size_t first, size_t count)
 {
-    const cts_type_info_t *info = cts_type_info(puzzle->type);
+    const cts_type_info_t *info = cts_type_info(spec->type);
     unsigned bits = (info->fraction_bits > 0) ? info->fraction_bits :
                                                 (8 * info->size) - 2;
-    chain_t chain = {puzzle, info, CTS_BIT(CTS_MIN(bits, WIDEST_BITS))};
+    chain_t chain = {spec, info, CTS_BIT(CTS_MIN(bits, WIDEST_BITS))};
     cts_number_t numbers[BATCH];
 
     for (size_t done = 0; done < count; done += BATCH) {
         size_t batch = CTS_MIN(BATCH, count - done);
 
         for (size_t i = 0; i < batch; ++i) {
-            chain.seed = cts_mix(puzzle->seed, first + done + i);
+            chain.seed = cts_mix(spec->seed, first + done + i);
             numbers[i] =
-                    (rank >= puzzle->ranks) ?
+                    (rank >= spec->ranks) ?
                             result_of(&chain) :
                             input_of(&chain,
                                      (rank + (uint32_t)(chain.seed >> 40)) %
-                                             puzzle->ranks);
+                                             spec->ranks);
         }
-        cts_numbers_store(puzzle->type, data + (done * info->size), numbers,
+        cts_numbers_store(spec->type, data + (done * info->size), numbers,
                           batch);
     }
 }
 
-void cts_puzzle_input(const cts_puzzle_t *puzzle, unsigned rank, void *data,
-                      size_t first, size_t count)
+void cts_reduction_input(const cts_reduction_spec_t *spec, unsigned rank,
+                         void *data, size_t first, size_t count)
 {
-    generate(puzzle, rank, data, first, count);
+    generate(spec, rank, data, first, count);
 }
 
-void cts_puzzle_result(const cts_puzzle_t *puzzle, void *data, size_t first,
-                       size_t count)
+void cts_reduction_result(const cts_reduction_spec_t *spec, void *data,
+                          size_t first, size_t count)
 {
-    generate(puzzle, puzzle->ranks, data, first, count);
+    generate(spec, spec->ranks, data, first, count);
 }

@@ -1,13 +1,13 @@
-#include "workload/channel/piece.h"
+#include "workload/channel/op.h"
 
-#include <uct-cts/core.h>
+#include "util/util.h"
 
 /* Up to here a copy costs less than the set-up of a zero-copy operation. */
 #define BCOPY_MAX (4 * CTS_KIB)
 
-uint64_t cts_ops_of_type(cts_op_type_t family)
+uint64_t cts_ops_of_type(cts_op_type_t op_type)
 {
-    switch (family) {
+    switch (op_type) {
     case CTS_AM:
         return CTS_EACH_AM_FORM & ~CTS_BIT(CTS_AM_SHORT_IOV);
     case CTS_PUT:
@@ -68,34 +68,46 @@ cts_op_t cts_forms_choose(const cts_forms_t *forms, size_t length)
     return chosen;
 }
 
-static void on_surplus(uct_completion_t *completion)
+size_t cts_channel_op_pack(void *destination, void *arg)
 {
-    cts_fail(NULL, "completion-count",
-             "more operations completed than were in flight");
-}
+    const cts_channel_op_t *op = arg;
+    const cts_call_t *call     = &op->call;
 
-uct_completion_t cts_piece_completion(void)
-{
-    return (uct_completion_t){.func = on_surplus, .count = 1, .status = UCS_OK};
-}
-
-size_t cts_piece_pack(void *destination, void *piece)
-{
-    const cts_piece_t *p = piece;
-
-    if (p->header_length > 0) {
-        memcpy(destination, p->header, p->header_length);
+    if (call->header_length > 0) {
+        memcpy(destination, call->header, call->header_length);
     }
-    p->memory->copy((uint8_t *)destination + p->header_length, p->iov.buffer,
-                    p->iov.length);
-    return p->header_length + p->iov.length;
+    op->memory->copy((uint8_t *)destination + call->header_length,
+                     call->local.buffer, call->local.length);
+    return call->header_length + call->local.length;
 }
 
-void cts_piece_unpack(void *piece, const void *data, size_t length)
+void cts_channel_op_unpack(void *arg, const void *data, size_t length)
 {
-    const cts_piece_t *p = piece;
+    const cts_channel_op_t *op = arg;
 
-    cts_check(NULL, "unpack-length", length == p->iov.length,
-              "a get of %zu bytes brought %zu", p->iov.length, length);
-    p->memory->copy(p->iov.buffer, data, length);
+    cts_check(NULL, "unpack-length", length == op->call.local.length,
+              "a get of %zu bytes brought %zu", op->call.local.length, length);
+    op->memory->copy(op->call.local.buffer, data, length);
+}
+
+ucs_status_t cts_channel_op_send(cts_channel_op_t *op, const cts_forms_t *forms)
+{
+    cts_call_t *call = &op->call;
+    uint8_t joined[CTS_SHORT_MAX];
+    cts_channel_op_t whole;
+
+    call->op =
+            cts_forms_choose(forms, call->header_length + call->local.length);
+    if (call->op == CTS_OP_NONE) {
+        return UCS_ERR_UNSUPPORTED;
+    }
+    if (call->op == CTS_AM_SHORT) {
+        /* uct_ep_am_short() takes only 8 bytes as a header. */
+        whole                   = *op;
+        whole.call.local.length = cts_channel_op_pack(joined, op);
+        whole.call.local.buffer = joined;
+        whole.call.header       = NULL;
+        op                      = &whole;
+    }
+    return cts_channel_op_post(op);
 }
