@@ -1,5 +1,5 @@
 /* The contract: atomics. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(amo,
           {.id    = "AMO-01",

@@ -1,5 +1,5 @@
 /* The contract: configuration. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         cfg,

@@ -1,5 +1,5 @@
 /* The contract: connection manager. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         cm,

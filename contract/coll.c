@@ -1,5 +1,5 @@
 /* The contract: many ranks. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(coll,
           {.id      = "COLL-01",

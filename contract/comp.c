@@ -1,5 +1,5 @@
 /* The contract: completion handles. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         comp,

@@ -1,5 +1,5 @@
 /* The contract: components and resources. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         enum,

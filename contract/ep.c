@@ -1,5 +1,5 @@
 /* The contract: endpoints. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         ep,

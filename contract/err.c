@@ -1,5 +1,5 @@
 /* The contract: failures and bad arguments. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         err,

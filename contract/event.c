@@ -1,5 +1,5 @@
 /* The contract: wake-up. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         event,

@@ -1,5 +1,5 @@
 /* The contract: fence. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(fence,
           {.id    = "FENCE-01",

@@ -1,5 +1,5 @@
 /* The contract: flush. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         flush,

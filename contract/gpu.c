@@ -1,5 +1,5 @@
 /* The contract: GPU memory. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         gpu,

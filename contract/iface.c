@@ -1,5 +1,5 @@
 /* The contract: interface and attributes. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         iface,

@@ -1,5 +1,5 @@
 /* The contract: life-cycle steps during traffic. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         life,

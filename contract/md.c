@@ -1,5 +1,5 @@
 /* The contract: memory domain, memory and keys. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         md,

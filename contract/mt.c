@@ -1,5 +1,5 @@
 /* The contract: threads. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(mt,
           {.id    = "MT-01",

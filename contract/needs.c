@@ -1,11 +1,15 @@
 /* The needs that cases of several areas cite in `.needs.also`. */
 #include <uct-cts/catalog.h>
 #include <uct-cts/collective.h>
+#include <uct-cts/tag.h>
 
 #define HOST CTS_BIT(UCS_MEMORY_TYPE_HOST)
 
 CTS_NEED("active-messages", "lacks active messages",
          cts_op_first(&resource->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE);
+
+CTS_NEED("single-delivery", "has AM_DUP, so a message may arrive twice",
+         !(resource->attr.cap.flags & UCT_IFACE_FLAG_AM_DUP));
 
 CTS_NEED("host-allocation", "does not allocate host memory",
          (resource->md_attr.cap.flags & UCT_MD_FLAG_ALLOC) &&
@@ -26,3 +30,6 @@ CTS_NEED("second-device", "needs a second device", instance->devices >= 2);
 /* A workload can run over the protocol that the instance's parameter names. */
 CTS_NEED("protocol", cts_carrier_unmet(instance),
          cts_carrier_unmet(instance) == NULL);
+
+/* The form of tag message that the parameter names, or any without one. */
+CTS_NEED("tag-form", cts_tag_unmet(instance), cts_tag_unmet(instance) == NULL);

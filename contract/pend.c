@@ -1,5 +1,5 @@
 /* The contract: pending queue. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         pend,

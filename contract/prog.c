@@ -1,5 +1,5 @@
 /* The contract: worker and progress. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         prog,

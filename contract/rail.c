@@ -1,5 +1,5 @@
 /* The contract: several rails. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(rail,
           {.id      = "RAIL-01",

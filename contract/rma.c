@@ -1,5 +1,5 @@
 /* The contract: put and get. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         rma,

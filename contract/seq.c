@@ -1,5 +1,5 @@
 /* The contract: what holds for calls in any valid order. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(seq,
           {.id    = "SEQ-01",

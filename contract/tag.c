@@ -1,5 +1,5 @@
 /* The contract: tag matching offload. */
-#include <uct-cts.h>
+#include <uct-cts/catalog.h>
 
 CTS_RULES(
         tag,

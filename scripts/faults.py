@@ -10,7 +10,6 @@ import argparse
 import fnmatch
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -69,6 +68,10 @@ class Suite:
         listing = subprocess.check_output([self.folder / "uct-faults-list"], text=True)
         layers = [Layer(*line.split("\t")) for line in listing.splitlines()]
         return sorted(layers, key=lambda layer: (layer.rule, layer.name))
+
+    def rules(self) -> set[str]:
+        listing = subprocess.check_output([self.program, "rules"], text=True)
+        return {line.split()[0] for line in listing.splitlines() if line[:1].isupper()}
 
     def run(self, layers: str, transports: str, options: Sequence[str]) -> list[Case]:
         environment = dict(
@@ -181,13 +184,8 @@ def judge_all(suite: Suite, layers: Sequence[Layer], jobs: int) -> Iterator[Verd
     yield from judge_faults(suite, [layer for layer in layers if layer.kind == "fault"], jobs)
 
 
-def report_rules(layers: Sequence[Layer], contract: Path) -> list[str]:
+def report_rules(layers: Sequence[Layer], rules: set[str]) -> list[str]:
     """Prints the rules that have no fault, and gives those that lack a reason too."""
-    rules = {
-        rule
-        for source in contract.glob("*.c")
-        for rule in re.findall(r'\.id\s*=\s*"([A-Z]+-\d+)"', source.read_text(encoding="utf-8"))
-    }
     reasons = {layer.rule: layer.about for layer in layers if layer.kind == "impossible"}
     without = sorted(rules - {layer.rule for layer in layers if layer.kind == "fault"})
     print(f"\n{len(rules) - len(without)} of {len(rules)} rules have a fault.")
@@ -256,7 +254,7 @@ def main() -> int:
 
     wrong = [verdict.layer.name for verdict in verdicts if not verdict.good]
     if not arguments.globs and not arguments.gpu:
-        wrong += report_rules(layers, Path(__file__).parent.parent / "contract")
+        wrong += report_rules(layers, suite.rules())
         if not any(verdict.inside_defect for verdict in verdicts):
             wrong.append("(no fault was caught inside a case with a known defect)")
     faults = [verdict.good for verdict in verdicts if verdict.layer.kind == "fault"]

@@ -56,7 +56,7 @@ void cts_settings_require(const cts_setting_t *own, uint64_t found)
             (setting->missing != CTS_MISSING_IGNORED)) {
             cts_end_case((setting->missing == CTS_MISSING_SKIPS) ? CTS_SKIP :
                                                                    CTS_FAIL,
-                         "CFG-05", CTS_ID("no-config-key"),
+                         "CFG-05", CTS_SKIP_ID("no-config-key"),
                          "lacks the configuration key %s", setting->key);
         }
     }

@@ -253,23 +253,23 @@ static void validate_id(const char *file, long line, const char *id)
 static void validate_site(const cts_site_t *site)
 {
     if ((site->rule != NULL) && (cts_rule_find(site->rule) == NULL)) {
-        cts_die("%s:%ld: the check names the unknown rule %s", site->file,
+        cts_die("%s:%d: the check names the unknown rule %s", site->file,
                 site->line, site->rule);
     }
     validate_id(site->file, site->line, site->id);
 }
 
-bool cts_finding_exists(const char *glob)
+const cts_site_t *cts_site_at(size_t index)
 {
     for (size_t i = 0; i < section_count; ++i) {
-        for (const cts_site_t *site = sections[i].start; site < sections[i].end;
-             ++site) {
-            if (fnmatch(glob, site->id, 0) == 0) {
-                return true;
-            }
+        size_t count = sections[i].end - sections[i].start;
+
+        if (index < count) {
+            return &sections[i].start[index];
         }
+        index -= count;
     }
-    return false;
+    return NULL;
 }
 
 static void validate_defect(const cts_defect_t *defect)
@@ -300,9 +300,6 @@ static void validate_case(const cts_case_t *test_case)
     }
     require_fit(test_case, test_case->name, CTS_NAME_MAX);
     require_fit(test_case, test_case->area, CTS_NAME_MAX);
-    CTS_FOR_WORDS (id, test_case->skips) {
-        validate_id(test_case->file, test_case->line, id);
-    }
     CTS_FOR_WORDS (id, test_case->needs.also) {
         validate_id(test_case->file, test_case->line, id);
         if (cts_need_find(id) == NULL) {
@@ -360,11 +357,8 @@ void cts_registry_validate(void)
             cts_die("the rule %s is defined twice", registry.rules[i]->id);
         }
     }
-    for (size_t i = 0; i < section_count; ++i) {
-        for (const cts_site_t *site = sections[i].start; site < sections[i].end;
-             ++site) {
-            validate_site(site);
-        }
+    for (size_t i = 0; cts_site_at(i) != NULL; ++i) {
+        validate_site(cts_site_at(i));
     }
     if (registry.defect_count > CTS_DEFECTS_MAX) {
         cts_die("there are more than %d entries of known defects",

@@ -35,13 +35,11 @@ void cts_plugin_load(const char *path);
  * rule or need, or if a name is taken. */
 void cts_registry_validate(void);
 
-/* Whether some check of this build has an id that matches the glob. */
-bool cts_finding_exists(const char *glob);
-
 /* Each gives NULL if there is none. */
 const cts_case_t *cts_case_find(const char *area, const char *name);
 const cts_need_t *cts_need_find(const char *id);
 const cts_rule_t *cts_rule_find(const char *id);
+const cts_site_t *cts_site_at(size_t index); /* The checks and skips */
 const cts_variant_t *cts_variant_at(const cts_resource_t *resource,
                                     size_t index);
 

@@ -1,7 +1,7 @@
 #include "rank/rank.h"
 
 #include <stdlib.h>
-#include <uct-cts/process.h>
+#include <uct-cts/internal.h>
 
 /* After one more, to warm up. */
 #define BATCHES 3
@@ -13,7 +13,6 @@ typedef struct measure {
     const char *fact;
     const char *name;
     size_t offset;
-    size_t slack_per_round;
 } measure_t;
 
 static const measure_t measures[] = {
@@ -22,25 +21,35 @@ static const measure_t measures[] = {
         {"mappings", "mappings", offsetof(cts_usage_t, mappings)},
         {"address-space", "bytes of address space",
          offsetof(cts_usage_t, mapped_bytes)},
-        {"heap", "bytes of heap", offsetof(cts_usage_t, heap_bytes),
-         HEAP_SLACK_PER_ROUND}};
+        {"heap", "bytes of heap", offsetof(cts_usage_t, heap_bytes)}};
 
 static size_t value_of(const cts_usage_t *usage, const measure_t *measure)
 {
     return *(const size_t *)((const char *)usage + measure->offset);
 }
 
-static bool keeps_growing(const cts_usage_t *usages, const measure_t *measure,
-                          unsigned rounds)
+void cts_check_growth(const char *rule, const cts_usage_t *usages, size_t count,
+                      size_t heap_slack, unsigned rounds)
 {
-    for (size_t i = 0; i < BATCHES; ++i) {
-        if (value_of(&usages[i + 1], measure) <=
-            value_of(&usages[i], measure) +
-                    (measure->slack_per_round * rounds)) {
-            return false;
+    cts_context_clear();
+    for (const measure_t *m = measures; m < measures + CTS_COUNT(measures);
+         ++m) {
+        size_t slack = (m->offset == offsetof(cts_usage_t, heap_bytes)) ?
+                               heap_slack :
+                               0;
+        size_t i     = 1;
+
+        while ((i < count) && (value_of(&usages[i], m) >
+                               value_of(&usages[i - 1], m) + slack)) {
+            ++i;
         }
+        cts_context_fact("leaked", "%s", m->fact);
+        cts_expect(rule, "steady-leak", i < count,
+                   "leaked %zu %s in %u rounds, at a steady rate",
+                   value_of(&usages[count - 1], m) - value_of(usages, m),
+                   m->name, rounds);
     }
-    return true;
+    cts_context_clear();
 }
 
 /* glibc counts the chunks in a thread's cache as in use. With each of its bins
@@ -73,16 +82,6 @@ void cts_check_steady(cts_t *t, const char *rule, unsigned rounds,
         usages[batch] = cts_usage();
         cts_barrier(t);
     }
-
-    cts_context_clear();
-    for (size_t i = 0; i < CTS_COUNT(measures); ++i) {
-        cts_context_fact("leaked", "%s", measures[i].fact);
-        cts_expect(rule, "steady-leak",
-                   !keeps_growing(usages, &measures[i], rounds),
-                   "leaked %zu %s in %u rounds, at a steady rate",
-                   value_of(&usages[BATCHES], &measures[i]) -
-                           value_of(&usages[0], &measures[i]),
-                   measures[i].name, BATCHES * rounds);
-    }
-    cts_context_clear();
+    cts_check_growth(rule, usages, BATCHES + 1,
+                     (size_t)HEAP_SLACK_PER_ROUND * rounds, BATCHES * rounds);
 }

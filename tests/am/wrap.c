@@ -91,13 +91,6 @@ static void wrap(cts_t *t)
               (arrivals.next == sent) && arrivals.has_idle_message);
 }
 
-static const char *may_duplicate(const cts_instance_t *instance)
-{
-    return (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_AM_DUP) ?
-                   "has AM_DUP, so the messages cannot be told by their order" :
-                   NULL;
-}
-
 CTS_CASE(wrap,
          .about = "After 2^31 messages, nothing is lost when an endpoint that "
                   "has been idle sends into a full queue.",
@@ -105,4 +98,4 @@ CTS_CASE(wrap,
          .flags       = CTS_FULL_TIER | CTS_ANY_MODE,
          .needs.iface = UCT_IFACE_FLAG_AM_SHORT | UCT_IFACE_FLAG_CB_SYNC |
                         UCT_IFACE_FLAG_CONNECT_TO_IFACE,
-         .unmet = may_duplicate, .slow = 30);
+         .needs.also = "single-delivery", .slow = 30);

@@ -9,6 +9,11 @@
 #include <uct-cts/ranks.h>
 #include <uct-cts/region.h>
 
+CTS_NEED("fetch-add", "lacks a fetch-add of this width",
+         cts_op_supported(&resource->attr, fetch_add_of(instance)));
+CTS_NEED("host-result", "fetches only into host memory",
+         instance->local == &cts_host_memory);
+
 typedef struct side {
     cts_t *t;
     unsigned index; /* Side 0 decides when the race is over */
@@ -219,7 +224,8 @@ CTS_CASE(contention,
          .about = "Two processes that apply atomics to one word at the same "
                   "time lose no update and fetch no value twice.",
          .rules = "AMO-06", .each = CTS_EACH_MEMORY, .params = "32 64",
-         .unmet = lacks_probe, .ranks = 3, .setup = CTS_SETUP_ONE_WAY,
+         .needs.also = "fetch-add host-result", .ranks = 3,
+         .setup = CTS_SETUP_ONE_WAY,
          .flags = CTS_NEEDS_PEER | CTS_ALONE | CTS_ANY_MODE);
 
 static void *contend_by_cpu(void *arg)
@@ -263,15 +269,10 @@ static void against_cpu(cts_t *t)
     }
 }
 
-static const char *lacks_cpu_word(const cts_instance_t *instance)
-{
-    return instance->remote->host_access ? lacks_probe(instance) :
-                                           "the CPU cannot touch this memory";
-}
-
 CTS_CASE(against_cpu,
          .about = "Atomics lose nothing against those that the word's owner "
                   "applies with its CPU at the same time.",
-         .rules = "AMO-07", .params = "32 64", .unmet = lacks_cpu_word,
+         .rules = "AMO-07", .params = "32 64",
+         .needs.also  = "cpu-access fetch-add host-result",
          .flags       = CTS_ALONE | CTS_ANY_MODE,
          .needs.iface = UCT_IFACE_FLAG_ATOMIC_CPU);

@@ -102,8 +102,9 @@ CTS_CASE(stream,
          .about  = "Each of more than 2^16 atomics of each kind leaves and "
                    "fetches the right value.",
          .rules  = "AMO-02 AMO-03 AMO-04 AMO-05 COMP-01 COMP-04",
-         .params = "32 64", .each = CTS_EACH_MEMORY, .unmet = lacks_probe,
-         .flags = CTS_ANY_MODE, .slow = 4);
+         .params = "32 64", .each = CTS_EACH_MEMORY,
+         .needs.also = "fetch-add host-result", .flags = CTS_ANY_MODE,
+         .slow = 4);
 
 static void count_up(cts_t *t, cts_region_t *region, uint64_t first,
                      uint64_t end)

@@ -15,16 +15,6 @@ static inline cts_op_t fetch_add_of(const cts_instance_t *instance)
                                                   CTS_FETCH_ADD64;
 }
 
-static inline const char *lacks_probe(const cts_instance_t *instance)
-{
-    if (!cts_op_supported(&instance->resource->attr, fetch_add_of(instance))) {
-        return "lacks a fetch-add of this width";
-    }
-    return (instance->local == &cts_host_memory) ?
-                   NULL :
-                   "fetches only into host memory";
-}
-
 static inline uint64_t atomics_of(size_t width)
 {
     uint64_t ops = 0;

@@ -25,14 +25,11 @@ static void unreachable(cts_t *t)
               "an iface of another host is called reachable");
 }
 
-static const char *unless_confined(const cts_instance_t *instance)
-{
-    return instance->resource->crosses_hosts ? "can cross hosts" : NULL;
-}
+CTS_NEED("single-host", "can cross hosts", !resource->crosses_hosts);
 
 CTS_CASE(unreachable,
          .about = "A transport that cannot cross hosts calls a peer on another "
                   "host unreachable.",
          .rules = "IFACE-14", .setup = CTS_SETUP_IFACE,
-         .flags = CTS_ACROSS_HOSTS | CTS_KEEP_PROCESSES,
-         .unmet = unless_confined);
+         .flags      = CTS_ACROSS_HOSTS | CTS_KEEP_PROCESSES,
+         .needs.also = "single-host");

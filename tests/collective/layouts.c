@@ -14,7 +14,7 @@ static void each_collective(cts_t *t)
     run_rounds(t, &plan, cts_seed(t));
 }
 
-#define LAYOUT_CASE(_name, _about, _flags, _unmet, ...) \
+#define LAYOUT_CASE(_name, _about, _flags, _needs, ...) \
     static void _name(cts_t *t) \
     { \
         each_collective(t); \
@@ -28,28 +28,23 @@ static void each_collective(cts_t *t)
     } \
     WORKLOAD_CASE(_name, .about = (_about), .rules = "COLL-03 COLL-01", \
                   .each = CTS_EACH_MEMORY, .flags = (_flags), \
-                  .layout = _name##_layout, .unmet = (_unmet))
+                  .layout = _name##_layout, .needs.also = (_needs))
 
 /* A transport between devices, such as GPUs, may reach only other processes. */
-static const char *unless_it_shares(const cts_instance_t *instance)
-{
-    return (cts_resource_is_gpu(instance->resource) &&
-            !instance->resource->in_process) ?
-                   "may not reach another iface of its own process" :
-                   cts_carrier_unmet(instance);
-}
+CTS_NEED("own-process", "may not reach another iface of its own process",
+         !cts_resource_is_gpu(resource) || resource->in_process);
 
 LAYOUT_CASE(one_rank, "A lone rank is its own result.", CTS_FULL_TIER,
-            cts_carrier_unmet, 1, 1);
-LAYOUT_CASE(two_ranks, "Two ranks, a process each.", CTS_FULL_TIER,
-            cts_carrier_unmet, 2, 1);
+            "protocol", 1, 1);
+LAYOUT_CASE(two_ranks, "Two ranks, a process each.", CTS_FULL_TIER, "protocol",
+            2, 1);
 LAYOUT_CASE(one_thread, "Five ranks in two processes, each with one thread.", 0,
-            unless_it_shares, 5, 3);
+            "own-process protocol", 5, 3);
 LAYOUT_CASE(thread_each, "Four ranks in two processes, a thread each.",
-            CTS_NEEDS_PEER, unless_it_shares, 4, 2, true);
+            CTS_NEEDS_PEER, "own-process protocol", 4, 2, true);
 LAYOUT_CASE(device_each, "The ranks take the transport's devices in turn.",
-            CTS_ALL_DEVICES, cts_devices_unmet, CTS_MAX(instance->devices, 3),
-            1);
+            CTS_ALL_DEVICES, "second-device protocol",
+            CTS_MAX(instance->devices, 3), 1);
 
 static void many_ranks(cts_t *t)
 {
@@ -73,4 +68,4 @@ static cts_layout_t many_ranks_layout(const cts_instance_t *instance)
 WORKLOAD_CASE(many_ranks,
               .about = "Many ranks, a process each, all exchange with all.",
               .rules = "COLL-01", .flags = CTS_ANY_LAYOUT, .slow = 2,
-              .layout = many_ranks_layout, .unmet = cts_carrier_unmet);
+              .layout = many_ranks_layout, .needs.also = "protocol");

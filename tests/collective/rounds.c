@@ -35,7 +35,7 @@ WORKLOAD_CASE(combined,
                        "for, and each gives its own result.",
               .rules = "COLL-02 COLL-01", .each = CTS_EACH_MEMORY,
               .flags = CTS_ANY_LAYOUT, .layout = layout,
-              .unmet = cts_carrier_unmet);
+              .needs.also = "protocol");
 
 static void nonblocking(cts_t *t)
 {
@@ -54,7 +54,7 @@ WORKLOAD_CASE(nonblocking,
                        "still connecting, and finish in any order.",
               .rules = "COLL-05 COLL-02", .each = CTS_EACH_MEMORY,
               .flags = CTS_ANY_LAYOUT | CTS_CONNECTS, .layout = layout,
-              .unmet = cts_carrier_unmet);
+              .needs.also = "protocol");
 
 static void connect_repeatedly(cts_t *t)
 {
@@ -79,7 +79,7 @@ WORKLOAD_CASE(new_ifaces,
                        "groups; then all is closed and made again.",
               .rules = "COLL-04", .each = CTS_EACH_MEMORY,
               .flags = CTS_ANY_LAYOUT, .layout = layout,
-              .unmet = cts_carrier_unmet);
+              .needs.also = "protocol");
 
 static void new_endpoints(cts_t *t)
 {
@@ -91,4 +91,4 @@ CTS_CASE(new_endpoints,
                   "ones are made on the same ifaces.",
          .rules = "COLL-04", .each = CTS_EACH_MEMORY, .params = CTS_PROTOCOLS,
          .setup = CTS_SETUP_IFACE, .flags = CTS_ANY_LAYOUT | CTS_CONNECTS,
-         .layout = layout, .unmet = cts_carrier_unmet);
+         .layout = layout, .needs.also = "protocol");

@@ -78,7 +78,7 @@ static cts_layout_t layout(const cts_instance_t *instance)
     } \
     WORKLOAD_CASE(_name, .about = (_about), .rules = "COLL-01", \
                   .each = CTS_EACH_MEMORY, .flags = CTS_ANY_LAYOUT, \
-                  .layout = layout, .unmet = cts_carrier_unmet)
+                  .layout = layout, .needs.also = "protocol")
 
 SWEEP_CASE(broadcast, CTS_BROADCAST, "Every rank gets the root's buffer.");
 SWEEP_CASE(reduce, CTS_REDUCE, "The root gets the reduction of all buffers.");

@@ -264,19 +264,17 @@ static void bad_buffer(cts_t *t)
     expect_report(f, &call);
 }
 
-static const char *lacks_buffer_check(const cts_instance_t *instance)
+static bool is_zcopy(const cts_instance_t *instance)
 {
-    uint64_t flags = instance->resource->attr.cap.flags;
-
-    if (cts_op_info(instance->op)->form == CTS_FORM_ZCOPY) {
-        return (flags & UCT_IFACE_FLAG_ERRHANDLE_ZCOPY_BUF) ?
-                       NULL :
-                       "lacks ERRHANDLE_ZCOPY_BUF";
-    }
-    return (flags & UCT_IFACE_FLAG_ERRHANDLE_SHORT_BUF) ?
-                   NULL :
-                   "lacks ERRHANDLE_SHORT_BUF";
+    return cts_op_info(instance->op)->form == CTS_FORM_ZCOPY;
 }
+
+CTS_NEED("buffer-check",
+         (is_zcopy(instance) ? "lacks ERRHANDLE_ZCOPY_BUF" :
+                               "lacks ERRHANDLE_SHORT_BUF"),
+         resource->attr.cap.flags &(
+                 is_zcopy(instance) ? UCT_IFACE_FLAG_ERRHANDLE_ZCOPY_BUF :
+                                      UCT_IFACE_FLAG_ERRHANDLE_SHORT_BUF));
 
 CTS_CASE(bad_buffer,
          .about = "A local buffer that is not mapped is reported, and the "
@@ -284,7 +282,7 @@ CTS_CASE(bad_buffer,
          .rules = "ERR-11",
          .each  = CTS_EACH_ZCOPY | CTS_BIT(CTS_AM_SHORT) |
                  CTS_BIT(CTS_PUT_SHORT) | CTS_BIT(CTS_GET_SHORT),
-         .flags = CTS_ANY_MODE, .unmet = lacks_buffer_check);
+         .flags = CTS_ANY_MODE, .needs.also = "buffer-check");
 
 static void bad_address(cts_t *t)
 {

@@ -204,23 +204,14 @@ static void connect_to_dead(cts_t *t)
               uct_iface_flush(entity->iface, 0, NULL) == UCS_OK);
 }
 
-/* With a fixed range of ports, another job's iface takes the freed port. */
-static const char *reuses_addresses(const cts_instance_t *instance)
-{
-    const cts_variant_t *variant = instance->variant_info;
-
-    for (size_t i = 0; (variant != NULL) && (variant->config[i].key != NULL);
-         ++i) {
-        if (strcmp(variant->config[i].key, "PORT_RANGE") == 0) {
-            return "the next iface to open would get the dead peer's address";
-        }
-    }
-    return NULL;
-}
+CTS_NEED("fresh-addresses",
+         "the next iface to open would get the dead peer's address",
+         (instance->variant_info == NULL) ||
+                 !instance->variant_info->reuses_addresses);
 
 CTS_CASE(connect_to_dead,
          .about = "Connecting to a killed peer fails at once or through the "
                   "error handler, and leaves nothing behind.",
          .rules = "ERR-07", .setup = CTS_SETUP_IFACE, .params = "lower higher",
-         .unmet = reuses_addresses,
+         .needs.also = "fresh-addresses",
          FAILURE_CASE(CTS_EACH_SETUP_VARIANT, CTS_CONNECTS));

@@ -137,17 +137,13 @@ static void purge_in_handler(cts_t *t)
     failure_clean_up(t, stream);
 }
 
-static const char *lacks_pending(const cts_instance_t *instance)
-{
-    return (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_PENDING) ?
-                   NULL :
-                   "lacks PENDING";
-}
+CTS_NEED("pending-queue", "lacks PENDING",
+         resource->attr.cap.flags &UCT_IFACE_FLAG_PENDING);
 
 CTS_CASE(purge_in_handler,
          .about = "The error handler gets all pending requests back by a "
                   "purge, and the endpoint can then be destroyed.",
-         .rules = "ERR-05", .unmet = lacks_pending, FAILURE_CASE(0, 0));
+         .rules = "ERR-05", .needs.also = "pending-queue", FAILURE_CASE(0, 0));
 
 static void many_endpoints(cts_t *t)
 {
@@ -184,16 +180,12 @@ static void many_endpoints(cts_t *t)
     cts_abandon_traffic(t);
 }
 
-static const char *lacks_check(const cts_instance_t *instance)
-{
-    return (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_EP_CHECK) ?
-                   NULL :
-                   "lacks EP_CHECK";
-}
+CTS_NEED("ep-check", "lacks EP_CHECK",
+         resource->attr.cap.flags &UCT_IFACE_FLAG_EP_CHECK);
 
 CTS_CASE(many_endpoints,
          .about = "Each of many endpoints to one killed peer is reported once.",
-         .rules = "ERR-02 ERR-01", .unmet = lacks_check,
+         .rules = "ERR-02 ERR-01", .needs.also = "ep-check",
          FAILURE_CASE(0, CTS_ANY_MODE));
 
 static cts_stream_t *open_between(cts_t *t, unsigned from, unsigned to,

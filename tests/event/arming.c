@@ -11,12 +11,8 @@
 #define ARMINGS      64
 #define MAX_SPURIOUS (ARMINGS / 8)
 
-static const char *lacks_events(const cts_instance_t *instance)
-{
-    return (instance->resource->attr.cap.event_flags & EVENT_TYPES) ?
-                   NULL :
-                   "reports no event type";
-}
+CTS_NEED("events", "reports no event type",
+         resource->attr.cap.event_flags &EVENT_TYPES);
 
 static void check_descriptor(cts_entity_t *entity, int *first, ino_t *inode)
 {
@@ -65,7 +61,7 @@ static void descriptor(cts_t *t)
 CTS_CASE(descriptor,
          .about = "An iface with events has a way to report them, and its "
                   "descriptor can be polled and stays the same.",
-         .rules = "EVENT-01", .setup = CTS_SETUP_IFACE, .unmet = lacks_events,
+         .rules = "EVENT-01", .setup = CTS_SETUP_IFACE, .needs.also = "events",
          .prepare = sleeper_prepare);
 
 static void check_quiet(sleeper_t *sleeper)
@@ -117,5 +113,5 @@ static void quiet(cts_t *t)
 CTS_CASE(quiet,
          .about = "Once traffic has drained, arming for any set of events "
                   "succeeds and nothing wakes the iface.",
-         .rules = "EVENT-02", .unmet = lacks_events,
+         .rules = "EVENT-02", .needs.also = "events",
          .prepare = sleeper_prepare);

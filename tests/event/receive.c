@@ -95,20 +95,16 @@ static void signaled(cts_t *t)
     sleeper_close(&receiver.sleeper);
 }
 
-static const char *lacks_receive_events(const cts_instance_t *instance)
-{
-    return (instance->resource->attr.cap.event_flags &
-            (UCT_IFACE_FLAG_EVENT_RECV | UCT_IFACE_FLAG_EVENT_RECV_SIG)) ?
-                   NULL :
-                   "lacks EVENT_RECV and EVENT_RECV_SIG";
-}
+CTS_NEED("receive-events", "lacks EVENT_RECV and EVENT_RECV_SIG",
+         resource->attr.cap.event_flags &(UCT_IFACE_FLAG_EVENT_RECV |
+                                          UCT_IFACE_FLAG_EVENT_RECV_SIG));
 
 CTS_CASE(signaled,
          .about = "A signaled message arrives intact and raises EVENT_RECV_SIG "
                   "or, where the iface lacks that, EVENT_RECV.",
          .rules = "EVENT-05",
          .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_AM_ZCOPY),
-         .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .unmet = lacks_receive_events,
+         .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .needs.also = "receive-events",
          .prepare = sleeper_prepare);
 
 /* The target starts to sleep once the first two messages of a burst are sent.

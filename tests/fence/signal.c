@@ -159,14 +159,6 @@ CTS_CASE(flag,
          .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
          .needs.any_op = CTS_EACH_PUT_FORM);
 
-static const char *lacks_messages(const cts_instance_t *instance)
-{
-    return (cts_op_first(&instance->resource->attr, CTS_EACH_AM_FORM) ==
-            CTS_OP_NONE) ?
-                   "lacks active messages" :
-                   NULL;
-}
-
 static void message(cts_t *t)
 {
     signal_by(t, CTS_EACH_AM_FORM);
@@ -177,28 +169,26 @@ CTS_CASE(message,
                   "it.",
          .rules = "FENCE-06 FENCE-01 FENCE-04", .params = "ep iface",
          .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
-         .needs.any_op = CTS_EACH_PUT_FORM, .unmet = lacks_messages);
+         .needs.any_op = CTS_EACH_PUT_FORM, .needs.also = "active-messages");
 
 static void put_am_order(cts_t *t)
 {
     signal_by(t, CTS_EACH_AM_FORM);
 }
 
-static const char *lacks_order(const cts_instance_t *instance)
-{
-#ifdef UCT_IFACE_FLAG_PUT_AM_ORDER
-    if (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_PUT_AM_ORDER) {
-        return lacks_messages(instance);
-    }
+#ifndef UCT_IFACE_FLAG_PUT_AM_ORDER
+#define UCT_IFACE_FLAG_PUT_AM_ORDER 0
 #endif
-    return "lacks PUT_AM_ORDER";
-}
+
+CTS_NEED("put-am-order", "lacks PUT_AM_ORDER",
+         resource->attr.cap.flags &UCT_IFACE_FLAG_PUT_AM_ORDER);
 
 CTS_CASE(put_am_order, .area = "rma",
          .about = "With PUT_AM_ORDER, a handler sees an earlier put even "
                   "without a fence.",
          .rules = "RMA-13", .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
-         .needs.any_op = CTS_EACH_PUT_FORM, .unmet = lacks_order);
+         .needs.any_op = CTS_EACH_PUT_FORM,
+         .needs.also   = "put-am-order active-messages");
 
 static void idle(cts_t *t)
 {

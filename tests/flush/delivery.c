@@ -84,10 +84,7 @@ static void request_remote_flush(cts_t *t, cts_entity_params_t *params)
 #endif
 }
 
-static const char *without_remote_flush(const cts_instance_t *instance)
-{
-    return (FLUSH_REMOTE == 0) ? "needs UCX 1.14 or later" : NULL;
-}
+CTS_NEED("remote-flush", "needs UCX 1.14 or later", FLUSH_REMOTE != 0);
 
 static void remote(cts_t *t)
 {
@@ -115,4 +112,4 @@ CTS_CASE(remote,
          .about = "When a remote flush has finished, the target sees each "
                   "earlier put and atomic at once.",
          .rules = "FLUSH-09", .needs.any_op = UPDATES,
-         .prepare = request_remote_flush, .unmet = without_remote_flush);
+         .prepare = request_remote_flush, .needs.also = "remote-flush");

@@ -149,7 +149,7 @@ CTS_CASE(collective_streams, .area = GPU_AREA,
                   "the work of their own stream.",
          .rules = "GPU-13 COLL-02", .params = CTS_PROTOCOLS,
          .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
-         .unmet = cts_carrier_unmet);
+         .needs.also = "protocol");
 
 static void collective_graph(cts_t *t)
 {
@@ -189,4 +189,4 @@ CTS_CASE(
                 "An all-reduce inside a graph reduces new data at each launch.",
         .rules = "GPU-14 COLL-01", .params = CTS_PROTOCOLS,
         .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
-        .unmet = cts_carrier_unmet);
+        .needs.also = "protocol");

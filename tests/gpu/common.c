@@ -101,12 +101,7 @@ size_t gpu_length(const cts_t *t, size_t length)
     return CTS_MAX(limits.min, CTS_MIN(length, limits.max));
 }
 
-const char *gpu_needs_registration(const cts_instance_t *instance)
-{
-    const uct_md_attr_t *attr = &instance->resource->md_attr;
-
-    return ((attr->cap.flags & UCT_MD_FLAG_REG) &&
-            (attr->cap.reg_mem_types & CTS_BIT(instance->remote->type))) ?
-                   NULL :
-                   "the memory domain does not register this memory";
-}
+CTS_NEED("registration", "the memory domain does not register this memory",
+         (resource->md_attr.cap.flags & UCT_MD_FLAG_REG) &&
+                 (resource->md_attr.cap.reg_mem_types &
+                  CTS_BIT(instance->remote->type)));

@@ -63,7 +63,4 @@ void gpu_gate_await(gpu_gate_t *gate);
 void gpu_gate_open(gpu_gate_t *gate);
 void gpu_gate_destroy(gpu_gate_t *gate);
 
-/* For .unmet: the memory domain registers the remote kind. */
-const char *gpu_needs_registration(const cts_instance_t *instance);
-
 #endif

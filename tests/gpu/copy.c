@@ -99,17 +99,10 @@ CTS_CASE(between_gpus, .area = GPU_AREA,
          .rules = "GPU-06 RMA-07", .each = EACH_RMA_ZCOPY,
          .flags = CTS_NEEDS_GPU);
 
-static const char *needs_no_handle(const cts_instance_t *instance)
-{
-    const cts_resource_t *resource = instance->resource;
-
-    if (resource->md_attr.cap.flags & UCT_MD_FLAG_NEED_MEMH) {
-        return "the memory domain needs a handle";
-    }
-    return cts_memory_can_be_local(resource, instance->op, &cts_host_memory) ?
-                   NULL :
-                   "the memory domain takes no host memory";
-}
+CTS_NEED("optional-memh", "the memory domain needs a handle",
+         !(resource->md_attr.cap.flags & UCT_MD_FLAG_NEED_MEMH));
+CTS_NEED("local-host-memory", "the memory domain takes no host memory",
+         cts_memory_can_be_local(resource, instance->op, &cts_host_memory));
 
 /* A transport that pins host memory as it goes must not take a range for one
  * that it has pinned before. */
@@ -148,7 +141,8 @@ CTS_CASE(sliding_host_buffer, .area = GPU_AREA,
          .about = "Puts of one length from overlapping, unregistered host "
                   "ranges each carry their own bytes.",
          .rules = "GPU-06 RMA-11", .each = CTS_BIT(CTS_PUT_ZCOPY),
-         .flags = CTS_NEEDS_GPU, .unmet = needs_no_handle);
+         .flags      = CTS_NEEDS_GPU,
+         .needs.also = "optional-memh local-host-memory");
 
 static void post_many(cts_t *t, cts_call_t call, size_t length)
 {

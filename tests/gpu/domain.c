@@ -6,19 +6,17 @@
 
 #define LENGTH ((256 * CTS_KIB) + 3)
 
-static const char *needs_allocation(const cts_instance_t *instance)
+/* UCX has no memory type for pinned or fine-grained memory. */
+static bool has_own_type(const cts_memory_t *memory)
 {
-    const cts_memory_t *memory = instance->remote;
-
-    /* No type of UCX's stands for pinned or fine-grained memory alone. */
-    bool has_own_type = (memory == cts_gpu_device_memory(memory->gpu)) ||
-                        (memory->type == UCS_MEMORY_TYPE_CUDA_MANAGED);
-
-    return (has_own_type && (instance->resource->md_attr.cap.alloc_mem_types &
-                             CTS_BIT(memory->type))) ?
-                   NULL :
-                   "the memory domain does not allocate this memory";
+    return (memory == cts_gpu_device_memory(memory->gpu)) ||
+           (memory->type == UCS_MEMORY_TYPE_CUDA_MANAGED);
 }
+
+CTS_NEED("allocation", "the memory domain does not allocate this memory",
+         has_own_type(instance->remote) &&
+                 (resource->md_attr.cap.alloc_mem_types &
+                  CTS_BIT(instance->remote->type)));
 
 static cts_buffer_t allocate_in_domain(cts_t *t, size_t length,
                                        uct_allocated_memory_t *allocation)
@@ -78,7 +76,7 @@ CTS_CASE(allocate, .area = GPU_AREA,
          .about = "What the domain allocates is separate memory of that type.",
          .rules = "GPU-04 MD-05", .each = CTS_EACH_GPU_MEMORY,
          .setup = CTS_SETUP_MD, .ranks = 1, .needs.md = UCT_MD_FLAG_ALLOC,
-         .unmet = needs_allocation);
+         .needs.also = "allocation");
 
 static void allocated_key(cts_t *t)
 {
@@ -102,7 +100,7 @@ CTS_CASE(allocated_key, .area = GPU_AREA,
          .about = "The key of allocated memory is not made of its contents.",
          .rules = "GPU-04", .each = CTS_EACH_GPU_MEMORY, .setup = CTS_SETUP_MD,
          .ranks = 1, .needs.md = UCT_MD_FLAG_ALLOC | UCT_MD_FLAG_NEED_RKEY,
-         .unmet = needs_allocation);
+         .needs.also = "allocation");
 
 static void from_allocated(cts_t *t)
 {
@@ -133,7 +131,7 @@ CTS_CASE(from_allocated, .area = GPU_AREA,
          .about    = "Memory that the domain allocated is the source of a put.",
          .rules    = "GPU-04",
          .each     = CTS_BIT(CTS_PUT_ZCOPY) | CTS_EACH_GPU_MEMORY,
-         .needs.md = UCT_MD_FLAG_ALLOC, .unmet = needs_allocation);
+         .needs.md = UCT_MD_FLAG_ALLOC, .needs.also = "allocation");
 
 static void register_parts(cts_t *t)
 {
@@ -166,15 +164,11 @@ CTS_CASE(register_parts, .area = GPU_AREA,
          .about = "Overlapping parts of an allocation register, at any "
                   "alignment, and keep their bytes.",
          .rules = "MD-09 MD-10", .each = CTS_EACH_GPU_MEMORY,
-         .setup = CTS_SETUP_MD, .ranks = 1, .unmet = gpu_needs_registration);
+         .setup = CTS_SETUP_MD, .ranks = 1, .needs.also = "registration");
 
-static const char *needs_no_host_type(const cts_instance_t *instance)
-{
-    return (instance->resource->md_attr.cap.reg_mem_types &
-            CTS_BIT(UCS_MEMORY_TYPE_HOST)) ?
-                   "the memory domain registers host memory" :
-                   NULL;
-}
+CTS_NEED("no-host-registration", "the memory domain registers host memory",
+         !(resource->md_attr.cap.reg_mem_types &
+           CTS_BIT(UCS_MEMORY_TYPE_HOST)));
 
 static void register_host(cts_t *t)
 {
@@ -198,7 +192,8 @@ CTS_CASE(register_host, .area = GPU_AREA,
          .about = "A domain for GPU memory alone does not pretend to have "
                   "registered host memory.",
          .rules = "GPU-05", .flags = CTS_NEEDS_GPU, .setup = CTS_SETUP_MD,
-         .ranks = 1, .needs.md = UCT_MD_FLAG_REG, .unmet = needs_no_host_type);
+         .ranks = 1, .needs.md = UCT_MD_FLAG_REG,
+         .needs.also = "no-host-registration");
 
 static void pack_key(cts_t *t)
 {
@@ -219,4 +214,4 @@ CTS_CASE(pack_key, .area = GPU_AREA,
          .about = "uct_md_mkey_pack gives a key for registered GPU memory.",
          .rules = "MD-15", .flags = CTS_NEEDS_GPU, .setup = CTS_SETUP_MD,
          .ranks = 1, .needs.md = UCT_MD_FLAG_NEED_RKEY,
-         .unmet = gpu_needs_registration);
+         .needs.also = "registration");

@@ -69,7 +69,7 @@ static void key_offsets(cts_t *t)
 CTS_CASE(key_offsets, .area = GPU_AREA,
          .about = "The key of a part of an allocation reaches just that part.",
          .rules = "GPU-07 RMA-07", .each = EACH_RMA_ZCOPY,
-         .flags = CTS_NEEDS_GPU, .unmet = gpu_needs_registration);
+         .flags = CTS_NEEDS_GPU, .needs.also = "registration");
 
 static void address_reuse(cts_t *t)
 {
@@ -105,7 +105,7 @@ CTS_CASE(address_reuse, .area = GPU_AREA,
          .about = "A new key to an address that was freed reaches the new "
                   "memory, not a mapping of the old.",
          .rules = "GPU-08", .each = EACH_RMA_ZCOPY, .flags = CTS_NEEDS_GPU,
-         .unmet = gpu_needs_registration);
+         .needs.also = "registration");
 
 /* The memory is gone, so each call may fail. None may crash or hang. */
 static void use_dead_key(cts_t *t, const cts_key_t *key)
@@ -163,19 +163,16 @@ static void dead_key(cts_t *t)
     cts_oob_send(t, cts_peer(t), &key, sizeof(key));
 }
 
-static const char *needs_ipc(const cts_instance_t *instance)
-{
-    return cts_resource_is_gpu(instance->resource) ?
-                   gpu_needs_registration(instance) :
-                   "needs a transport that maps the peer's GPU memory";
-}
+CTS_NEED("gpu-transport", "needs a transport that maps the peer's GPU memory",
+         cts_resource_is_gpu(resource));
 
 CTS_CASE(dead_key, .area = GPU_AREA,
          .about = "A process survives using a key whose memory has been freed, "
                   "or whose owner has gone.",
          .rules = "GPU-09", .each = EACH_RMA_ZCOPY,
          .params = "freed owner_gone", .flags = CTS_NEEDS_GPU | CTS_NEEDS_PEER,
-         .needs.md = UCT_MD_FLAG_NEED_RKEY, .unmet = needs_ipc);
+         .needs.md   = UCT_MD_FLAG_NEED_RKEY,
+         .needs.also = "gpu-transport registration");
 
 static void run_cycle(cts_t *t, uint64_t seed)
 {

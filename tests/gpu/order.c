@@ -94,20 +94,15 @@ static void kernel_reads(cts_t *t)
     }
 }
 
-static const char *needs_gpu_destination(const cts_instance_t *instance)
-{
-    const cts_memory_t *destination = (instance->op == CTS_PUT_ZCOPY) ?
-                                              instance->remote :
-                                              instance->local;
-
-    return destination->host_access ? "no kernel reads this destination" : NULL;
-}
+CTS_NEED("gpu-destination", "no kernel reads this destination",
+         !((instance->op == CTS_PUT_ZCOPY) ? instance->remote : instance->local)
+                  ->host_access);
 
 CTS_CASE(kernel_reads, .area = GPU_AREA,
          .about = "After a flush, a kernel reads the new data and not what it "
                   "had cached.",
          .rules = "GPU-12 GPU-11", .each = EACH_RMA_ZCOPY | CTS_EACH_MEMORY,
-         .flags = CTS_NEEDS_GPU, .unmet = needs_gpu_destination);
+         .flags = CTS_NEEDS_GPU, .needs.also = "gpu-destination");
 
 /* A long and a short put may take different ways: a copy engine and the CPU, or
  * two streams. So the short one comes from the host, where that is possible. */

@@ -8,15 +8,9 @@
 
 static const size_t offsets[] = {0, 1, 255, 4096, LENGTH / 2, LENGTH - 1};
 
-static const char *needs_detection(const cts_instance_t *instance)
-{
-    const cts_memory_t *device = cts_gpu_device_memory(instance->local->gpu);
-
-    return (instance->resource->md_attr.cap.detect_mem_types &
-            CTS_BIT(device->type)) ?
-                   NULL :
-                   "the memory domain does not detect this GPU's memory";
-}
+CTS_NEED("gpu-detection", "the memory domain does not detect this GPU's memory",
+         resource->md_attr.cap.detect_mem_types &CTS_BIT(
+                 cts_gpu_device_memory(instance->local->gpu)->type));
 
 /* A domain may leave host memory to others, and may know ROCm's managed memory
  * by its own type. */
@@ -69,7 +63,7 @@ static void detect(cts_t *t)
 CTS_CASE(detect, .area = GPU_AREA,
          .about = "Each address of an allocation has the allocation's type.",
          .rules = "GPU-01 MD-20", .each = CTS_EACH_GPU_MEMORY,
-         .setup = CTS_SETUP_MD, .ranks = 1, .unmet = needs_detection);
+         .setup = CTS_SETUP_MD, .ranks = 1, .needs.also = "gpu-detection");
 
 static void query_bounds(cts_t *t)
 {
@@ -104,7 +98,7 @@ static void query_bounds(cts_t *t)
 CTS_CASE(query_bounds, .area = GPU_AREA,
          .about = "A query inside an allocation gives its base and length.",
          .rules = "GPU-02 MD-20", .flags = CTS_NEEDS_GPU, .setup = CTS_SETUP_MD,
-         .ranks = 1, .unmet = needs_detection);
+         .ranks = 1, .needs.also = "gpu-detection");
 
 #if UCT_API >= UCT_VERSION(1, 14)
 static uct_md_mem_attr_t query_dmabuf(cts_t *t, const cts_buffer_t *whole,
@@ -163,4 +157,4 @@ static void dmabuf(cts_t *t)
 CTS_CASE(dmabuf, .area = GPU_AREA,
          .about = "A dmabuf covers the queried range, and none leaks.",
          .rules = "GPU-03", .flags = CTS_NEEDS_GPU, .setup = CTS_SETUP_MD,
-         .ranks = 1, .unmet = needs_detection);
+         .ranks = 1, .needs.also = "gpu-detection");

@@ -95,17 +95,10 @@ static void staged(cts_t *t)
     }
 }
 
-static const char *needs_single_delivery(const cts_instance_t *instance)
-{
-    return (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_AM_DUP) ?
-                   "the transport may deliver a message twice" :
-                   NULL;
-}
-
 CTS_CASE(staged, .area = GPU_AREA,
          .about = "Messages of each size are packed from GPU memory and "
                   "unpacked into it, as UCP does.",
          .rules = "GPU-15 AM-04",
          .each  = CTS_BIT(CTS_AM_BCOPY) | CTS_EACH_GPU_MEMORY,
          .flags = CTS_ANY_MODE, .needs.iface = UCT_IFACE_FLAG_CB_SYNC,
-         .unmet = needs_single_delivery);
+         .needs.also = "single-delivery");

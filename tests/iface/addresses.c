@@ -79,16 +79,12 @@ static void reachable(cts_t *t)
 
 /* The suite uses this same call to decide whether an accelerator's transport is
  * in-process, so there it proves nothing. */
-static const char *may_be_either(const cts_instance_t *instance)
-{
-    return (instance->resource->in_process &&
-            (instance->resource->device_type != UCT_DEVICE_TYPE_SELF)) ?
-                   "is an accelerator that reaches no other process" :
-                   NULL;
-}
+CTS_NEED("known-reach", "is an accelerator that reaches no other process",
+         !resource->in_process ||
+                 (resource->device_type == UCT_DEVICE_TYPE_SELF));
 
 CTS_CASE(reachable,
          .about = "An idle peer in another process is reachable, unless the "
                   "device is a loop-back.",
          .rules = "IFACE-13 IFACE-14", .setup = CTS_SETUP_IFACE,
-         .flags = CTS_KEEP_PROCESSES, .unmet = may_be_either);
+         .flags = CTS_KEEP_PROCESSES, .needs.also = "known-reach");

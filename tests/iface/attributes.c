@@ -209,19 +209,14 @@ static void unaligned(cts_t *t)
     }
 }
 
-static const char *takes_no_host_memory(const cts_instance_t *instance)
-{
-    const uct_md_attr_t *attr = &instance->resource->md_attr;
-
-    return (cts_resource_is_gpu(instance->resource) &&
-            !(attr->cap.reg_mem_types & CTS_BIT(UCS_MEMORY_TYPE_HOST))) ?
-                   "takes no host memory" :
-                   NULL;
-}
+CTS_NEED("host-memory", "takes no host memory",
+         !cts_resource_is_gpu(resource) ||
+                 (resource->md_attr.cap.reg_mem_types &
+                  CTS_BIT(UCS_MEMORY_TYPE_HOST)));
 
 CTS_CASE(
         unaligned,
         .about = "Zero-copy works on buffers that follow no hint of alignment.",
-        .rules = "IFACE-07", .unmet = takes_no_host_memory,
+        .rules = "IFACE-07", .needs.also = "host-memory",
         .setup = CTS_SETUP_IFACE, .ranks = 1,
         .needs.any_op = CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY));

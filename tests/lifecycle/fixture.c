@@ -15,25 +15,24 @@
 /* The operations that have both parameters in the quick tier. */
 #define MAIN_OPS (CTS_BIT(CTS_AM_BCOPY) | CTS_EACH_ZCOPY)
 
-const char *fixture_unmet(const cts_instance_t *instance)
+static bool is_one_way(const cts_instance_t *instance)
 {
-    bool one_way = strcmp(instance->param, "one_way") == 0;
-
-    if ((instance->mode == CTS_TO_EP) && one_way) {
-        return "endpoints that connect to endpoints always go both ways";
-    }
-    /* Messages meet back-pressure anyway; a put needs short queues for it. */
-    if ((instance->variant_info != NULL) &&
-        (instance->variant_info->axes & CTS_EACH_QUEUE_VARIANT) &&
-        (instance->op != CTS_PUT_ZCOPY)) {
-        return "the default queues give the same scene";
-    }
-    if (one_way && !instance->full_tier &&
-        !(CTS_BIT(instance->op) & MAIN_OPS)) {
-        return "runs in the full tier";
-    }
-    return NULL;
+    return strcmp(instance->param, "one_way") == 0;
 }
+
+CTS_NEED("one-way-mode",
+         "endpoints that connect to endpoints always go both ways",
+         !is_one_way(instance) || (instance->mode != CTS_TO_EP));
+
+/* Messages meet back-pressure anyway; a put needs short queues for it. */
+CTS_NEED("own-queues", "short queues change nothing for this operation",
+         (instance->variant_info == NULL) ||
+                 !(instance->variant_info->axes & CTS_EACH_QUEUE_VARIANT) ||
+                 (instance->op == CTS_PUT_ZCOPY));
+
+CTS_NEED("full-tier", "runs in the full tier",
+         !is_one_way(instance) || instance->full_tier ||
+                 (CTS_BIT(instance->op) & MAIN_OPS));
 
 uct_ep_h fixture_connect(cts_t *t, cts_role_t from)
 {

@@ -23,8 +23,9 @@ typedef struct fixture {
 
 /* The part of a descriptor that repeats a case for each typical operation. */
 #define FIXTURE(_axes) \
-    .each  = CTS_EACH_TYPICAL_OP | CTS_EACH_QUEUE_VARIANT | (_axes), \
-    .setup = CTS_SETUP_ONE_WAY, .unmet = fixture_unmet
+    .each       = CTS_EACH_TYPICAL_OP | CTS_EACH_QUEUE_VARIANT | (_axes), \
+    .setup      = CTS_SETUP_ONE_WAY, \
+    .needs.also = "one-way-mode own-queues full-tier"
 
 /* For steps that only an endpoint that is connected to an iface can take. */
 #define TO_IFACE \
@@ -34,7 +35,6 @@ typedef struct fixture {
 #define FIXTURE_DIRECTIONS "one_way both_ways"
 
 /* Leaves out the repeats that would test nothing new. */
-const char *fixture_unmet(const cts_instance_t *instance);
 
 /* Opens the streams; the one back unless the parameter is one_way. */
 fixture_t fixture_open(cts_t *t);

@@ -90,7 +90,7 @@ CTS_CASE(domain_alloc,
          .about = "A domain allocates separate blocks of any size, and takes "
                   "them back.",
          .rules = "MD-05", .setup = CTS_SETUP_MD, .ranks = 1,
-         .unmet = cannot_allocate);
+         .needs.also = "host-allocation");
 
 static void expect_method(const uct_alloc_method_t *methods, unsigned count,
                           const uct_mem_alloc_params_t *params,
@@ -264,4 +264,4 @@ CTS_CASE(out_of_memory,
          .about = "A domain that runs out of memory leaks nothing, and yields "
                   "to the next method.",
          .rules = "MD-06", .setup = CTS_SETUP_MD, .ranks = 1,
-         .unmet = cannot_allocate);
+         .needs.also = "host-allocation");

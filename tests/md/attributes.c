@@ -151,20 +151,15 @@ static void detect(cts_t *t)
     check_query(cts_entity(t)->md, buffer, buffer->length - 1, 1);
 }
 
-static const char *cannot_detect(const cts_instance_t *instance)
-{
-    if (instance->local != instance->remote) {
-        return "needs only one kind of memory";
-    }
-    return (instance->resource->md_attr.cap.detect_mem_types &
-            CTS_BIT(instance->local->type)) ?
-                   NULL :
-                   "does not detect this kind of memory";
-}
+CTS_NEED("same-kinds", "needs only one kind of memory",
+         instance->local == instance->remote);
+CTS_NEED(
+        "detection", "does not detect this kind of memory",
+        resource->md_attr.cap.detect_mem_types &CTS_BIT(instance->local->type));
 
 CTS_CASE(detect, .about = "Memory of a detectable type is identified.",
          .rules = "MD-20", .setup = CTS_SETUP_MD, .ranks = 1,
-         .each = CTS_EACH_MEMORY, .unmet = cannot_detect);
+         .each = CTS_EACH_MEMORY, .needs.also = "same-kinds detection");
 
 static void expect_refusal(cts_t *t, const void *address, size_t length,
                            const char *what)

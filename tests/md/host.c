@@ -17,27 +17,6 @@ bool registers_host(const uct_md_attr_t *attr)
            (attr->cap.reg_mem_types & HOST);
 }
 
-const char *cannot_allocate(const cts_instance_t *instance)
-{
-    return allocates_host(&instance->resource->md_attr) ?
-                   NULL :
-                   "does not allocate host memory";
-}
-
-const char *cannot_register(const cts_instance_t *instance)
-{
-    return registers_host(&instance->resource->md_attr) ?
-                   NULL :
-                   "does not register host memory";
-}
-
-const char *cannot_access(const cts_instance_t *instance)
-{
-    return (instance->resource->md_attr.cap.access_mem_types & HOST) ?
-                   NULL :
-                   "does not access host memory";
-}
-
 uct_mem_alloc_params_t domain_params(cts_t *t, unsigned flags)
 {
     uct_mem_alloc_params_t params;

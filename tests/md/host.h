@@ -9,11 +9,6 @@
 bool allocates_host(const uct_md_attr_t *attr);
 bool registers_host(const uct_md_attr_t *attr);
 
-/* For the `unmet` of a case. */
-const char *cannot_allocate(const cts_instance_t *instance);
-const char *cannot_register(const cts_instance_t *instance);
-const char *cannot_access(const cts_instance_t *instance);
-
 /* For the MD method with the rank's domain; all other fields are poison. */
 uct_mem_alloc_params_t domain_params(cts_t *t, unsigned flags);
 

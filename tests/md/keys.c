@@ -122,16 +122,17 @@ CTS_CASE(
         .rules = "MD-16", .setup = CTS_SETUP_IFACE,
         .needs = {.md = UCT_MD_FLAG_NEED_RKEY, .any_op = RMA_OPS});
 
-static const char *lacks_rkey_ptr(const cts_instance_t *instance)
+static bool has_rkey_ptr(const cts_resource_t *resource)
 {
-    bool has = instance->resource->md_attr.cap.flags & UCT_MD_FLAG_RKEY_PTR;
-
 #if UCT_API >= UCT_VERSION(1, 14)
-    has |= (instance->resource->component_flags &
-            UCT_COMPONENT_FLAG_RKEY_PTR) != 0;
+    if (resource->component_flags & UCT_COMPONENT_FLAG_RKEY_PTR) {
+        return true;
+    }
 #endif
-    return has ? cannot_access(instance) : "lacks rkey_ptr";
+    return resource->md_attr.cap.flags & UCT_MD_FLAG_RKEY_PTR;
 }
+
+CTS_NEED("rkey-ptr", "lacks rkey_ptr", has_rkey_ptr(resource));
 
 static void use_pointers(cts_t *t, const cts_key_t *key)
 {
@@ -182,7 +183,8 @@ static void rkey_ptr(cts_t *t)
 
 CTS_CASE(rkey_ptr,
          .about = "A pointer from a key loads and stores the owner's bytes.",
-         .rules = "MD-18", .setup = CTS_SETUP_MD, .unmet = lacks_rkey_ptr);
+         .rules = "MD-18", .setup = CTS_SETUP_MD,
+         .needs.also = "rkey-ptr host-access");
 
 static void rkey_ptr_outside(cts_t *t)
 {
@@ -213,4 +215,5 @@ static void rkey_ptr_outside(cts_t *t)
 
 CTS_CASE(rkey_ptr_outside,
          .about = "A key gives no pointer for an address outside its region.",
-         .rules = "MD-19", .setup = CTS_SETUP_MD, .unmet = lacks_rkey_ptr);
+         .rules = "MD-19", .setup = CTS_SETUP_MD,
+         .needs.also = "rkey-ptr host-access");

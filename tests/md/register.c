@@ -75,7 +75,7 @@ static void register_ranges(cts_t *t)
 CTS_CASE(register_ranges,
          .about = "Any range can be registered, and keeps its bytes.",
          .rules = "MD-09", .setup = CTS_SETUP_MD, .ranks = 1,
-         .unmet = cannot_register);
+         .needs.also = "host-registration");
 
 static void register_refused(cts_t *t)
 {
@@ -107,7 +107,7 @@ static void register_refused(cts_t *t)
 CTS_CASE(register_refused,
          .about = "An empty range is refused, quietly if that is asked for.",
          .rules = "MD-11 MD-13", .setup = CTS_SETUP_MD, .ranks = 1,
-         .unmet = cannot_register);
+         .needs.also = "host-registration");
 
 static void overlapping(cts_t *t)
 {
@@ -154,7 +154,7 @@ static void overlapping(cts_t *t)
 CTS_CASE(overlapping,
          .about = "Dropping a registration leaves one that overlaps it usable.",
          .rules = "MD-10", .setup = CTS_SETUP_IFACE, .needs.any_op = RMA_OPS,
-         .unmet = cannot_register);
+         .needs.also = "host-registration");
 
 static void after_fork(cts_t *t)
 {
@@ -195,7 +195,7 @@ static void after_fork(cts_t *t)
 CTS_CASE(after_fork,
          .about = "Registered memory stays the parent's after a fork.",
          .rules = "MD-23", .setup = CTS_SETUP_IFACE, .needs.any_op = RMA_OPS,
-         .unmet = cannot_register);
+         .needs.also = "host-registration");
 
 static void remapped(cts_t *t)
 {
@@ -227,4 +227,4 @@ CTS_CASE(remapped,
          .about = "Registering an address again reaches the pages that are "
                   "there now.",
          .rules = "MD-09", .setup = CTS_SETUP_IFACE, .needs.any_op = RMA_OPS,
-         .unmet = cannot_register);
+         .needs.also = "host-registration");

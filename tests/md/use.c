@@ -40,12 +40,16 @@ static void put_memory(cts_t *t, const uct_allocated_memory_t *memory)
     }
 }
 
-static const char *lacks_source(const cts_instance_t *instance)
+static bool is_allocated(const cts_instance_t *instance)
 {
-    return (strcmp(instance->param, "allocated") == 0) ?
-                   cannot_allocate(instance) :
-                   cannot_register(instance);
+    return strcmp(instance->param, "allocated") == 0;
 }
+
+CTS_NEED("memory-source",
+         (is_allocated(instance) ? "does not allocate host memory" :
+                                   "does not register host memory"),
+         is_allocated(instance) ? allocates_host(&resource->md_attr) :
+                                  registers_host(&resource->md_attr));
 
 static void check_memory(const cts_pair_t *pair,
                          const uct_allocated_memory_t *memory, size_t length)
@@ -74,7 +78,7 @@ static void with_flags(cts_t *t)
 CTS_CASE(with_flags, .about = "Puts and gets work on memory of each flag.",
          .rules = "MD-12", .params = "allocated registered",
          .setup = CTS_SETUP_IFACE, .needs.any_op = RMA_OPS,
-         .unmet = lacks_source);
+         .needs.also = "memory-source");
 
 static void advise(cts_t *t)
 {
@@ -103,7 +107,7 @@ static void advise(cts_t *t)
 CTS_CASE(advise, .about = "Advice is taken, and changes no byte.",
          .rules = "MD-14", .params = "allocated registered",
          .setup = CTS_SETUP_MD, .ranks = 1, .needs.md = UCT_MD_FLAG_ADVISE,
-         .unmet = lacks_source);
+         .needs.also = "memory-source");
 
 static uct_allocated_memory_t iface_allocate(cts_t *t, size_t length)
 {
@@ -149,4 +153,5 @@ static void iface_alloc(cts_t *t)
 CTS_CASE(iface_alloc,
          .about = "An iface's memory serves puts and gets on both sides, and "
                   "is taken back.",
-         .rules = "IFACE-15", .setup = CTS_SETUP_IFACE, .unmet = cannot_access);
+         .rules = "IFACE-15", .setup = CTS_SETUP_IFACE,
+         .needs.also = "host-access");

@@ -138,7 +138,7 @@ static void ifaces(cts_t *t)
 RAIL_CASE(ifaces,
           .about = "Messages striped over three ifaces arrive whole, in order "
                    "and by the rails that they were scheduled on.",
-          .rules = "RAIL-01", .unmet = cts_carrier_unmet);
+          .rules = "RAIL-01", .needs.also = "protocol");
 
 static void paths(cts_t *t)
 {
@@ -153,8 +153,7 @@ static void paths(cts_t *t)
 RAIL_CASE(paths,
           .about = "The same over four endpoints of one iface, which take its "
                    "paths in turn, with stripes that share words.",
-          .rules = "RAIL-01", .flags = CTS_CONNECTS,
-          .unmet = cts_carrier_unmet);
+          .rules = "RAIL-01", .flags = CTS_CONNECTS, .needs.also = "protocol");
 
 static void rail_counts(cts_t *t)
 {
@@ -169,8 +168,7 @@ static void rail_counts(cts_t *t)
 
 RAIL_CASE(rail_counts,
           .about = "The same over each number of ifaces from one to eight.",
-          .rules = "RAIL-01", .flags = CTS_FULL_TIER,
-          .unmet = cts_carrier_unmet);
+          .rules = "RAIL-01", .flags = CTS_FULL_TIER, .needs.also = "protocol");
 
 static void devices(cts_t *t)
 {
@@ -182,7 +180,7 @@ static void devices(cts_t *t)
 RAIL_CASE(devices,
           .about = "The same with a rail on each device of the transport.",
           .rules = "RAIL-01", .flags = CTS_ALL_DEVICES,
-          .unmet = cts_devices_unmet);
+          .needs.also = "second-device protocol");
 
 static void lost_rail(cts_t *t)
 {
@@ -210,4 +208,4 @@ CTS_CASE(lost_rail, .params = CTS_PROTOCOLS, .setup = CTS_SETUP_NOTHING,
          .about = "A rail that is lost in mid-transfer is reported, and the "
                   "other rails carry on.",
          .rules = "RAIL-02", .flags = CTS_NEEDS_PEER, .slow = 2,
-         .unmet = cts_carrier_unmet);
+         .needs.also = "protocol");

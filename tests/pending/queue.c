@@ -79,23 +79,19 @@ static void mixed(cts_t *t)
     cts_stream_finish(stream);
 }
 
-static const char *lacks_filler(const cts_instance_t *instance)
-{
-    bool by_messages = strcmp(instance->param, "behind_messages") == 0;
-    uint64_t ops =
-            by_messages ? CTS_EACH_AM_FORM : (CTS_EACH_OP & ~CTS_EACH_AM_FORM);
-
-    return (cts_op_first(&instance->resource->attr, ops) == CTS_OP_NONE) ?
-                   "lacks such an operation" :
-                   NULL;
-}
+CTS_NEED("filling-op", "lacks such an operation",
+         cts_op_first(&resource->attr,
+                      (strcmp(instance->param, "behind_messages") == 0) ?
+                              CTS_EACH_AM_FORM :
+                              (CTS_EACH_OP & ~CTS_EACH_AM_FORM)) !=
+                 CTS_OP_NONE);
 
 CTS_CASE(mixed,
          .about  = "Requests wait behind messages, or behind puts, gets and "
                    "atomics, and then send operations of every type.",
          .rules  = "PEND-03 PEND-02 PEND-06",
          .params = "behind_messages behind_memory_access",
-         .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .unmet = lacks_filler,
+         .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .needs.also = "filling-op",
          .needs.iface = UCT_IFACE_FLAG_PENDING);
 
 static void while_connecting(cts_t *t)

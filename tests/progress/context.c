@@ -81,22 +81,18 @@ static void handler_context(cts_t *t)
               "the handler ran outside progress, or on another thread");
 }
 
-static const char *is_really_async(const cts_instance_t *instance)
-{
-    return ((instance->param[0] == 'a') &&
-            (instance->resource->attr.cap.flags & UCT_IFACE_FLAG_CB_ASYNC)) ?
-                   "has cb_async, so such a handler may run anywhere" :
-                   NULL;
-}
+CTS_NEED("sync-handler", "has cb_async, so such a handler may run anywhere",
+         (instance->param[0] != 'a') ||
+                 !(resource->attr.cap.flags & UCT_IFACE_FLAG_CB_ASYNC));
 
 CTS_CASE(handler_context,
          .about = "A handler runs only inside progress, on the thread that "
                   "calls it.",
          .rules = "PROG-06", .params = "sync async", .prepare = serialized,
-         .unmet = is_really_async, .setup = CTS_SETUP_IFACE,
-         .flags = CTS_NEEDS_PEER,
+         .setup = CTS_SETUP_IFACE, .flags = CTS_NEEDS_PEER,
          .needs = {.iface  = UCT_IFACE_FLAG_CB_SYNC,
-                   .any_op = CTS_EACH_AM_FORM});
+                   .any_op = CTS_EACH_AM_FORM,
+                   .also   = "sync-handler"});
 
 static void async_handler(cts_t *t)
 {

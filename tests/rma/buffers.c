@@ -66,19 +66,14 @@ static void whole_pages(cts_t *t)
     }
 }
 
-static const char *is_under_a_page(const cts_instance_t *instance)
-{
-    return (cts_op_limits(&instance->resource->attr, instance->op).max <
-            cts_page_size()) ?
-                   "the limit is less than a page" :
-                   NULL;
-}
+CTS_NEED("page-limit", "the limit is less than a page",
+         cts_op_limits(&resource->attr, instance->op).max >= cts_page_size());
 
 CTS_CASE(whole_pages,
          .about = "Whole pages, up to 1 MiB, move intact between page-aligned "
                   "addresses.",
          .rules = "RMA-08 RMA-01 RMA-02 RMA-03 RMA-04 RMA-05 RMA-06",
-         .each = FORMS, .flags = CTS_ANY_MODE, .unmet = is_under_a_page);
+         .each = FORMS, .flags = CTS_ANY_MODE, .needs.also = "page-limit");
 
 /* An operation that the initiator starts when a message am_op for it. */
 typedef struct request {
@@ -142,17 +137,9 @@ static void from_handler(cts_t *t)
     }
 }
 
-static const char *lacks_messages(const cts_instance_t *instance)
-{
-    return (cts_op_first(&instance->resource->attr, CTS_EACH_AM_FORM) ==
-            CTS_OP_NONE) ?
-                   "lacks active messages" :
-                   NULL;
-}
-
 CTS_CASE(from_handler,
          .about = "A message handler can put, get and apply atomics.",
          .rules = "AM-20", .flags = CTS_ANY_MODE,
          .needs.iface  = UCT_IFACE_FLAG_CB_SYNC,
          .needs.any_op = CTS_EACH_OP & ~CTS_EACH_AM_FORM,
-         .unmet        = lacks_messages);
+         .needs.also   = "active-messages");

@@ -27,15 +27,12 @@ static void large(cts_t *t)
     transfer_once(t, LARGE);
 }
 
-static const char *stops_short_of_large(const cts_instance_t *instance)
-{
-    return (limit_of(instance) < 2 * CTS_MIB) ? "its limit is below 2 MiB" :
-                                                NULL;
-}
+CTS_NEED("large-limit", "its limit is below 2 MiB",
+         limit_of(instance) >= 2 * CTS_MIB);
 
 CTS_CASE(large, .about = "One transfer of over 32 MiB moves intact.",
          .rules = FORM_RULES "RMA-07", .each = FORMS | CTS_EACH_MEMORY,
-         .flags = CTS_ANY_MODE, .unmet = stops_short_of_large, .slow = 2);
+         .flags = CTS_ANY_MODE, .needs.also = "large-limit", .slow = 2);
 
 static void require_room(cts_t *t, size_t length)
 {
@@ -64,18 +61,15 @@ static void huge(cts_t *t)
     transfer_once(t, length);
 }
 
-static const char *stops_short_of_huge(const cts_instance_t *instance)
-{
-    return (limit_of(instance) <= INT32_MAX) ? "its limit is below 2 GiB" :
-                                               NULL;
-}
+CTS_NEED("huge-limit", "its limit is below 2 GiB",
+         limit_of(instance) > INT32_MAX);
 
 CTS_CASE(huge,
          .about = "One transfer of over 2^32 bytes, or of the limit if that is "
                   "over 2^31, moves intact.",
          .rules = FORM_RULES "RMA-07", .each = FORMS,
-         .flags = CTS_FULL_TIER | CTS_ALONE | CTS_ANY_MODE,
-         .unmet = stops_short_of_huge, .slow = 20);
+         .flags      = CTS_FULL_TIER | CTS_ALONE | CTS_ANY_MODE,
+         .needs.also = "huge-limit", .slow = 20);
 
 /* Each operation at each power of two, and puts and gets across it. */
 static void reach_up_to(cts_t *t, size_t farthest)

@@ -110,12 +110,6 @@ static void check_and_race(cts_t *t, cts_op_t op, size_t offset, size_t length)
          length);
 }
 
-static const char *is_out_of_reach(const cts_instance_t *instance)
-{
-    return instance->remote->host_access ? NULL :
-                                           "the CPU cannot touch this memory";
-}
-
 static void neighbours(cts_t *t)
 {
     const size_t length = 10;
@@ -131,7 +125,7 @@ CTS_CASE(neighbours,
          .about = "Puts leave alone the bytes beside them, which the owner "
                   "writes at the same time.",
          .rules = "RMA-07", .flags = CTS_ALONE | CTS_ANY_MODE,
-         .needs.any_op = CTS_EACH_PUT_FORM, .unmet = is_out_of_reach);
+         .needs.any_op = CTS_EACH_PUT_FORM, .needs.also = "cpu-access");
 
 static void other_half(cts_t *t)
 {
@@ -144,4 +138,4 @@ CTS_CASE(other_half, .area = "atomic",
          .about = "A 32-bit atomic leaves alone the other half of its 64-bit "
                   "word, which the owner writes at the same time.",
          .rules = "AMO-05", .flags = CTS_ALONE | CTS_ANY_MODE,
-         .needs.any_op = NARROW_ATOMICS, .unmet = is_out_of_reach);
+         .needs.any_op = NARROW_ATOMICS, .needs.also = "cpu-access");

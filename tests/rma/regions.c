@@ -154,17 +154,12 @@ static void no_keys(cts_t *t)
     }
 }
 
-static const char *needs_both_keys(const cts_instance_t *instance)
-{
-    uint64_t both = UCT_MD_FLAG_NEED_MEMH | UCT_MD_FLAG_NEED_RKEY;
-
-    return ((instance->resource->md_attr.cap.flags & both) == both) ?
-                   "has both NEED_MEMH and NEED_RKEY" :
-                   NULL;
-}
+CTS_NEED("optional-key", "has both NEED_MEMH and NEED_RKEY",
+         !(resource->md_attr.cap.flags & UCT_MD_FLAG_NEED_MEMH) ||
+                 !(resource->md_attr.cap.flags & UCT_MD_FLAG_NEED_RKEY));
 
 CTS_CASE(no_keys,
          .about = "A transport that needs no memory handle takes NULL, and one "
                   "that needs no remote key takes any.",
          .rules = "RMA-11", .each = CTS_EACH_MEMORY, .flags = CTS_ANY_MODE,
-         .needs.any_op = FORMS, .unmet = needs_both_keys);
+         .needs.any_op = FORMS, .needs.also = "optional-key");

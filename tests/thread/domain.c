@@ -88,15 +88,7 @@ static void register_together(cts_t *t)
     cts_pair_check(&pair, CTS_EACH_OP);
 }
 
-static const char *cannot_register(const cts_instance_t *instance)
-{
-    return (instance->resource->md_attr.cap.reg_mem_types &
-            CTS_BIT(UCS_MEMORY_TYPE_HOST)) ?
-                   NULL :
-                   "does not register host memory";
-}
-
 CTS_CASE(register_together,
          .about = "Threads register overlapping ranges on one domain at once.",
          .rules = "MT-02", .setup = CTS_SETUP_IFACE, .ranks = 1,
-         .needs.md = UCT_MD_FLAG_REG, .unmet = cannot_register);
+         .needs.md = UCT_MD_FLAG_REG, .needs.also = "host-registration");

@@ -157,8 +157,8 @@ static void set_soak_seed(const cts_option_t *option, const char *value)
     soak.seed = cts_parse_number(option, value, 0, UINT32_MAX);
 }
 
-/* For an option of a shared group whose other options `qualify` must not have.
- */
+/* Sets one option of the group in `target`. `qualify` cannot take the whole
+ * group, whose other options could leave cases out. */
 static void set_shared(const cts_option_t *option, const char *value)
 {
     const cts_option_t *shared = option->target;
@@ -169,7 +169,6 @@ static void set_shared(const cts_option_t *option, const char *value)
     shared->set(shared, value);
 }
 
-/* Nothing here can leave a case out. */
 static const cts_option_t qualify_options[] = {
         {"tl", "NAME", "the transport, with its connection manager",
          cts_add_items, &cts_options.transports, 'x'},

@@ -119,6 +119,18 @@ static bool is_wanted(const cts_rule_t *rule, const char *wanted)
             ((rule->id[length] == '\0') || (rule->id[length] == '-')));
 }
 
+static bool some_check_has(const char *glob)
+{
+    const cts_site_t *site;
+
+    for (size_t i = 0; (site = cts_site_at(i)) != NULL; ++i) {
+        if (cts_matches(glob, site->id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A build for an older UCX lacks some checks, and the player of `explore`
  * registers none. */
 static bool defects_name_checks(void)
@@ -132,7 +144,7 @@ static bool defects_name_checks(void)
 
         CTS_FOR_WORDS (glob, defect->finding) {
             if (!cts_matches("*/explore/*", defect->cases) &&
-                !cts_finding_exists(glob)) {
+                !some_check_has(glob)) {
                 printf("%s names the finding %s, which no check makes\n",
                        defect->id, glob);
                 all_do = false;

@@ -6,77 +6,92 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_row(const char *name, const char *needs,
-                      const cts_case_t *test_case)
+static bool same_folder(const char *file, const char *other)
 {
-    json_t *row = json_pack("{ss ss}", "name", name, "needs", needs);
+    size_t length = strrchr(file, '/') - file + 1;
 
-    if (test_case != NULL) {
-        json_object_set_new(row, "file", cts_json_text(test_case->file));
-        json_object_set_new(row, "unmet",
-                            json_boolean(test_case->unmet != NULL));
-        json_object_set_new(row, "config",
-                            json_boolean((test_case->config != NULL) ||
-                                         (test_case->prepare != NULL)));
-    }
-    json_dumpf(row, stdout, 0);
-    putchar('\n');
-    json_decref(row);
+    return (strncmp(file, other, length) == 0) &&
+           (strchr(other + length, '/') == NULL);
 }
 
-static void write_scope(FILE *text, const cts_case_t *test_case)
+static bool same_file(const char *file, const char *other)
 {
+    return strcmp(file, other) == 0;
+}
+
+/* Prints the skip's row for each case that is `near` it; false if none is. */
+static bool print_skip_near(const cts_site_t *skip,
+                            bool (*near)(const char *file, const char *other))
+{
+    const cts_registry_t *registry = cts_registry();
+    bool found                     = false;
+
+    for (size_t i = 0; i < registry->case_count; ++i) {
+        const cts_case_t *test_case = registry->cases[i];
+
+        if (!(test_case->flags & CTS_INTERNAL) &&
+            near(skip->file, test_case->file)) {
+            printf("skip %s/%s,%s\n", test_case->area, test_case->name,
+                   skip->id);
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* A cts_skip() is allowed to the cases of its file. In a file of helpers it is
+ * allowed to those of the folder, and in the framework to all. */
+static void print_skips(void)
+{
+    const cts_site_t *site;
+
+    for (size_t i = 0; (site = cts_site_at(i)) != NULL; ++i) {
+        if (site->is_skip && !print_skip_near(site, same_file) &&
+            !print_skip_near(site, same_folder)) {
+            printf("skip *,%s\n", site->id);
+        }
+    }
+}
+
+static void print_row(const cts_case_t *test_case, cts_op_t op,
+                      const char *param, bool ipv6)
+{
+    char *stem            = cts_case_stem(test_case, op, param);
+    char *needs           = cts_needs_spell(test_case, op, ipv6);
     const char *separator = " transport=";
 
-    fprintf(text, "kind=%s%s%s",
-            (test_case->resource_type == CTS_RESOURCE_CM) ? "cm" : "iface",
-            (test_case->flags & CTS_FULL_TIER) ? " tier=full" : "",
-            (test_case->flags & CTS_ACROSS_HOSTS) ? " hosts=several" : "");
+    printf("%s%s,kind=%s%s%s", stem, ipv6 ? "/ipv6" : "",
+           (test_case->resource_type == CTS_RESOURCE_CM) ? "cm" : "iface",
+           (test_case->flags & CTS_FULL_TIER) ? " tier=full" : "",
+           (test_case->flags & CTS_ACROSS_HOSTS) ? " hosts=several" : "");
     CTS_FOR_WORDS (glob, test_case->transports) {
-        fprintf(text, "%s%s", separator, glob);
+        printf("%s%s", separator, glob);
         separator = "|";
     }
-}
-
-static char *spell_needs(const cts_case_t *test_case, cts_op_t op, bool ipv6)
-{
-    char *words = cts_needs_spell(test_case, op, ipv6), *needs;
-    size_t size;
-    FILE *text = open_memstream(&needs, &size);
-
-    write_scope(text, test_case);
-    fputs(words, text);
-    if (test_case->each & CTS_EACH_GPU_MEMORY) {
-        fputs(" gpu", text);
-    } else if (test_case->flags & CTS_NEEDS_GPU) {
-        fputs(" gpu_memory", text);
-    }
-    fclose(text);
-    free(words);
-    return needs;
+    printf("%s%s\n", needs,
+           (test_case->each & CTS_EACH_GPU_MEMORY) ? " gpu" :
+           (test_case->flags & CTS_NEEDS_GPU)      ? " gpu_memory" :
+                                                     "");
+    free(needs);
+    free(stem);
 }
 
 static void print_instance(const cts_case_t *test_case, cts_op_t op,
                            const char *param)
 {
-    char *stem = cts_case_stem(test_case, op, param);
-
-    for (int ipv6 = 0; ipv6 <= ((test_case->each & CTS_EACH_IP_VERSION) != 0);
-         ++ipv6) {
-        char *name  = cts_format("%s%s", stem, ipv6 ? "/ipv6" : "");
-        char *needs = spell_needs(test_case, op, ipv6);
-
-        print_row(name, needs, test_case);
-        free(name);
-        free(needs);
+    print_row(test_case, op, param, false);
+    if (test_case->each & CTS_EACH_IP_VERSION) {
+        print_row(test_case, op, param, true);
     }
-    free(stem);
 }
 
 static void print_case(const cts_case_t *test_case)
 {
     uint64_t ops = test_case->each & CTS_EACH_OP;
 
+    CTS_FOR_WORDS (id, test_case->needs.also) {
+        printf("skip %s/%s,%s\n", test_case->area, test_case->name, id);
+    }
     for (cts_op_t op = CTS_OP_NONE; op < CTS_OP_LAST; ++op) {
         if ((op == CTS_OP_NONE) ? (ops != 0) : !(ops & CTS_BIT(op))) {
             continue;
@@ -100,9 +115,9 @@ void cts_draft_print(void)
         }
     }
     for (const cts_soak_part_t *p = cts_soak_parts; p->name != NULL; ++p) {
-        print_row(p->name, "kind=iface",
-                  cts_case_find("soak", strchr(p->name, '/') + 1));
+        printf("%s,kind=iface\n", p->name);
     }
+    print_skips();
 }
 
 void cts_plan_restrict(cts_plan_t *plan, const cts_case_list_t *list)

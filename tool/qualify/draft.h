@@ -7,11 +7,11 @@
 #include "qualify/list.h"
 #include "runner/plan.h"
 
-/* Prints a JSON line for each row of a list that has all cases, from which
- * scripts/freeze_list.py makes the list. */
+/* Prints the rows of a list of all cases, unsorted, for `./dev freeze`. */
 void cts_draft_print(void);
 
-/* Drops the entries that are no row of the list, and no repeat of one. */
+/* Drops the entries of each case, operation or parameter that the list lacks.
+ */
 void cts_plan_restrict(cts_plan_t *plan, const cts_case_list_t *list);
 
 #endif

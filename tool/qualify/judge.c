@@ -10,27 +10,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The areas of what follows the planned cases. */
-#define LATER_AREAS "soak perf"
+/* The soak and the sweep add results that the plan does not count. */
+#define UNPLANNED_AREAS "soak perf"
 
 typedef struct judge {
     const cts_case_list_t *list;
     const json_t *head;
     const json_t *manifest;
     json_t *waivers;
-    json_t *names;      /* Of all results, as a set */
-    json_t *on_gpu;     /* The same, of those on GPU memory, less its kinds */
-    json_t *objections; /* By what they are against */
+    json_t *names;    /* Of all results, as a set */
+    json_t *on_gpu;   /* Of results on GPU memory, without the kinds */
+    json_t *failures; /* By the name of the case or defect */
     json_t *common;
-    json_t *gaps;
+    json_t *missing; /* Sentences: results that are missing or not to be trusted
+                      */
     size_t planned;
     size_t unproven_skips;
     bool waived;
     uint64_t digest;
 } judge_t;
 
-/* Of content alone: neither the order of members, nor how a release of jansson
- * writes real numbers, changes it. */
+/* The digest leaves out real numbers and the order of members, because both
+ * depend on the release of jansson that wrote the file. */
 static uint64_t digest_of(const json_t *value)
 {
     uint64_t digest = (uint64_t)json_integer_value(value) + json_is_true(value);
@@ -50,7 +51,7 @@ static uint64_t digest_of(const json_t *value)
     return digest;
 }
 
-/* Figures count to the digits that the files hold. */
+/* Adds the figures, rounded to the digits that perf.json holds. */
 static uint64_t digest_of_perf(const json_t *perf)
 {
     uint64_t digest = digest_of(perf);
@@ -70,28 +71,28 @@ static uint64_t digest_of_perf(const json_t *perf)
 }
 
 /* Frees the sentence. */
-static void add_gap(judge_t *judge, char *sentence)
+static void add_missing(judge_t *judge, char *sentence)
 {
-    json_array_append_new(judge->gaps, cts_json_text(sentence));
+    json_array_append_new(judge->missing, cts_json_text(sentence));
     free(sentence);
 }
 
-static void object_to(judge_t *judge, const char *what, const char *why)
+static void add_failure(judge_t *judge, const char *what, const char *why)
 {
-    if (json_object_get(judge->objections, what) == NULL) {
-        json_object_set_new(judge->objections, what,
+    if (json_object_get(judge->failures, what) == NULL) {
+        json_object_set_new(judge->failures, what,
                             json_pack("{ss ss}", "what", what, "why", why));
     }
-    cts_json_count(json_object_get(judge->objections, what), "cases");
+    cts_json_count(json_object_get(judge->failures, what), "cases");
 }
 
-static void waive_or_object(judge_t *judge, const cts_result_t *result,
-                            const char *defect, const char *why)
+static void waive_or_fail(judge_t *judge, const cts_result_t *result,
+                          const char *defect, const char *why)
 {
     if (cts_waivers_apply(judge->waivers, result, defect)) {
         judge->waived = true;
     } else {
-        object_to(judge, (defect != NULL) ? defect : result->name, why);
+        add_failure(judge, (defect != NULL) ? defect : result->name, why);
     }
 }
 
@@ -106,13 +107,14 @@ static void judge_defects(judge_t *judge, const cts_result_t *result)
         if (strcmp(cts_json_get_text(defect, "scope"), "common") == 0) {
             cts_json_count(judge->common, id);
         } else {
-            waive_or_object(judge, result, id,
-                            cts_json_get_text(defect, "summary"));
+            waive_or_fail(judge, result, id,
+                          cts_json_get_text(defect, "summary"));
         }
     }
 }
 
-/* The needs tell a transport from a connection manager of the same name. */
+/* A transport and a connection manager may have the same name. The row's
+ * "kind=" tells which one the result belongs to. */
 static const json_t *resource_of(const judge_t *judge,
                                  const cts_result_t *result, const char *needs)
 {
@@ -125,7 +127,7 @@ static const json_t *resource_of(const judge_t *judge,
                     result->transport) == 0) &&
             (strcmp(cts_json_get_text(resource, "device"), result->device) ==
              0) &&
-            cts_needs_apply(needs, judge->manifest, resource)) {
+            cts_row_applies(needs, judge->manifest, resource)) {
             return resource;
         }
     }
@@ -134,21 +136,21 @@ static const json_t *resource_of(const judge_t *judge,
 
 static void judge_skip(judge_t *judge, const cts_result_t *result)
 {
-    const char *name   = result->name;
-    const char *reason = result->reason;
-    const char *needs  = cts_case_list_find(judge->list, cts_name_rest(name));
+    const char *name  = result->name;
+    const char *needs = cts_case_list_find(judge->list, cts_name_rest(name));
     const json_t *resource = resource_of(judge, result, needs);
 
     if ((resource != NULL) &&
-        cts_needs_excuse(needs, judge->manifest, resource)) {
+        cts_row_is_unmet(needs, judge->manifest, resource)) {
         return;
     }
-    if (cts_case_list_allows(judge->list, cts_name_rest(name), reason)) {
+    if (cts_case_list_allows(judge->list, result)) {
         ++judge->unproven_skips;
     } else {
-        add_gap(judge, cts_format("%s skips (%s), which the capabilities do "
-                                  "not justify",
-                                  name, reason));
+        add_missing(judge,
+                    cts_format("%s skips (%s), which the capabilities do "
+                               "not justify",
+                               name, result->reason));
     }
 }
 
@@ -158,13 +160,14 @@ static void judge_warning(judge_t *judge, const cts_result_t *result)
                                          result->rule);
 
     if (strcmp(cts_json_get_text(rule, "level"), "should") != 0) {
-        add_gap(judge, cts_format("%s only warns, but not of a should rule",
-                                  result->name));
+        add_missing(judge, cts_format("%s only warns, but not of a should rule",
+                                      result->name));
     }
 }
 
-/* Where host memory does not apply, a row has no result of its own name. */
-static void note_gpu_memory(judge_t *judge, const char *name)
+/* On a resource that takes no host memory, the name of each result ends in its
+ * kinds of memory. Such a result counts for the row without that ending. */
+static void record_gpu_result(judge_t *judge, const char *name)
 {
     cts_name_t parts;
 
@@ -187,12 +190,12 @@ static void judge_result(void *arg, cts_result_t *result)
 
     judge->digest += cts_mix(0, digest_of(json));
     json_decref(json);
-    judge->planned += !cts_has_word(LATER_AREAS, result->area);
+    judge->planned += !cts_has_word(UNPLANNED_AREAS, result->area);
     if (json_object_get(judge->names, name) != NULL) {
-        add_gap(judge, cts_format("%s has two results", name));
+        add_missing(judge, cts_format("%s has two results", name));
     }
     json_object_set_new(judge->names, name, json_true());
-    note_gpu_memory(judge, name);
+    record_gpu_result(judge, name);
     judge_defects(judge, result);
 
     if (status == CTS_SKIP) {
@@ -200,14 +203,15 @@ static void judge_result(void *arg, cts_result_t *result)
     } else if (status == CTS_WARN) {
         judge_warning(judge, result);
     } else if (status == CTS_BROKEN) {
-        object_to(judge, name, reason); /* What did not run cannot be waived */
+        add_failure(judge, name,
+                    reason); /* What did not run cannot be waived */
     } else if ((status >= CTS_FAIL) ||
                ((status == CTS_KNOWN) && (result->defects.count == 0))) {
-        waive_or_object(judge, result, NULL, reason);
+        waive_or_fail(judge, result, NULL, reason);
     }
 }
 
-static void find_missing(judge_t *judge, const json_t *resource)
+static void require_rows(judge_t *judge, const json_t *resource)
 {
     const char *rest;
     json_t *needs;
@@ -219,12 +223,12 @@ static void find_missing(judge_t *judge, const json_t *resource)
 
         if ((json_object_get(judge->names, name) == NULL) &&
             (json_object_get(judge->on_gpu, name) == NULL) &&
-            cts_needs_apply(json_string_value(needs), judge->manifest,
+            cts_row_applies(json_string_value(needs), judge->manifest,
                             resource) &&
-            !cts_needs_excuse(json_string_value(needs), judge->manifest,
+            !cts_row_is_unmet(json_string_value(needs), judge->manifest,
                               resource) &&
-            !cts_case_list_allows(judge->list, rest, CTS_NOT_BUILT)) {
-            add_gap(judge, cts_format("%s is required, and missing", name));
+            !cts_case_list_allows_absence(judge->list, rest)) {
+            add_missing(judge, cts_format("%s is required, and missing", name));
         }
         free(name);
     }
@@ -235,8 +239,8 @@ static const json_t *check_complete(judge_t *judge)
 {
     json_int_t planned = json_integer_value(
             json_object_get(json_object_get(judge->head, "plan"), "cases"));
-    const json_t *subject = NULL;
-    size_t i, subjects = 0;
+    const json_t *judged = NULL;
+    size_t i, ifaces = 0;
     json_t *resource;
 
     json_array_foreach (json_object_get(judge->manifest, "resources"), i,
@@ -245,34 +249,34 @@ static const json_t *check_complete(judge_t *judge)
             continue;
         }
         if (strcmp(cts_json_get_text(resource, "kind"), "iface") == 0) {
-            subject = resource;
-            ++subjects;
+            judged = resource;
+            ++ifaces;
         }
         if (json_object_get(resource, "not_opened") != NULL) {
-            object_to(judge, cts_json_get_text(resource, "transport"),
-                      cts_json_get_text(resource, "not_opened"));
+            add_failure(judge, cts_json_get_text(resource, "transport"),
+                        cts_json_get_text(resource, "not_opened"));
         } else {
-            find_missing(judge, resource);
+            require_rows(judge, resource);
         }
     }
-    if (subjects != 1) {
-        add_gap(judge, cts_format("the manifest selects %zu transports and "
-                                  "devices, not one",
-                                  subjects));
+    if (ifaces != 1) {
+        add_missing(judge, cts_format("the manifest selects %zu transports and "
+                                      "devices, not one",
+                                      ifaces));
     }
     if ((json_int_t)judge->planned != planned) {
-        add_gap(judge, cts_format("the run planned %lld cases, and has %zu",
-                                  planned, judge->planned));
+        add_missing(judge, cts_format("the run planned %lld cases, and has %zu",
+                                      planned, judge->planned));
     }
     if (!json_is_true(json_object_get(judge->head, "complete"))) {
-        add_gap(judge, cts_format("the run stopped before its end"));
+        add_missing(judge, cts_format("the run stopped before its end"));
     }
-    return subject;
+    return judged;
 }
 
 static const char *verdict_of(const judge_t *judge)
 {
-    if (json_object_size(judge->objections) + json_array_size(judge->gaps) >
+    if (json_object_size(judge->failures) + json_array_size(judge->missing) >
         0) {
         return CTS_NOT_CONFORMANT;
     }
@@ -299,17 +303,17 @@ json_t *cts_judge(const char *folder, const cts_case_list_t *list,
                   const json_t *waivers)
 {
     cts_summary_t summary = cts_summary_read(folder);
-    judge_t judge         = {.list       = list,
-                             .head       = summary.head,
-                             .manifest   = summary.manifest,
-                             .waivers    = json_deep_copy(waivers),
-                             .names      = json_object(),
-                             .on_gpu     = json_object(),
-                             .objections = json_object(),
-                             .common     = json_object(),
-                             .gaps       = json_array(),
-                             .digest     = digest_of(summary.head)};
-    const json_t *subject;
+    judge_t judge         = {.list     = list,
+                             .head     = summary.head,
+                             .manifest = summary.manifest,
+                             .waivers  = json_deep_copy(waivers),
+                             .names    = json_object(),
+                             .on_gpu   = json_object(),
+                             .failures = json_object(),
+                             .common   = json_object(),
+                             .missing  = json_array(),
+                             .digest   = digest_of(summary.head)};
+    const json_t *judged;
     json_t *found;
 
     for (size_t i = 0; i < json_array_size(judge.waivers); ++i) {
@@ -317,25 +321,25 @@ json_t *cts_judge(const char *folder, const cts_case_list_t *list,
                             json_integer(0));
     }
     json_decref(cts_results_read_folder(folder, judge_result, &judge));
-    subject = check_complete(&judge);
-    found   = json_pack(
-              "{si ss ss ss sO? s{ss sb so} ss so so so so sI s{so so}}",
-              "format", CTS_RESULTS_FORMAT, "verdict", verdict_of(&judge),
-              "transport", cts_json_get_text(subject, "transport"), "device",
-              cts_json_get_text(subject, "device"), "emulation",
-              json_object_get(judge.manifest, "emulation"), "list", "version",
-              list->version, "official", list->official, "digest",
-              hex(list->digest), "tier",
-              cts_json_get_text(judge.manifest, "tier"), "objections",
-              values_of(judge.objections), "gaps", judge.gaps, "waivers",
-              judge.waivers, "common_defects", judge.common, "unproven_skips",
-              (json_int_t)judge.unproven_skips, "digests", CTS_RESULTS_FILE,
-              hex(judge.digest), CTS_PERF_FILE,
-              hex((summary.perf != NULL) ? digest_of_perf(summary.perf) : 0));
+    judged = check_complete(&judge);
+    found  = json_pack(
+             "{si ss ss ss sO? s{ss sb so} ss so so so so sI s{so so}}",
+             "format", CTS_RESULTS_FORMAT, "verdict", verdict_of(&judge),
+             "transport", cts_json_get_text(judged, "transport"), "device",
+             cts_json_get_text(judged, "device"), "emulation",
+             json_object_get(judge.manifest, "emulation"), "list", "version",
+             list->version, "official", list->official, "digest",
+             hex(list->digest), "tier",
+             cts_json_get_text(judge.manifest, "tier"), "objections",
+             values_of(judge.failures), "gaps", judge.missing, "waivers",
+             judge.waivers, "common_defects", judge.common, "unproven_skips",
+             (json_int_t)judge.unproven_skips, "digests", CTS_RESULTS_FILE,
+             hex(judge.digest), CTS_PERF_FILE,
+             hex((summary.perf != NULL) ? digest_of_perf(summary.perf) : 0));
 
     json_decref(judge.names);
     json_decref(judge.on_gpu);
-    json_decref(judge.objections);
+    json_decref(judge.failures);
     cts_summary_free(&summary);
     return found;
 }

@@ -1,6 +1,6 @@
 /*
  * Derives a qualification's verdict from a folder's results. `qualify` writes
- * what this finds, and `verify` finds it again.
+ * it down, and `verify` derives it again and compares.
  */
 #ifndef CTS_JUDGE_H
 #define CTS_JUDGE_H

@@ -15,3 +15,6 @@ tool_sources += custom_target(
     'lists', output: 'lists.c',
     input: ['lists/1.csv'],
     command: [embed, 'cts_case_lists', '@OUTPUT@', '@INPUT@'])
+tool_sources += custom_target(
+    'list_1_skips', output: 'list_1_skips.c', input: 'list_1_skips.csv',
+    command: [embed, 'cts_list_1_skips', '@OUTPUT@', '@INPUT@'])

@@ -28,7 +28,7 @@ typedef struct reseeding {
 
 typedef struct searching {
     const cts_soak_t *soak;
-    json_t *names; /* How many findings have had each */
+    json_t *names; /* How often each name has been used */
     size_t sequences;
     size_t findings;
 } searching_t;
@@ -39,7 +39,7 @@ static char *name_of(const cts_soak_t *soak, const char *part)
                       soak->dut->resource.device, part);
 }
 
-/* A finding keeps its own name, behind that of the soak. */
+/* Inserts "soak/" and the part into the result's name, after the device. */
 static void add_finding(const cts_soak_t *soak, cts_result_t *result,
                         const char *part)
 {
@@ -52,8 +52,8 @@ static void add_finding(const cts_soak_t *soak, cts_result_t *result,
     cts_session_add(soak->session, result);
 }
 
-/* Says that a part ran. Each of its findings has a result of its own, which a
- * waiver can name. */
+/* Adds the result that shows that a part ran. It passes even if the part found
+ * failures: each of those has a result of its own, which a waiver can name. */
 static void add_total(const cts_soak_t *soak, const char *part, double start,
                       size_t runs, size_t findings)
 {
@@ -61,6 +61,7 @@ static void add_total(const cts_soak_t *soak, const char *part, double start,
     cts_result_t *result =
             cts_result_create(name, (runs > 0) ? CTS_PASS : CTS_SKIP);
 
+    result->finding = (runs > 0) ? "" : "nothing-to-run";
     result->reason  = (runs > 0) ? "" : "there was nothing to run";
     result->seconds = cts_now() - start;
     json_object_set_new(result->extra, "runs", json_integer((json_int_t)runs));

@@ -1,5 +1,6 @@
 /*
- * Holds the sweep of a qualification against the thresholds of its claim.
+ * Compares the performance figures of a qualification with the thresholds of
+ * its claim.
  */
 #include "qualify/judge.h"
 
@@ -27,8 +28,8 @@ static void add_misses(json_t *misses, const json_t *perf, const char *tests,
     json_decref(rows);
 }
 
-/* The time for each operation of a stream is no latency, and a ping-pong has no
- * bandwidth to speak of. */
+/* The latency threshold applies only to the ping-pong tests, and the bandwidth
+ * threshold only to those that keep many operations in flight. */
 void cts_judge_performance(json_t *found, const json_t *perf,
                            const json_t *thresholds)
 {

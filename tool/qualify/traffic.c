@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <uct-cts/internal.h>
-#include <uct-cts/process.h>
 #include <uct-cts/steps.h>
 
 #define ROUND_OPS        500
@@ -14,38 +13,8 @@
 #define STAGES           6 /* The first warms up */
 #define LONGEST_EXPONENT 17
 
-/* Less than this in a stage is the allocator's noise. */
-#define BYTES_SLACK (16 * CTS_KIB)
-
-typedef enum measure {
-    HEAP,
-    ADDRESS_SPACE,
-    MAPPINGS,
-    DESCRIPTORS,
-    MEASURE_LAST
-} measure_t;
-
-static size_t address_space(void)
-{
-    FILE *statm   = fopen("/proc/self/statm", "re");
-    char line[64] = "";
-
-    if ((statm == NULL) || (fgets(line, sizeof(line), statm) == NULL)) {
-        cts_broken("cannot read /proc/self/statm: %m");
-    }
-    fclose(statm);
-    return strtoul(line, NULL, 10) * cts_page_size();
-}
-
-static void measure(size_t held[MEASURE_LAST])
-{
-    cts_usage_t usage = cts_usage();
-
-    held[HEAP]          = usage.heap_bytes;
-    held[ADDRESS_SPACE] = address_space();
-    held[MAPPINGS]      = usage.mappings;
-    held[DESCRIPTORS]   = usage.descriptors;
-}
+/* Less growth of the heap in a stage is the allocator's noise. */
+#define HEAP_SLACK (16 * CTS_KIB)
 
 static void play_round(cts_t *t, cts_series_t *series, uint64_t *random)
 {
@@ -61,49 +30,29 @@ static void play_round(cts_t *t, cts_series_t *series, uint64_t *random)
     cts_series_drain(series);
 }
 
-/* A pool grows to its high-water mark and stops; a leak goes on in each stage.
- */
-static void check_growth(size_t held[STAGES][MEASURE_LAST])
-{
-    static const char *const names[] = {"bytes of heap",
-                                        "bytes of address space", "mappings",
-                                        "file descriptors"};
-
-    for (measure_t m = HEAP; m < MEASURE_LAST; ++m) {
-        size_t slack = (m <= ADDRESS_SPACE) ? BYTES_SLACK : 0, stage = 1;
-
-        while ((stage < STAGES) &&
-               (held[stage][m] > held[stage - 1][m] + slack)) {
-            ++stage;
-        }
-        cts_expect("ERR-16", "steady-leak", stage < STAGES,
-                   "the process grew in each of %d stages of steady traffic, "
-                   "from %zu to %zu %s",
-                   STAGES - 1, held[0][m], held[STAGES - 1][m], names[m]);
-    }
-}
-
 /* The argument is the time to fill, in seconds. */
 static void traffic(cts_t *t)
 {
     double seconds = strtod(cts_arguments(t), NULL), start = cts_now();
     cts_series_t *series = cts_series_open(t);
     uint64_t random      = cts_seed(t);
-    size_t held[STAGES][MEASURE_LAST];
+    cts_usage_t usages[STAGES];
+    unsigned rounds = 0;
 
     for (unsigned stage = 0; stage < STAGES; ++stage) {
         bool goes_on = true;
 
         for (size_t round = 1; goes_on; ++round) {
             play_round(t, series, &random);
+            rounds += stage > 0;
             goes_on = (round < STAGE_ROUNDS) ||
                       (cts_now() < start + (seconds * (stage + 1) / STAGES));
             cts_bcast(t, CTS_TARGET, &goes_on, sizeof(goes_on));
         }
-        measure(held[stage]);
+        usages[stage] = cts_usage();
     }
     cts_series_close(series);
-    check_growth(held);
+    cts_check_growth("ERR-16", usages, STAGES, HEAP_SLACK, rounds);
 }
 
 CTS_CASE(traffic, .area = "soak", .rules = "ERR-16", .flags = CTS_INTERNAL);

@@ -84,7 +84,8 @@ static void check_waivers(verifier_t *verifier, const json_t *waivers)
     }
 }
 
-/* How a file is rendered differs between releases, but its stamp does not. */
+/* Releases render a report differently, so only a text that each of them writes
+ * near its start is compared: the stamp. */
 static void check_rendered(verifier_t *verifier, const char *name,
                            const char *stamp)
 {

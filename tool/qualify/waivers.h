@@ -7,7 +7,7 @@
 
 #include "results/result.h"
 
-/* Each is tried on each failure. */
+/* Each waiver is tried on each failure, so their number is bounded. */
 #define CTS_WAIVERS_MAX 1000
 
 /* An array of objects with "what", "reason" and "line". Dies, with the file,

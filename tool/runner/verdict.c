@@ -222,8 +222,10 @@ cts_result_t *cts_verdict(const cts_inventory_t *inventory,
     if (job != NULL) {
         judge_job(inventory, entry, job, result);
     } else {
-        result->finding = cts_result_text(result, "%s", entry->skip_id);
-        result->reason  = cts_result_text(result, "%s", entry->skip);
+        result->finding = cts_result_text(
+                result, "%s",
+                (entry->skip_id[0] != '\0') ? entry->skip_id : "not-run");
+        result->reason = cts_result_text(result, "%s", entry->skip);
     }
     return result;
 }

@@ -26,10 +26,8 @@ static int take_port(unsigned port)
     return fd;
 }
 
-static const char *is_not_loopback(const cts_instance_t *instance)
-{
-    return instance->resource->leaves_host ? "needs the loopback device" : NULL;
-}
+CTS_NEED("loopback-device", "needs the loopback device",
+         !resource->leaves_host);
 
 static void port_range(cts_t *t)
 {
@@ -61,7 +59,8 @@ CTS_CASE(port_range,
          .about = "As many ifaces open as the range has ports, and all within "
                   "it.",
          .rules = "IFACE-19", .area = "iface", .transports = "tcp",
-         .setup = CTS_SETUP_NOTHING, .ranks = 1, .unmet = is_not_loopback);
+         .setup = CTS_SETUP_NOTHING, .ranks = 1,
+         .needs.also = "loopback-device");
 
 static _Atomic ucs_status_t outcome = UCS_INPROGRESS;
 
@@ -106,4 +105,5 @@ static void no_free_port(cts_t *t)
 CTS_CASE(no_free_port,
          .about = "An iface whose ports are all taken fails to open.",
          .rules = "IFACE-19", .area = "iface", .transports = "tcp",
-         .setup = CTS_SETUP_NOTHING, .ranks = 1, .unmet = is_not_loopback);
+         .setup = CTS_SETUP_NOTHING, .ranks = 1,
+         .needs.also = "loopback-device");

@@ -28,6 +28,7 @@ CTS_TRANSPORT(tcp, .names = "tcp",
                       {"large_segments", CTS_EACH_SIZE_VARIANT, large_segments},
                       {"small_segments", CTS_EACH_SIZE_VARIANT, small_segments},
                       {"short_queues", CTS_EACH_QUEUE_VARIANT, short_queues},
-                      {"port_range", CTS_EACH_SETUP_VARIANT, port_range},
+                      {"port_range", CTS_EACH_SETUP_VARIANT, port_range,
+                       .reuses_addresses = true},
                       {"nonblocking_connect", CTS_EACH_SETUP_VARIANT,
                        nonblocking}));

@@ -138,10 +138,6 @@ typedef struct cts_case {
         const char *also; /* Ids of CTS_NEED(), checked last and in order */
     } needs;
 
-    /* The ids of the cts_skip() calls that the body can reach. A qualification
-     * accepts no others. */
-    const char *skips;
-
     /* For plugins that were written before `.needs.also`. */
     const char *(*unmet)(const cts_instance_t *instance);
 

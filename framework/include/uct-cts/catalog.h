@@ -52,14 +52,14 @@ typedef struct cts_defect {
     const char *evidence;
 
     const char *finding; /* Globs for its id, separated by spaces */
-    const char
-            *facts; /* Globs such as "signal=SIGSEGV"; each must match a fact */
+    const char *facts;   /* Globs such as "signal=SIGSEGV"; all must match */
 } cts_defect_t;
 
 typedef struct cts_variant {
     const char *name;
     uint64_t axes; /* CTS_EACH_..._VARIANT bits of the cases to repeat */
     const cts_setting_t *config;
+    bool reuses_addresses; /* A new iface may get that of one that is gone */
 } cts_variant_t;
 
 #define CTS_VARIANTS(...) ((const cts_variant_t[]){__VA_ARGS__, {0}})

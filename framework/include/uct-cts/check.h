@@ -32,7 +32,7 @@ typedef enum cts_status {
 #define cts_fail(_rule, _id, ...) \
     CTS_AT(cts_end_case(CTS_FAIL, _rule, CTS_SITE(_rule, _id), __VA_ARGS__))
 #define cts_skip(_id, ...) \
-    CTS_AT(cts_end_case(CTS_SKIP, NULL, CTS_ID(_id), __VA_ARGS__))
+    CTS_AT(cts_end_case(CTS_SKIP, NULL, CTS_SKIP_ID(_id), __VA_ARGS__))
 #define cts_broken(...) \
     CTS_AT(cts_end_case(CTS_BROKEN, NULL, NULL, __VA_ARGS__))
 

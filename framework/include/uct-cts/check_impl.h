@@ -26,19 +26,22 @@ typedef struct cts_site {
     const char *rule; /* NULL unless it is a literal */
     const char *id;
     const char *file;
-    long line;
+    int line;
+    bool is_skip;
 } cts_site_t;
 
-#define CTS_SITE(_rule, _id) \
+#define CTS_SITE_OF(_rule, _id, _is_skip) \
     ({ \
         static const cts_site_t cts_site_ __attribute__(( \
                 used, section("cts_sites"), aligned(sizeof(long)))) = { \
                 __builtin_constant_p(_rule) ? (_rule) : NULL, "" _id, \
-                __FILE__, __LINE__}; \
+                __FILE__, __LINE__, _is_skip}; \
         "" _id; \
     })
-#define CTS_ID(_id)     CTS_SITE(NULL, _id)
-#define CTS_RULE(_rule) ((void)CTS_SITE(_rule, "wrong-status"), _rule)
+#define CTS_SITE(_rule, _id) CTS_SITE_OF(_rule, _id, false)
+#define CTS_ID(_id)          CTS_SITE(NULL, _id)
+#define CTS_SKIP_ID(_id)     CTS_SITE_OF(NULL, _id, true)
+#define CTS_RULE(_rule)      ((void)CTS_SITE(_rule, "wrong-status"), _rule)
 
 /* A text in the place of a condition would always be true, so it does not
  * compile. */

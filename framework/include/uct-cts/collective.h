@@ -59,7 +59,7 @@ bool cts_collective_has_root(cts_collective_t collective);
 bool cts_collective_has_blocks(cts_collective_t collective);
 
 /* A workload's parameter says what carries its data. Such a case has
- * .params = CTS_PROTOCOLS and .unmet = cts_carrier_unmet. */
+ * .params = CTS_PROTOCOLS and .needs.also = "protocol". */
 #define CTS_PROTOCOLS "am put get"
 
 cts_op_type_t cts_protocol(const cts_instance_t *instance);

@@ -113,6 +113,12 @@ typedef enum cts_role {
 #define CTS_FAMILY_GET        CTS_GET
 #define CTS_FAMILY_ATOMIC     CTS_ATOMIC
 
+/* A descriptor may assign `.needs` whole, which would drop `.needs.also`. */
+#undef CTS_TAG_CASE
+#define CTS_TAG_CASE(_body, ...) \
+    CTS_CASE(_body, .prepare = cts_tag_prepare, .unmet = cts_tag_unmet, \
+             .flags = CTS_ANY_MODE, __VA_ARGS__)
+
 /* Checks and waits without an id. */
 #undef cts_fail
 #undef cts_skip

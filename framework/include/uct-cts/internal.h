@@ -6,6 +6,7 @@
 #define UCT_CTS_INTERNAL_H
 
 #include <uct-cts/core.h>
+#include <uct-cts/process.h>
 
 CTS_EXPORT_BEGIN
 
@@ -15,6 +16,11 @@ bool cts_verbose(const cts_t *t);
 
 /* Hands the subcommand a record of at most CTS_OOB_MAX bytes. */
 void cts_emit(cts_t *t, const void *data, size_t length);
+
+/* The judgement of cts_check_steady(), on samples that the caller took over
+ * `rounds` rounds. The heap may grow by `heap_slack` bytes between two. */
+void cts_check_growth(const char *rule, const cts_usage_t *usages, size_t count,
+                      size_t heap_slack, unsigned rounds);
 
 CTS_EXPORT_END
 #endif

@@ -18,7 +18,7 @@ CTS_EXPORT_BEGIN
 
 /* CTS_CASE() for an iface that has the callbacks for unexpected messages. */
 #define CTS_TAG_CASE(_body, ...) \
-    CTS_CASE(_body, .prepare = cts_tag_prepare, .unmet = cts_tag_unmet, \
+    CTS_CASE(_body, .prepare = cts_tag_prepare, .needs.also = "tag-form", \
              .flags = CTS_ANY_MODE, __VA_ARGS__)
 
 typedef enum cts_tag_form {
