@@ -6,6 +6,7 @@
 #include <string.h>
 #include <uct-cts/ranks.h>
 
+/* NOLINTNEXTLINE(misc-redundant-expression): they happen to be equal */
 _Static_assert(CTS_OOB_MAX <= CTS_RANK_FRAME_MAX, "a message fits a frame");
 
 /* This wait has no timeout. If the peer is stuck, the timeout of its own wait

@@ -136,10 +136,10 @@ static bool some_check_has(const char *glob)
 static bool defects_name_checks(void)
 {
     const cts_registry_t *registry = cts_registry();
+    bool has_all_checks            = UCT_API >= UCT_VERSION(1, 22);
     bool all_do                    = true;
 
-    for (size_t i = 0;
-         (UCT_API >= UCT_VERSION(1, 22)) && (i < registry->defect_count); ++i) {
+    for (size_t i = 0; has_all_checks && (i < registry->defect_count); ++i) {
         const cts_defect_t *defect = registry->defects[i];
 
         CTS_FOR_WORDS (glob, defect->finding) {

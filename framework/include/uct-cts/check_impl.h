@@ -46,10 +46,9 @@ typedef struct cts_site {
 /* A text in the place of a condition would always be true, so it does not
  * compile. */
 #define CTS_CONDITION(_condition) \
-    ((void)sizeof(struct { \
+    (({ \
          _Static_assert(!CTS_IS_TEXT(_condition), \
                         "a text stands where the condition belongs"); \
-         int unused; \
      }), \
      CTS_AT(_condition))
 #define CTS_IS_TEXT(_value) \

@@ -123,8 +123,8 @@ static ucs_status_t end_op(op_t *op, ucs_status_t status)
         require(op->arrivals == 0, "AM-15", "refused-am-arrived",
                 "a refused message of endpoint %d arrived", op->ep);
         check((status == UCS_ERR_NO_RESOURCE) || may_fail(op->ep),
-              (violation_t){FAILED, "SEQ-02", "healthy-peer-status", call_name(op),
-                            true, status},
+              (violation_t){FAILED, "SEQ-02", "healthy-peer-status",
+                            call_name(op), true, status},
               "a call on endpoint %d, whose peer is healthy, gave \"%s\"",
               op->ep, ucs_status_string(status));
         op->failed = true;
