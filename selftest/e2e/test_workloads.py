@@ -76,8 +76,10 @@ class Perf(CommandTest):
         )
 
     def test_the_matrix_shows_the_slow_links(self):
+        # Over this many loops, the delays outweigh the time slices that a busy host takes away.
         rows = self.perf(
-            "--tl=posix", "--test=alltoall_*", "--sizes=8", "--ranks=3", env=faulty("slow_link")
+            "--tl=posix", "--test=alltoall_*", "--sizes=8", "--ranks=3", "--loops=400",
+            env=faulty("slow_link"),
         )
         second_endpoints = {(0, 2), (1, 2), (2, 1)}
         for row, slow in zip(rows, (second_endpoints, {(b, a) for a, b in second_endpoints})):
