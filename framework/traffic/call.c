@@ -95,7 +95,7 @@ uct_completion_t cts_counter(int count)
 
 static void on_surplus(uct_completion_t *completion)
 {
-    cts_fail(NULL, "completion-count",
+    cts_fail("COMP-01", "completion-count",
              "more operations completed than were in flight");
 }
 

@@ -16,10 +16,6 @@ typedef struct cts_bcopy {
     ssize_t packed; /* What uct_ep_am_bcopy() or uct_ep_put_bcopy() returned */
 } cts_bcopy_t;
 
-/* A cts_counter() for any number of operations. Its count is 1 more than those
- * in flight, and the case fails if it reaches 0. */
-uct_completion_t cts_inflight_counter(void);
-
 ucs_status_t cts_dispatch_atomic(const cts_call_t *c, uint64_t address,
                                  uct_rkey_t rkey);
 

@@ -31,7 +31,7 @@ static void await_all(uct_completion_t *comp)
 static void apply_to_each(cts_t *t, words_t *words, cts_op_t op)
 {
     const cts_op_info_t *info = cts_op_info(op);
-    uct_completion_t comp     = cts_counter(1);
+    uct_completion_t comp     = cts_inflight_counter();
     cts_call_t call           = {
                       .op = op, .ep = cts_ep(t), .region = words->region, .comp = &comp};
     cts_region_t results = {.buffer = words->results};
@@ -111,7 +111,7 @@ static void count_up(cts_t *t, cts_region_t *region, uint64_t first,
 {
     uint64_t *fetched =
             cts_guarded_alloc(cts_entity(t), sizeof(uint64_t))->data;
-    uct_completion_t comp = cts_counter(1);
+    uct_completion_t comp = cts_inflight_counter();
     uct_ep_h ep           = cts_ep(t);
 
     for (uint64_t next = first; next < end;) {

@@ -65,7 +65,7 @@ static step_t plan_step(fixture_t *fixture, cts_op_t op, unsigned slot)
 
 static void post_with_fence(cts_t *t, step_t (*steps)[2])
 {
-    uct_completion_t comp = cts_counter(1);
+    uct_completion_t comp = cts_inflight_counter();
     bool by_iface         = cts_param_is(t, "iface");
 
     for (unsigned turn = 0; turn < 2; ++turn) {

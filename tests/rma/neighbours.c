@@ -45,7 +45,7 @@ static void *count_beside(void *arg)
 static void write_for_a_while(cts_t *t, cts_call_t call, size_t length)
 {
     cts_buffer_t *source  = cts_local_buffer(t, call.op, 256);
-    uct_completion_t comp = cts_counter(1);
+    uct_completion_t comp = cts_inflight_counter();
     bool is_put           = cts_op_info(call.op)->op_type == CTS_PUT;
 
     cts_memory_fill(source->memory, source->data, source->length, cts_seed(t),

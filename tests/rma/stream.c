@@ -8,7 +8,7 @@
 static void copy_in_chunks(cts_t *t, cts_buffer_t *local, cts_region_t *region,
                            size_t longest)
 {
-    uct_completion_t comp = cts_counter(1);
+    uct_completion_t comp = cts_inflight_counter();
     cts_call_t call       = {.op     = cts_op(t),
                              .ep     = cts_ep(t),
                              .region = region,

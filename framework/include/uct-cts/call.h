@@ -50,6 +50,10 @@ uct_iov_t cts_iov(const cts_buffer_t *buffer, size_t offset, size_t length);
  * `count`. */
 uct_completion_t cts_counter(int count);
 
+/* A cts_counter() for any number of operations. Its count is 1 more than those
+ * in flight, and the case fails if it reaches 0. */
+uct_completion_t cts_inflight_counter(void);
+
 #ifndef CTS_FRAMEWORK
 #define cts_call_post(...) CTS_AT(cts_call_post(__VA_ARGS__))
 #endif

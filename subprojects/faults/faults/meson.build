@@ -30,4 +30,5 @@ sources += files(
     'tag_receive.c',
     'tag_send.c',
     'thread.c',
+    'verbs.c',
 )
