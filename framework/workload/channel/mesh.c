@@ -49,12 +49,25 @@ void cts_channel_start_connect(cts_rank_ctx_t *ctx)
     }
 }
 
+/* Endpoints are created in the order of the ranks, whichever address comes
+ * first, so that a run can be repeated. */
+static bool is_next(const cts_rank_ctx_t *ctx, unsigned rank)
+{
+    while (rank-- > 0) {
+        if (is_peer(ctx, rank)) {
+            return ctx->peers[rank].key_sent;
+        }
+    }
+    return true;
+}
+
 static void advance(cts_rank_ctx_t *ctx, unsigned rank)
 {
     cts_peer_t *peer = &ctx->peers[rank];
 
-    if (!peer->key_sent && (!exchanges_addresses(ctx, peer) ||
-                            cts_connect_test(&peer->connector))) {
+    if (!peer->key_sent && is_next(ctx, rank) &&
+        (!exchanges_addresses(ctx, peer) ||
+         cts_connect_test(&peer->connector))) {
         peer->ep = peer->owns_ep ? peer->connector.ep : peer->ep;
         cts_region_export(ctx->t, ctx->entity, &ctx->blocks[CTS_EXPOSED], rank);
         peer->key_sent = true;
