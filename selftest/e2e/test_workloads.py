@@ -1,4 +1,4 @@
-"""The many-rank test bed and `perf`, as a user drives them. No test judges a speed."""
+"""The many-rank layouts and `perf`, as a user drives them. No test judges a speed."""
 
 import json
 import unittest
@@ -12,7 +12,7 @@ def faulty(name):
     return {"LD_PRELOAD": str(BUILD / "subprojects/faults/libuct-faults.so"), "UCT_FAULT": name}
 
 
-class TestBed(CommandTest):
+class Layouts(CommandTest):
     def test_any_layout_gives_the_same_results(self):
         for layout in (
             ["--ranks", 1],
