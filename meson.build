@@ -17,8 +17,40 @@ add_project_arguments('-D_GNU_SOURCE',
 # UCX 1.12 has no ucx-uct.pc, and the system's must not stand in for it.
 ucx_package = dependency('ucx', version: '>=1.12', include_type: 'system')
 ucx_libdir = ucx_package.get_variable(pkgconfig: 'libdir')
+
+# UCX does not install uct_v2.h, whose layouts change in most releases. It is
+# named by its path, so that no other header can come from the source tree.
+v2_args = []
+if get_option('ucx_source') != ''
+    fs = import('fs')
+    ucx_source = meson.project_source_root() / get_option('ucx_source')
+    v2_header = ucx_source / 'src/uct/api/v2/uct_v2.h'
+    if not fs.is_file(v2_header) or not fs.is_file(ucx_source / 'configure.ac')
+        error('-Ducx_source:', ucx_source, 'is no source tree of UCX;',
+              'it must have configure.ac and src/uct/api/v2/uct_v2.h')
+    endif
+    source_parts = []
+    foreach line : fs.read(ucx_source / 'configure.ac').split('\n')
+        foreach part : ['major', 'minor', 'patch']
+            if line.startswith('define([ucx_ver_@0@],'.format(part))
+                source_parts += line.split(',')[1].split(')')[0].strip()
+            endif
+        endforeach
+    endforeach
+    # The ucx.pc of 1.12 has no patch number.
+    source_version = '.'.join(source_parts)
+    if not (source_version + '.').startswith(ucx_package.version() + '.')
+        error('-Ducx_source:', ucx_source, 'is UCX', source_version + ',',
+              'but the UCX in', ucx_libdir, 'is', ucx_package.version() + '.',
+              'Name the tree that it was built from, or leave the option out.')
+    endif
+    v2_args = ['-DUCT_V2_HEADER="@0@"'.format(v2_header)]
+endif
+v2_dep = declare_dependency(compile_args: v2_args)
+meson.override_dependency('uct-v2-header', v2_dep)
+
 ucx_dep = declare_dependency(
-    dependencies: [ucx_package.partial_dependency(compile_args: true, includes: true),
+    dependencies: [ucx_package.partial_dependency(compile_args: true, includes: true), v2_dep,
                    cc.find_library('uct', dirs: ucx_libdir),
                    cc.find_library('ucs', dirs: ucx_libdir)])
 cmocka_dep = dependency('cmocka')
@@ -29,7 +61,8 @@ pmix_dep = dependency('pmix', version: '>=3', required: get_option('pmix'),
                       include_type: 'system')
 
 # What `uct-cts devices` lists as built in, or as left out.
-optional_parts = {'libibverbs': verbs_dep.found(), 'pmix': pmix_dep.found()}
+optional_parts = {'libibverbs': verbs_dep.found(), 'pmix': pmix_dep.found(),
+                  'uct_v2.h': v2_args.length() > 0}
 
 # Each folder adds to these.
 framework_sources = []

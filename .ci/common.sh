@@ -14,6 +14,11 @@ quietly() {
     "$@" | grep -Ev '^(PASS|SKIP|WARN|KNOWN) '
 }
 
+# has_v2_header BUILD: ./dev goes on without the header if it cannot fetch it.
+has_v2_header() {
+    grep -q UCT_V2_HEADER "$1/build.ninja"
+}
+
 # is_red TEXT COMMAND...: the command must exit with 1, and print that text.
 is_red() {
     local said status=0

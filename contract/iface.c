@@ -127,4 +127,9 @@ CTS_RULES(
          .text  = "An iface keeps to the ports that its configuration allows, "
                   "and fails to open if none is free.",
          .applies = "a `PORT_RANGE` key",
-         .basis   = "doc: the description of that key"});
+         .basis   = "doc: the description of that key"},
+        {.id    = "IFACE-20",
+         .level = CTS_MUST,
+         .text  = "A device, iface or endpoint address has at most 255 bytes.",
+         .applies = "always",
+         .basis   = "use: ucp_address_pack keeps each length in a byte"});

@@ -23,4 +23,6 @@ suite_sources += files(
     'rma.c',
     'seq.c',
     'tag.c',
+    'v2.c',
+    'ucp.c',
 )

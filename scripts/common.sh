@@ -71,10 +71,58 @@ need_build_tools() {
         die "install them (on RHEL: ${rhel[*]}), then run this again or use plain meson"
 }
 
-# build_in FOLDER [MESON_OPTION...]: quiet unless it fails.
+# private_apt FOLDER ARGUMENT...: apt-get on FOLDER/sources.list alone, with its
+# state in that folder. It needs no root, and leaves the system's apt as it is.
+private_apt() {
+    mkdir -p "$1/lists/partial"
+    touch "$1/status"
+    apt-get -q -o Dir::Etc::SourceList="$1/sources.list" -o Dir::Etc::SourceParts=- \
+        -o Dir::State::Lists="$1/lists" -o Dir::State::Status="$1/status" \
+        -o Dir::Cache="$1" -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)" "${@:2}"
+}
+
+# fetch_ucx_source VERSION SOURCES: prints the folder of that version of the
+# source package, fetched from these lines of a sources.list. If it cannot be
+# had, this prints nothing, and does not try again for a day.
+fetch_ucx_source() (
+    local tree=$cache/ucx-source-$1 work
+
+    if [ ! -d "$tree" ] && [ -z "$(find "$tree.log" -mtime -1 2>/dev/null)" ]; then
+        mkdir -p "$cache" && work=$(mktemp -d "$tree.XXXXXX") && cd "$work" || return 0
+        trap 'rm -rf "$work"' EXIT
+        say "fetching the source of UCX $1, for uct_v2.h"
+        echo "$2" >sources.list
+        # The update fails if any one repository has no sources.
+        if {
+            install_packages dpkg-dev &&
+                { private_apt "$work" -o Acquire::Retries=0 update || true; } &&
+                private_apt "$work" source "ucx=$1" && mv -T ucx-*/ "$tree"
+        } >"$tree.log" 2>&1; then
+            rm "$tree.log"
+        else
+            say "that failed, so the v2 API will not be tested; see $tree.log, and delete it to try again"
+        fi
+    fi
+    [ ! -d "$tree" ] || echo "$tree"
+)
+
+# Prints the source tree of the UCX that pkg-config finds, if apt installed that.
+system_ucx_source() {
+    local owner
+
+    owner=$(dpkg-query -S "$(pkg-config --variable=pcfiledir ucx)/ucx.pc" 2>/dev/null) || return 0
+    # shellcheck disable=SC2016
+    fetch_ucx_source "$(dpkg-query -W -f '${source:Version}' "${owner%%: *}")" \
+        "$(apt-get indextargets --no-release-info \
+            --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' | grep -vF '$(' | sort -u)"
+}
+
+# build_in FOLDER [MESON_OPTION...]: quiet unless it fails. `ucx_source` names
+# the source tree of a UCX that is not the system's.
 build_in() {
-    local folder=$1 log ucx
+    local folder=$1 log ucx source=${ucx_source:-$(system_ucx_source)}
     shift
+    set -- -Ducx_source="$source" "$@"
 
     # meson would go on using the UCX that it found first.
     ucx=$(pkg-config --variable=libdir ucx):$(pkg-config --modversion ucx)
@@ -85,6 +133,10 @@ build_in() {
         say "configuring $folder for another UCX"
         log=$(meson setup --wipe "$folder" "$root" "$@" \
             -Dpkg_config_path="$(tr : , <<<"${PKG_CONFIG_PATH:-}")" 2>&1) || die "$log"
+    elif [ -n "$source" ] && ! grep -q UCT_V2_HEADER "$folder/build.ninja"; then
+        say "configuring $folder with uct_v2.h"
+        log=$({ ninja -C "$folder" build.ninja && meson configure "$folder" "$1"; } 2>&1) ||
+            die "$log"
     fi
     echo "$ucx" >"$folder/ucx.stamp"
     [ -x "$folder/uct-cts" ] || say "building"

@@ -73,6 +73,17 @@ class Suite:
         listing = subprocess.check_output([self.program, "rules"], text=True)
         return {line.split()[0] for line in listing.splitlines() if line[:1].isupper()}
 
+    def untestable_rules(self) -> dict[str, str]:
+        """The rules that take uct_v2.h or a later UCX than this build has, with the reason."""
+        reasons: dict[str, str] = {}
+        testable: set[str] = set()
+        for case in self.run("", "tcp", ["--filter=*/v2/*"]):
+            if case["status"] == "skip" and case["finding"].startswith("v2-"):
+                reasons.update(dict.fromkeys(case["rules"], case["reason"]))
+            else:
+                testable.update(case["rules"])
+        return {rule: reason for rule, reason in reasons.items() if rule not in testable}
+
     def run(self, layers: str, transports: str, options: Sequence[str]) -> list[Case]:
         environment = dict(
             os.environ,
@@ -184,9 +195,11 @@ def judge_all(suite: Suite, layers: Sequence[Layer], jobs: int) -> Iterator[Verd
     yield from judge_faults(suite, [layer for layer in layers if layer.kind == "fault"], jobs)
 
 
-def report_rules(layers: Sequence[Layer], rules: set[str]) -> list[str]:
+def report_rules(suite: Suite, layers: Sequence[Layer]) -> list[str]:
     """Prints the rules that have no fault, and gives those that lack a reason too."""
-    reasons = {layer.rule: layer.about for layer in layers if layer.kind == "impossible"}
+    rules = suite.rules()
+    reasons = suite.untestable_rules()
+    reasons.update({layer.rule: layer.about for layer in layers if layer.kind == "impossible"})
     without = sorted(rules - {layer.rule for layer in layers if layer.kind == "fault"})
     print(f"\n{len(rules) - len(without)} of {len(rules)} rules have a fault.")
     for rule in without:
@@ -254,7 +267,7 @@ def main() -> int:
 
     wrong = [verdict.layer.name for verdict in verdicts if not verdict.good]
     if not arguments.globs and not arguments.gpu:
-        wrong += report_rules(layers, suite.rules())
+        wrong += report_rules(suite, layers)
         if not any(verdict.inside_defect for verdict in verdicts):
             wrong.append("(no fault was caught inside a case with a known defect)")
     faults = [verdict.good for verdict in verdicts if verdict.layer.kind == "fault"]

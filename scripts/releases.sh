@@ -18,9 +18,10 @@ fetch_release() {
     echo "$prefix"
 }
 
-# build_release VERSION|system: prints the build folder.
+# build_release VERSION|system: prints the build folder. conda-forge has no
+# sources, so the v2 API is tested only if the cache has ucx-source-VERSION.
 build_release() {
-    local prefix
+    local prefix ucx_source
 
     need_build_tools
     if [ "$1" = system ]; then
@@ -28,6 +29,8 @@ build_release() {
         echo "$build"
     else
         prefix=$(fetch_release "$1") || exit
+        # shellcheck disable=SC2034
+        [ ! -d "$cache/ucx-source-$1" ] || ucx_source=$cache/ucx-source-$1
         PKG_CONFIG_PATH=$prefix/lib/pkgconfig build_in "$build-$1" -Dwerror=true
         echo "$build-$1"
     fi

@@ -17,14 +17,21 @@ debian_mirror() {
             "Release: $codename" 'Component: main' | grep -m 1 .
 }
 
+rocm_sources() {
+    local mirror
+
+    mirror=${UCT_CTS_DEBIAN_MIRROR:-$(debian_mirror)} || return
+    echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $rocm_suite main"
+}
+
 # Unpacks the packages in the cache; nothing is installed. That UCX needs a
 # newer C library than Debian 12's, so the library comes along.
 fetch_rocm_ucx() (
-    local mirror work apt log package
+    local sources work log package
 
     [ ! -d "$rocm_prefix" ] || return 0
     command -v apt-get >/dev/null || die "fetching Debian's UCX needs apt-get and dpkg-deb"
-    mirror=${UCT_CTS_DEBIAN_MIRROR:-$(debian_mirror)} ||
+    sources=$(rocm_sources deb) ||
         die "this machine's apt sources name no Debian mirror; set UCT_CTS_DEBIAN_MIRROR"
     need_packages debian-archive-keyring
 
@@ -33,14 +40,8 @@ fetch_rocm_ucx() (
     work=$(mktemp -d "$rocm_prefix.XXXXXX")
     trap 'rm -rf "$work"' EXIT
     cd "$work" || exit
-    mkdir -p lists/partial
-    touch status
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-        "$mirror $rocm_suite main" >sources.list
-    apt=(apt-get -q -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
-        -o Dir::State::Lists="$work/lists" -o Dir::State::Status="$work/status"
-        -o Dir::Cache="$work" -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)")
-    log=$({ "${apt[@]}" update && "${apt[@]}" download libucx0 libucx-dev ucx-utils \
+    echo "$sources" >sources.list
+    log=$({ private_apt "$work" update && private_apt "$work" download libucx0 libucx-dev ucx-utils \
         libc6 libhsa-runtime-dev libamdhip64-dev; } 2>&1) || die "$log"
 
     for package in *.deb; do
@@ -51,12 +52,17 @@ fetch_rocm_ucx() (
 )
 
 build_rocm() {
-    local lib loader flags log
+    local lib loader flags log version ucx_source
 
     need_build_tools
     fetch_rocm_ucx
     lib=$(dirname "$rocm_prefix"/usr/lib/*/libuct.so.0)
     loader=$(echo "$lib"/ld-linux-*.so.?)
+    # The changelog of a package starts with the version of its source.
+    version=$(zcat "$rocm_prefix/usr/share/doc/libucx0/changelog.Debian.gz" |
+        sed -n '1s/.*(\(.*\)).*/\1/p')
+    # shellcheck disable=SC2034
+    ucx_source=$(fetch_ucx_source "$version" "$(rocm_sources deb-src)")
 
     if [ ! -f "$rocm_sim/build.ninja" ]; then
         log=$(meson setup "$rocm_sim" "${root:?}/subprojects/rocm-sim" \

@@ -5,4 +5,6 @@
 
 need_build_tools
 need_packages libibverbs-dev libpmix-dev libamdhip64-dev libhsa-runtime-dev
+rm -f "$cache"/ucx-source-*.log
 build_in "$build" -Dwerror=true -Dverbs=enabled -Dpmix=enabled -Dhip=enabled
+has_v2_header "$build" || die "the v2 API would go untested: $(cat "$cache"/ucx-source-*.log)"

@@ -12,3 +12,7 @@ for release in "${releases[@]}"; do
 done
 isolated ./dev matrix "${releases[@]}"
 "$build-${releases[-1]}/uct-cts" rules --check
+
+# This build has no uct_v2.h, so UCP alone must find the faults in the v2 API.
+ninja -C "$build-${releases[-1]}" subprojects/faults/uct-faults-list >/dev/null
+isolated python3 scripts/faults.py --build "$build-${releases[-1]}" 'UCP-*'

@@ -15,6 +15,16 @@ ROCM_SIM_BAR=small quietly isolated ./dev rocm run "${rocm[@]}" --mem rocm \
     --filter '*/rocm/*' --filter '*/rma/*_bounds/*' --filter '*/collective/all_reduce/*'
 quietly isolated ./dev rocm run --tl posix --filter '*/rocm/staged*'
 isolated ./dev rocm faults
+
+# This UCX has much more of the v2 API than Debian 12's. Not every mirror of
+# Debian 12 has the sources of Debian 13.
+if has_v2_header "$build-rocm"; then
+    quietly isolated ./dev rocm run --filter '*/v2/*' --filter '*/as_ucp'
+    isolated python3 scripts/faults.py --build "$build-rocm" 'V2-*'
+else
+    say "THE V2 API OF UCX 1.18 IS NOT TESTED: its source package could not be fetched"
+fi
+
 isolated ./dev rocm explore "${rocm[@]}" --sequences 100 --seed 1 | tail -n 1
 
 # Its known defects count against it, but its soak passes and the folder is whole.

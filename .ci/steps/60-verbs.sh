@@ -9,7 +9,7 @@ for cases in 'am/sizes/*copy' am/descriptors/offset 'atomic/values/*64' \
     'error/dead_peer/am_bcopy' event/wake_up/bcopy fence/flag/ep 'flush/endpoint/*zcopy' \
     iface/attributes 'lifecycle/connect_back/*zcopy' md/key_copies 'multirail/devices/*' \
     pending/order/bcopy progress/event_count 'rma/*_bounds/*copy' sockaddr/step_by_step \
-    sockaddr/reject/later thread/own_workers/own_md 'verbs/*'; do
+    sockaddr/reject/later thread/own_workers/own_md ucp/by_address ucp/tagged/default 'v2/estimate*' 'verbs/*'; do
     filters+=(--filter "*/$cases")
 done
 quietly ./dev verbs run --tl rc_verbs,ud_verbs --device rxe0:1,rail0 "${filters[@]}"

@@ -8,7 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 quietly ./dev cluster 2 run --tl tcp,posix --filter '*/am/*' --filter '*/rma/*' \
-    --filter '*/sockaddr/*' --filter '*/cluster/*'
+    --filter '*/sockaddr/*' --filter '*/cluster/*' --filter '*/ucp/*'
 quietly ./dev cluster 4 run --tl tcp --filter '*/collective/all*'
 
 fault="LD_PRELOAD=$build/subprojects/faults/libuct-faults.so UCT_FAULT=longest_bcopy_flips_a_bit"

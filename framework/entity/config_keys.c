@@ -46,6 +46,9 @@ static void add_fields(keys_t *keys, const ucs_config_field_t *field,
                      (prefix != NULL) ? prefix : "", field->name);
             snprintf(key->variable, sizeof(key->variable), "%s%s",
                      (prefix != NULL) ? prefix : outer, field->name);
+            snprintf(key->own_variable, sizeof(key->own_variable), "%s%s",
+                     outer, field->name);
+            CTS_COPY(key->field, field->name);
             key->is_list = is_list(field);
         }
     }

@@ -25,6 +25,9 @@ void cts_address_get(cts_entity_t *entity, uct_ep_h ep, cts_address_t *address)
     const uct_iface_attr_t *attr = &entity->attr;
 
     memset(address, ADDRESS_GUARD, sizeof(*address));
+    address->device_length = attr->device_addr_len;
+    address->iface_length  = attr->iface_addr_len;
+    address->ep_length     = (ep != NULL) ? attr->ep_addr_len : 0;
     cts_check_ok("IFACE-11", uct_iface_get_device_address(
                                      entity->iface, (void *)address->device));
     check_address("IFACE-11", "device", address->device, attr->device_addr_len);
@@ -40,15 +43,6 @@ void cts_address_get(cts_entity_t *entity, uct_ep_h ep, cts_address_t *address)
         cts_check_ok("EP-03", uct_ep_get_address(ep, (void *)address->ep));
         check_address("EP-03", "endpoint", address->ep, attr->ep_addr_len);
     }
-}
-
-bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer)
-{
-    const void *device =
-            (entity->attr.device_addr_len > 0) ? peer->device : NULL;
-    const void *iface = (entity->attr.iface_addr_len > 0) ? peer->iface : NULL;
-
-    return uct_iface_is_reachable(entity->iface, device, iface) != 0;
 }
 
 bool cts_may_reach(cts_entity_t *entity, const cts_address_t *peer)
@@ -89,6 +83,7 @@ static ucs_status_t create_ep(cts_entity_t *entity, const cts_address_t *peer,
         params.field_mask |= UCT_EP_PARAM_FIELD_PATH_INDEX;
         params.path_index = path_index.plus_one - 1;
     }
+    cts_complete_ep_params(&params, peer);
     status = uct_ep_create(&params, &ep);
     if (status == UCS_OK) {
         cts_ep_adopt(entity, ep);
@@ -114,8 +109,8 @@ uct_ep_h cts_ep_open(cts_entity_t *entity, const cts_address_t *peer)
 
 void cts_ep_connect_to_ep(uct_ep_h ep, const cts_address_t *peer)
 {
-    cts_check_ok("EP-02", uct_ep_connect_to_ep(ep, (const void *)peer->device,
-                                               (const void *)peer->ep));
+    cts_compare_status("EP-02", "uct_ep_connect_to_ep",
+                       cts_try_connect_to_ep(ep, peer), UCS_OK);
 }
 
 ucs_status_t cts_ep_try_open(cts_entity_t *entity, const cts_address_t *peer,
@@ -128,8 +123,7 @@ ucs_status_t cts_ep_try_open(cts_entity_t *entity, const cts_address_t *peer,
         return create_ep(entity, peer, (cts_choice_t){0}, ep_p);
     }
     ep     = cts_ep_open(entity, NULL);
-    status = uct_ep_connect_to_ep(ep, (const void *)peer->device,
-                                  (const void *)peer->ep);
+    status = cts_try_connect_to_ep(ep, peer);
     if (status == UCS_OK) {
         *ep_p = ep;
     } else {

@@ -123,6 +123,7 @@ static void open_iface(cts_entity_t *entity, const cts_entity_params_t *params,
         iface.err_handler     = on_error;
         iface.err_handler_arg = entity;
     }
+    cts_complete_iface_params(&iface);
 
     status = uct_iface_open(entity->md, entity->worker, &iface, config,
                             &entity->iface);

@@ -5,6 +5,7 @@
 #ifndef CTS_ENTITY_H
 #define CTS_ENTITY_H
 
+#include "entity/setup_calls.h"
 #include "rank/rank.h"
 
 #include <uct-cts/endpoint.h>

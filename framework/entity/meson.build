@@ -12,6 +12,7 @@ framework_sources += files(
     'handshake.c',
     'listener.c',
     'settings.c',
+    'setup_calls.c',
     'sockaddr.c',
 )
 

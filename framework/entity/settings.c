@@ -1,5 +1,7 @@
 #include "entity/entity.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <uct-cts/config.h>
 
 static const cts_setting_t *shared;
@@ -65,4 +67,50 @@ void cts_settings_require(const cts_setting_t *own, uint64_t found)
 void cts_config_apply(const cts_resource_t *resource, void *config)
 {
     cts_settings_apply(resource, config, NULL);
+}
+
+/* A setting may have the prefix of any table that holds its key, or none. */
+static bool is_spelling_of(const cts_config_key_t *key, const char *word)
+{
+    return (strcmp(word, key->field) == 0) ||
+           (strcmp(word, key->to_get) == 0) ||
+           (strcmp(word, key->variable) == 0) ||
+           (strcmp(word, key->own_variable) == 0);
+}
+
+static void export_keys(const cts_resource_t *resource, void *config)
+{
+    size_t count;
+    cts_config_key_t *keys = cts_config_list(resource, config, &count);
+
+    for (const cts_setting_t *setting = shared; setting->key != NULL;
+         ++setting) {
+        for (size_t i = 0; i < count; ++i) {
+            if (is_spelling_of(&keys[i], setting->key)) {
+                char *name = cts_format("UCX_%s", keys[i].own_variable);
+
+                setenv(name, setting->value, true);
+                free(name);
+            }
+        }
+    }
+    free(keys);
+    uct_config_release(config);
+}
+
+void cts_config_export(const cts_entity_t *entity)
+{
+    uct_iface_config_t *iface_config;
+    uct_md_config_t *md_config;
+
+    if (setting_at(NULL, 0) == NULL) {
+        return;
+    }
+    cts_check_ok("CFG-01",
+                 uct_md_config_read(entity->component, NULL, NULL, &md_config));
+    export_keys(entity->resource, md_config);
+    cts_check_ok("CFG-01",
+                 uct_md_iface_config_read(entity->md, entity->resource->tl,
+                                          NULL, NULL, &iface_config));
+    export_keys(entity->resource, iface_config);
 }

@@ -203,6 +203,9 @@ static void run_task(const void *arg)
     }
     create_ranks(task, test_case);
     share_settings(task);
+    if (task->instance.as_ucp) {
+        cts_setup_as_ucp();
+    }
     choose_key_packer(ranks->instance.resource);
     bind_to_cpus(task, ranks->instance.resource);
     cts_wait_configure(task);

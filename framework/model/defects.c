@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 
+#include <stdlib.h>
 #include <string.h>
 
 bool cts_defect_is_in(const cts_defect_t *defect, const cts_library_t *library)
@@ -37,6 +38,20 @@ bool cts_defect_describes(const cts_defect_t *defect,
                     matches_message(defect->legacy_message, finding));
 }
 
+static bool covers_case(const cts_defect_t *defect, const char *name)
+{
+    const char *last = strrchr(name, '/');
+    bool covers      = cts_matches(defect->cases, name);
+
+    if (!covers && (last != NULL) && (strcmp(last + 1, CTS_AS_UCP) == 0)) {
+        char *plain = cts_format("%.*s", (int)(last - name), name);
+
+        covers = cts_matches(defect->cases, plain);
+        free(plain);
+    }
+    return covers;
+}
+
 const cts_defect_t *cts_defect_match(const cts_library_t *library,
                                      const char *name,
                                      const cts_finding_t *finding)
@@ -47,8 +62,7 @@ const cts_defect_t *cts_defect_match(const cts_library_t *library,
         const cts_defect_t *defect = registry->defects[i];
 
         if (cts_defect_describes(defect, finding) &&
-            cts_defect_is_in(defect, library) &&
-            cts_matches(defect->cases, name)) {
+            cts_defect_is_in(defect, library) && covers_case(defect, name)) {
             return defect;
         }
     }
@@ -82,7 +96,7 @@ void cts_defects_brief(const cts_library_t *library, const char *name,
             task->broken_ops |= defect->breaks;
         }
         if (early_timeouts && (defect->status == CTS_TIMEOUT) &&
-            cts_matches(defect->cases, name)) {
+            covers_case(defect, name)) {
             task->known_hangs[i / 8] |= 1 << (i % 8);
         }
     }

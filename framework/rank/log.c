@@ -32,6 +32,11 @@ static ucs_log_func_rc_t on_log(const char *file, unsigned line,
     char text[CTS_MESSAGE_MAX];
     va_list copy;
 
+    /* UCP warns of variables for the transports that a case keeps from it. */
+    if ((level == UCS_LOG_LEVEL_WARN) &&
+        (strcmp(function, "ucs_config_parser_print_env_vars") == 0)) {
+        return UCS_LOG_FUNC_RC_STOP;
+    }
     va_copy(copy, args);
     vsnprintf(text, sizeof(text), format, copy);
     va_end(copy);

@@ -31,6 +31,8 @@ static __thread double sleepy_until;
 static __thread uct_worker_h *workers;
 static __thread size_t worker_count;
 static __thread unsigned progress_depth;
+static __thread cts_progress_hook_t hook;
+static __thread void *hook_arg;
 
 void cts_wait_configure(const cts_task_t *new_task)
 {
@@ -63,6 +65,12 @@ void cts_progress_remove(uct_worker_h worker)
     }
 }
 
+void cts_progress_hook(cts_progress_hook_t function, void *arg)
+{
+    hook     = function;
+    hook_arg = arg;
+}
+
 unsigned cts_progress(void)
 {
     unsigned events = 0;
@@ -70,6 +78,9 @@ unsigned cts_progress(void)
     ++progress_depth;
     for (size_t i = 0; i < worker_count; ++i) {
         events += uct_worker_progress(workers[i]);
+    }
+    if (hook != NULL) {
+        events += hook(hook_arg);
     }
     --progress_depth;
     return events;

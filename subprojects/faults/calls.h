@@ -5,11 +5,14 @@
 #ifndef FAULT_CALLS_H
 #define FAULT_CALLS_H
 
+#include "v2_calls.h"
+
 /* clang-format off */
 
 /* Exported functions: X(type, name, parameters, arguments, subject). The
  * subject is the handle that tells which transport the call is for. */
 #define FAULT_EXPORTS(X) \
+    FAULT_V2_EXPORTS(X) \
     X(ucs_status_t, query_components, (uct_component_h **list, unsigned *count), (list, count), NULL) \
     X(void, release_component_list, (uct_component_h *list), (list), NULL) \
     X(ucs_status_t, component_query, (uct_component_h component, uct_component_attr_t *attr), (component, attr), component) \

@@ -91,6 +91,7 @@ typedef struct fault_calls {
 #define FAULT_MEMBER(_type, _name, _parameters, ...) _type(*_name) _parameters;
     FAULT_EXPORTS(FAULT_MEMBER)
     FAULT_INLINES(FAULT_MEMBER)
+    FAULT_SLOTS(FAULT_MEMBER)
 #undef FAULT_MEMBER
     fault_post_t post;
 
@@ -179,6 +180,10 @@ typedef struct fault_iface {
 
 /* NULL for the iface of a connection manager's endpoint. */
 fault_iface_t *fault_iface(uct_iface_h iface);
+
+/* The iface's own copy of its uct_iface_internal_ops_t, whose slots have the
+ * FAULT_SLOT_ numbers. */
+void **fault_internal_ops(uct_iface_h iface);
 
 /* This file's zeroed storage for any handle. That of an endpoint, iface, memory
  * domain or connection manager goes with it; fault_forget() frees any other. */

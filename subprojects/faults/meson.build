@@ -17,18 +17,25 @@ deps = [ucx_package.partial_dependency(compile_args: true, includes: true),
         cc.find_library('ucs', dirs: ucx_libdir),
         cc.find_library('dl'), dependency('threads')]
 
+# The suite's -Ducx_source gives uct_v2.h. Most faults of that API need it.
+if meson.is_subproject()
+    deps += dependency('uct-v2-header', required: false)
+endif
+
 sources = files(
     'core/exports.c',
     'core/helpers.c',
     'core/iface.c',
     'core/layers.c',
     'core/ops.c',
+    'core/slots.c',
     'core/state.c',
 )
 subdir('faults')
 subdir('features')
 subdir('modes')
 subdir('subtle')
+subdir('v2')
 
 faults_library = shared_library('uct-faults', sources,
                                 dependencies: deps,

@@ -14,16 +14,17 @@ static struct {
     failure_t failures[FAILURES_MAX];
     size_t count;
     pthread_t thread;
+    bool may_be_async;
 } record;
 
 static ucs_status_t on_error(void *arg, uct_ep_h ep, ucs_status_t status)
 {
+    bool is_on_worker  = pthread_equal(pthread_self(), record.thread);
     failure_t *failure = NULL;
 
     cts_check("ERR-01", "handler-argument", arg == &record,
               "the error handler was given another argument");
-    cts_check("ERR-02", "handler-thread",
-              pthread_equal(pthread_self(), record.thread),
+    cts_check("ERR-02", "handler-thread", is_on_worker || record.may_be_async,
               "the error handler ran on another thread than the worker's");
     for (size_t i = 0; i < record.count; ++i) {
         failure = (record.failures[i].ep == ep) ? &record.failures[i] : failure;
@@ -36,17 +37,17 @@ static ucs_status_t on_error(void *arg, uct_ep_h ep, ucs_status_t status)
               UCS_STATUS_IS_ERR(status) && (status != UCS_ERR_NO_RESOURCE),
               "the error handler was given %s", cts_status_fact(status));
 
-    if (failure->calls++ == 0) {
+    if (failure->calls == 0) {
         failure->status           = status;
-        failure->outside_progress = !cts_is_progressing();
-        if (failure->purge != NULL) {
-            cts_stream_purge(failure->purge);
-        }
+        failure->outside_progress = is_on_worker && !cts_is_progressing();
+    }
+    if ((failure->calls++ == 0) && (failure->purge != NULL)) {
+        cts_stream_purge(failure->purge);
     }
     return UCS_OK;
 }
 
-void failure_prepare(cts_t *t, cts_entity_params_t *params)
+void failure_prepare_sync(cts_t *t, cts_entity_params_t *params)
 {
     record.thread = pthread_self();
     params->iface.field_mask |= UCT_IFACE_PARAM_FIELD_ERR_HANDLER |
@@ -55,6 +56,15 @@ void failure_prepare(cts_t *t, cts_entity_params_t *params)
     params->iface.err_handler       = on_error;
     params->iface.err_handler_arg   = &record;
     params->iface.err_handler_flags = 0;
+}
+
+void failure_prepare(cts_t *t, cts_entity_params_t *params)
+{
+    failure_prepare_sync(t, params);
+    if (cts_instance(t)->as_ucp) {
+        record.may_be_async             = true;
+        params->iface.err_handler_flags = UCT_CB_FLAG_ASYNC;
+    }
 }
 
 cts_stream_t *failure_open_stream(cts_t *t, unsigned send_flags)

@@ -22,7 +22,10 @@ typedef struct failure {
     cts_stream_t *purge; /* The handler purges this stream */
 } failure_t;
 
+/* Each sets the handler. Under the variant as_ucp, the first lets it run on any
+ * thread. */
 void failure_prepare(cts_t *t, cts_entity_params_t *params);
+void failure_prepare_sync(cts_t *t, cts_entity_params_t *params);
 
 /* A stream that has carried one operation, so that it is fully connected. */
 cts_stream_t *failure_open_stream(cts_t *t, unsigned send_flags);

@@ -143,7 +143,10 @@ CTS_NEED("pending-queue", "lacks PENDING",
 CTS_CASE(purge_in_handler,
          .about = "The error handler gets all pending requests back by a "
                   "purge, and the endpoint can then be destroyed.",
-         .rules = "ERR-05", .needs.also = "pending-queue", FAILURE_CASE(0, 0));
+         .rules = "ERR-05", .each = CTS_EACH_FAILURE_VARIANT,
+         .flags = CTS_NEEDS_PEER, .prepare = failure_prepare_sync,
+         .needs = {.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE,
+                   .also  = "pending-queue"});
 
 static void many_endpoints(cts_t *t)
 {

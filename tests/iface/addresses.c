@@ -60,6 +60,27 @@ CTS_CASE(addresses,
          .rules = "IFACE-11 IFACE-12 IFACE-13", .setup = CTS_SETUP_IFACE,
          .each = CTS_EACH_SETUP_VARIANT, .ranks = 1);
 
+static void check_length(const char *field, size_t length)
+{
+    cts_expect("IFACE-20", "address-too-long", length <= UINT8_MAX, "%s is %zu",
+               cts_fact("field", "%s", field), length);
+}
+
+static void address_lengths(cts_t *t)
+{
+    const uct_iface_attr_t *attr = &cts_entity(t)->attr;
+
+    check_length("device_addr_len", attr->device_addr_len);
+    check_length("iface_addr_len", attr->iface_addr_len);
+    if (cts_has(cts_entity(t), UCT_IFACE_FLAG_CONNECT_TO_EP)) {
+        check_length("ep_addr_len", attr->ep_addr_len);
+    }
+}
+
+CTS_CASE(address_lengths,
+         .about = "Each address is short enough for UCP to pass it on.",
+         .rules = "IFACE-20", .setup = CTS_SETUP_IFACE, .ranks = 1);
+
 static void reachable(cts_t *t)
 {
     bool expected = cts_resource(t)->device_type != UCT_DEVICE_TYPE_SELF;

@@ -27,6 +27,7 @@ typedef struct judge {
     size_t planned;
     size_t unproven_skips;
     bool waived;
+    bool v2_tested;
     uint64_t digest;
 } judge_t;
 
@@ -197,6 +198,8 @@ static void judge_result(void *arg, cts_result_t *result)
     json_object_set_new(judge->names, name, json_true());
     record_gpu_result(judge, name);
     judge_defects(judge, result);
+    judge->v2_tested |=
+            (strcmp(result->area, "v2") == 0) && (status != CTS_SKIP);
 
     if (status == CTS_SKIP) {
         judge_skip(judge, result);
@@ -336,6 +339,7 @@ json_t *cts_judge(const char *folder, const cts_case_list_t *list,
              (json_int_t)judge.unproven_skips, "digests", CTS_RESULTS_FILE,
              hex(judge.digest), CTS_PERF_FILE,
              hex((summary.perf != NULL) ? digest_of_perf(summary.perf) : 0));
+    json_object_set_new(found, "v2_tested", json_boolean(judge.v2_tested));
 
     json_decref(judge.names);
     json_decref(judge.on_gpu);

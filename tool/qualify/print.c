@@ -82,6 +82,10 @@ void cts_print_qualification(const json_t *qualification)
     printf("Skips that the list allows and the manifest cannot prove: %lld\n",
            json_integer_value(
                    json_object_get(qualification, "unproven_skips")));
+    if (!json_is_true(json_object_get(qualification, "v2_tested"))) {
+        puts("The v2 API was not tested: that takes a build with -Ducx_source, "
+             "and a case list with the area v2.");
+    }
     print_items("Thresholds that were missed",
                 json_object_get(qualification, "misses"), NULL);
     printf("Performance: %s\n",

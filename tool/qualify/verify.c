@@ -53,6 +53,13 @@ static void check_claim(verifier_t *verifier, const json_t *found)
                               cts_json_get_text(found, derived[i])));
         }
     }
+    /* The claims of the first release lack this member. */
+    if (json_is_true(json_object_get(claim, "v2_tested")) &&
+        !json_is_true(json_object_get(found, "v2_tested"))) {
+        reject(verifier,
+               cts_format(
+                       "the results do not show that the v2 API was tested"));
+    }
     json_object_foreach (json_object_get(found, "digests"), file, value) {
         if (!json_equal(
                     value,

@@ -174,6 +174,7 @@ void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
     bool red            = cts_status_is_red(status, tally->strict);
 
     ++terminal->shown;
+    terminal->lacks_v2_header |= strcmp(result->finding, "v2-header") == 0;
     if (status == CTS_PASS) {
         note_passed_defects(terminal, result);
     }
@@ -251,6 +252,11 @@ void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
     for (size_t i = 0; i < json_array_size(terminal->notes); ++i) {
         print_lines(prefix, "",
                     json_string_value(json_array_get(terminal->notes, i)));
+    }
+    if (terminal->lacks_v2_header) {
+        printf("%sThe v2 API was not tested: this build has no uct_v2.h. Name "
+               "UCX's source tree with -Ducx_source.\n",
+               prefix);
     }
 
     printf("%s\n%s%zu of %zu cases in %.1f s", prefix, prefix,

@@ -18,6 +18,7 @@ typedef struct cts_terminal {
     cts_style_t style;
     size_t planned;
     size_t shown;
+    bool lacks_v2_header; /* A case has skipped for that */
     double started;
     double bar_drawn;
     const cts_library_t *library;

@@ -71,6 +71,7 @@ cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
     instance.variant_info = dut->variant;
     if (dut->variant != NULL) {
         CTS_COPY(instance.variant, dut->variant->name);
+        instance.as_ucp = strcmp(instance.variant, CTS_AS_UCP) == 0;
     }
     instance.layout = (cts_layout_t){
             (test_case->ranks != 0) ? test_case->ranks : 2, 1, false};

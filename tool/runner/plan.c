@@ -222,6 +222,17 @@ static void expand_ops(planner_t *planner)
     }
 }
 
+static bool repeats_under(const cts_case_t *test_case,
+                          const cts_variant_t *variant, bool full_tier)
+{
+    char name[2 * CTS_NAME_MAX];
+
+    snprintf(name, sizeof(name), "%s/%s", test_case->area, test_case->name);
+    return (variant->axes & test_case->each) ||
+           cts_matches(variant->cases, name) ||
+           (full_tier && cts_matches(variant->full_tier_cases, name));
+}
+
 static bool is_for(const cts_case_t *test_case, const cts_dut_t *dut,
                    bool full_tier)
 {
@@ -230,7 +241,8 @@ static bool is_for(const cts_case_t *test_case, const cts_dut_t *dut,
            ((dut->placement_count > 0) ||
             !(test_case->flags & CTS_ACROSS_HOSTS)) &&
            (test_case->resource_type == dut->resource.resource_type) &&
-           ((dut->variant == NULL) || (dut->variant->axes & test_case->each)) &&
+           ((dut->variant == NULL) ||
+            repeats_under(test_case, dut->variant, full_tier)) &&
            ((test_case->transports == NULL) ||
             cts_matches(test_case->transports, dut->resource.tl));
 }

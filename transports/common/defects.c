@@ -87,6 +87,38 @@ CTS_DEFECTS(common,
          .rule = "MD-06", .status = CTS_FAIL, .finding = "no-fallback",
          .scope = CTS_SCOPE_COMMON},
 
+        /* These two are in the protocols that UCP used up to 1.15. */
+        {.id = "ucp-many-iov-aborts",
+         .summary = "UCP aborts in a long zero-copy send if the transport "
+                    "takes more than 29 iov entries.",
+         .evidence = "ucp_do_am_zcopy_multi puts max_iov + 1 entries on the "
+                     "stack with ucs_alloca, which asserts that they have at "
+                     "most 1200 bytes.",
+         .cases = "tcp/*/ucp/*/large_segments",
+         .rule = "UCP-04 UCP-05", .status = CTS_CRASH, .finding = "signal",
+         .facts = "size=long signal=SIGABRT", .until = "1.15",
+         .scope = CTS_SCOPE_COMMON, .intermittent = true},
+
+        {.id = "ucp-few-iov-breaks",
+         .summary = "If the transport takes only two iov entries, UCP aborts "
+                    "in a zero-copy active message with a header, or sends "
+                    "fragments that make no sense.",
+         .evidence = "ucp_do_am_zcopy_multi and ucp_am_zcopy_common each keep "
+                     "one entry for the header; the second asserts that one "
+                     "is left for the data.",
+         .cases = "tcp/*/ucp/active_messages/*/small_segments",
+         .rule = "UCP-05", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGABRT", .until = "1.15",
+         .scope = CTS_SCOPE_COMMON, .intermittent = true},
+        {.id = "ucp-few-iov-breaks",
+         .cases = "tcp/*/ucp/active_messages/*/small_segments",
+         .rule = "UCP-05", .status = CTS_TIMEOUT, .finding = "await-*",
+         .facts = "datatype=iov", .intermittent = true},
+        {.id = "ucp-few-iov-breaks",
+         .cases = "tcp/*/ucp/active_messages/*/small_segments",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "datatype=iov function=ucp_am_long_*", .intermittent = true},
+
         /* Only in builds that check parameters. */
         {.id = "ep-check-refuses-completion",
          .summary = "A build that checks parameters refuses the completion of "

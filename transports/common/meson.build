@@ -1,3 +1,4 @@
 suite_sources += files(
     'defects.c',
+    'transport.c',
 )

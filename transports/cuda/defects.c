@@ -179,4 +179,27 @@ CTS_DEFECTS(cuda,
         {.id = "cuda-copy-overlap",
          .cases = "cuda_copy/*/md/overlapping",
          .rule = "MD-09 MD-10", .status = CTS_FAIL, .finding = "wrong-status",
-         .facts = "call=uct_md_mem_reg status=IO_ERROR"});
+         .facts = "call=uct_md_mem_reg status=IO_ERROR"},
+
+        {.id = "cuda-ipc-estimate-unasked",
+         .summary = "uct_iface_estimate_perf writes a part of the bandwidth, "
+                    "whatever the mask says.",
+         .evidence = "uct_cuda_ipc_estimate_perf clears bandwidth.dedicated "
+                     "before it reads the mask.",
+         .cases = "cuda_ipc/*/v2/estimate_fields*",
+         .rule = "V2-02", .status = CTS_FAIL, .finding = "field-unasked",
+         .facts = "field=bandwidth", .since = "1.15"},
+
+        {.id = "cuda-copy-is-connected-wants-device",
+         .summary = "uct_ep_is_connected logs an error and denies the peer, "
+                    "for want of a device address, which cuda_copy does not "
+                    "have.",
+         .evidence = "uct_cuda_copy_iface_is_reachable_v2 demands both "
+                     "addresses.",
+         .cases = "cuda_copy/*/v2/right_peer*",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "function=uct_iface_is_reachable_params_valid",
+         .since = "1.16"},
+        {.id = "cuda-copy-is-connected-wants-device",
+         .cases = "cuda_copy/*/v2/right_peer*",
+         .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"});

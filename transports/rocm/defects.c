@@ -190,4 +190,26 @@ CTS_DEFECTS(rocm,
                      "hsa_amd_ipc_memory_attach fails.",
          .cases = "rocm_ipc/*/rocm/dead_key/*",
          .rule = "GPU-09", .status = CTS_CRASH, .finding = "signal",
-         .facts = "step=first-use signal=SIGABRT", .until = "1.22"});
+         .facts = "step=first-use signal=SIGABRT", .until = "1.22"},
+
+        {.id = "rocm-ipc-is-connected-missing",
+         .summary = "uct_ep_is_connected crashes.",
+         .evidence = "uct_rocm_ipc_iface_internal_ops leaves ep_is_connected "
+                     "NULL.",
+         .cases = "rocm_ipc/*/v2/right_peer* rocm_ipc/*/v2/other_process*",
+         .rule = "V2-09 V2-11", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGSEGV", .since = "1.16", .until = "1.19"},
+
+        {.id = "rocm-copy-is-connected-wants-device",
+         .summary = "uct_ep_is_connected logs an error and denies the peer, "
+                    "for want of a device address, which rocm_copy does not "
+                    "have.",
+         .evidence = "uct_rocm_copy_iface_is_reachable_v2 demands both "
+                     "addresses.",
+         .cases = "rocm_copy/*/v2/right_peer*",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "function=uct_iface_is_reachable_params_valid",
+         .since = "1.16"},
+        {.id = "rocm-copy-is-connected-wants-device",
+         .cases = "rocm_copy/*/v2/right_peer*",
+         .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"});

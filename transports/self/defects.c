@@ -9,4 +9,23 @@ CTS_DEFECTS(self,
          .cases = "self/*/md/attributes",
          .rule = "MD-01 MD-02", .status = CTS_FAIL,
          .finding = "query-differs undefined-types",
-         .facts = "field=*alloc_mem_types", .until = "1.12"});
+         .facts = "field=*alloc_mem_types", .until = "1.12"},
+
+        {.id = "self-is-connected-missing",
+         .summary = "uct_ep_is_connected crashes.",
+         .evidence = "uct_self_iface_internal_ops leaves ep_is_connected NULL.",
+         .cases = "self/*/v2/right_peer self/*/v2/other_iface",
+         .rule = "V2-09 V2-10", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGSEGV", .since = "1.16", .until = "1.17"},
+
+        {.id = "self-is-connected-wants-device",
+         .summary = "uct_ep_is_connected logs an error and denies the peer, "
+                    "for want of a device address, which self does not have.",
+         .evidence = "uct_self_iface_is_reachable_v2 demands both addresses.",
+         .cases = "self/*/v2/right_peer self/*/v2/other_iface",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "function=uct_iface_is_reachable_params_valid",
+         .since = "1.18", .until = "1.18"},
+        {.id = "self-is-connected-wants-device",
+         .cases = "self/*/v2/right_peer",
+         .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"});

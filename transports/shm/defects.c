@@ -2,6 +2,21 @@
  * the sm code that self shares. */
 #include <uct-cts/catalog.h>
 
+/* UCP emulates atomic operations on other memory with messages. */
+#define UCP_ATOMICS \
+    "self/*/ucp/atomics/* posix/*/ucp/atomics/allocated* " \
+    "sysv/*/ucp/atomics/allocated*"
+
+/* UCP takes the rest of a cut message for data or for a header, and then goes
+ * wrong in any way. Its cases send the long messages last. */
+#define CUT_UNDER_UCP(_status) \
+    { \
+        .id    = "mm-length-16-bits", \
+        .cases = "posix/*/ucp/*/large_segments sysv/*/ucp/*/large_segments", \
+        .rule = "*", .status = (_status), .finding = "*", \
+        .facts = "size=long", .intermittent = true \
+    }
+
 /* clang-format off */
 CTS_DEFECTS(shm,
         {.id = "debian12-fetch-bitwise",
@@ -35,6 +50,12 @@ CTS_DEFECTS(shm,
                   "sysv/*/explore/connect+fetch_[aox][nro]*",
          .rule = "RMA-14", .status = CTS_TIMEOUT,
          .finding = "data-never-arrives"},
+        {.id = "debian12-fetch-bitwise", .cases = UCP_ATOMICS,
+         .rule = "UCP-07", .status = CTS_FAIL, .finding = "wrong-result",
+         .facts = "op=fetch_[ao][nr]* word=unchanged"},
+        {.id = "debian12-fetch-bitwise", .cases = UCP_ATOMICS,
+         .rule = "UCP-07", .status = CTS_FAIL, .finding = "wrong-result",
+         .facts = "op=fetch_xor word=cleared"},
 
         {.id = "mm-length-16-bits",
          .summary = "With a SEG_SIZE or FIFO_ELEM_SIZE over 64 KiB, a message "
@@ -46,6 +67,9 @@ CTS_DEFECTS(shm,
          .cases = "posix/*/large_segments sysv/*/large_segments",
          .rule = "*", .status = CTS_FAIL, .finding = "length-16-bits",
          .intermittent = true},
+        CUT_UNDER_UCP(CTS_FAIL),
+        CUT_UNDER_UCP(CTS_CRASH),
+        CUT_UNDER_UCP(CTS_TIMEOUT),
 
         {.id = "mm-drops-without-descriptor",
          .summary = "While the handler keeps all descriptors that RX_MAX_BUFS "
@@ -111,6 +135,20 @@ CTS_DEFECTS(shm,
          .cases = "posix/*/explore/*cancel* sysv/*/explore/*cancel*",
          .rule = "ERR-04", .status = CTS_TIMEOUT,
          .finding = "flush-never-accepted"},
+        {.id = "mm-cancel-ignored",
+         .cases = "posix/*/ucp/*/many_sends/* sysv/*/ucp/*/many_sends/*",
+         .rule = "UCP-10 UCP-11", .status = CTS_TIMEOUT,
+         .finding = "await-request", .facts = "step=failed-endpoint",
+         .intermittent = true},
+
+        {.id = "mm-no-peer-check",
+         .summary = "UCP never learns that a peer has died.",
+         .evidence = "UCP's keepalive sends a message and expects an error, "
+                     "but uct_mm_ep_am_common_send does not look at the peer; "
+                     "1.13 adds UCT_SEND_FLAG_PEER_CHECK.",
+         .cases = "posix/*/ucp/dead_peer/* sysv/*/ucp/dead_peer/*",
+         .rule = "UCP-11", .status = CTS_TIMEOUT, .finding = "await-error",
+         .until = "1.12"},
 
         {.id = "mm-send-overtakes-requests",
          .summary = "A send from the request of another endpoint overtakes the "

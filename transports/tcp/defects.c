@@ -430,6 +430,23 @@ CTS_DEFECTS(tcp,
          .rule = "IFACE-13", .status = CTS_FAIL,
          .finding = "self-unreachable peer-reachability unreachable",
          .since = "1.20.1", .until = "1.20", .intermittent = true},
+        {.id = "tcp-loopback-unreachable", .cases = "tcp/lo/ucp/*",
+         .rule = "UCP-02", .status = CTS_FAIL, .finding = "not-selected",
+         .intermittent = true},
+        {.id = "tcp-loopback-unreachable", .cases = "*/ucp/by_sockaddr",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "function=ucp_wireup_select_transport", .intermittent = true},
+        {.id = "tcp-loopback-unreachable", .cases = "*/ucp/by_sockaddr",
+         .rule = "UCP-03", .status = CTS_FAIL, .finding = "request-failed",
+         .facts = "status=UNREACHABLE", .intermittent = true},
+
+        {.id = "tcp-cm-query-ignores-mask",
+         .summary = "uct_ep_query writes both addresses, whatever the mask "
+                    "says.",
+         .evidence = "uct_tcp_sockcm_ep_query does not read field_mask.",
+         .cases = "tcp/*/v2/query_connection*",
+         .rule = "V2-24", .status = CTS_FAIL, .finding = "field-unasked",
+         .until = "1.12"},
 
         {.id = "tcp-cm-packing-client",
          .summary = "A client with a pack callback never learns that its "

@@ -49,8 +49,7 @@ static void release_memory(cts_block_t *block)
         cts_check_ok("MD-05", uct_mem_free(&block->allocation));
     } else {
         if (block->buffer.memh != UCT_MEM_HANDLE_NULL) {
-            cts_check_ok("MD-09", uct_md_mem_dereg(block->entity->md,
-                                                   block->buffer.memh));
+            cts_mem_dereg(block->entity->md, block->buffer.memh);
         }
         block->buffer.memory->free(block->base, block->size);
     }
@@ -132,9 +131,9 @@ static void allocate(cts_block_t *block)
                    block->size, memory->name);
     }
     if (can_register) {
-        cts_check_ok("MD-09",
-                     uct_md_mem_reg(block->entity->md, block->base, block->size,
-                                    block->access, &block->buffer.memh));
+        block->buffer.memh =
+                cts_mem_reg(block->entity->md, block->base, block->size,
+                            block->access, memory->type);
     }
 }
 

@@ -14,13 +14,7 @@ typedef struct region {
 
 LIST_HEAD(cts_region_list, region);
 
-static ucs_status_t pack_as_usual(uct_md_h md, const cts_buffer_t *buffer,
-                                  void *packed)
-{
-    return uct_md_mkey_pack(md, buffer->memh, packed);
-}
-
-static cts_key_packer_t pack_key = pack_as_usual;
+static cts_key_packer_t pack_key = cts_try_mkey_pack;
 
 void cts_key_pack_with(cts_key_packer_t packer)
 {
@@ -99,9 +93,7 @@ cts_region_t *cts_region_open(cts_entity_t *entity, cts_buffer_t *buffer,
         region->region.length  = key->length;
         region->has_rkey       = key->has_rkey;
         if (key->has_rkey) {
-            cts_check_ok("MD-16",
-                         uct_rkey_unpack(entity->component, key->packed,
-                                         &region->bundle));
+            cts_rkey_unpack(entity->component, key->packed, &region->bundle);
             region->region.rkey = region->bundle.rkey;
         }
     }

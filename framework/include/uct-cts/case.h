@@ -114,6 +114,7 @@ typedef struct cts_instance {
     bool full_tier;
     bool checked_build; /* UCX checks the parameters of data-path calls */
     const struct cts_variant *variant_info; /* NULL without a variant */
+    bool as_ucp;                            /* The variant is CTS_AS_UCP */
 } cts_instance_t;
 
 typedef struct cts_case {

@@ -60,7 +60,16 @@ typedef struct cts_variant {
     uint64_t axes; /* CTS_EACH_..._VARIANT bits of the cases to repeat */
     const cts_setting_t *config;
     bool reuses_addresses; /* A new iface may get that of one that is gone */
+
+    /* Globs for AREA/CASE: more cases to repeat, in any tier and in the full.
+     */
+    const char *cases;
+    const char *full_tier_cases;
 } cts_variant_t;
+
+/* Under the variant of this name, the framework opens and connects as UCP does.
+ * A known defect of a case also covers the case under it. */
+#define CTS_AS_UCP "as_ucp"
 
 #define CTS_VARIANTS(...) ((const cts_variant_t[]){__VA_ARGS__, {0}})
 

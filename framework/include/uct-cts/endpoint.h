@@ -14,6 +14,9 @@ typedef struct cts_address {
     uint8_t device[CTS_ADDRESS_MAX];
     uint8_t iface[CTS_ADDRESS_MAX];
     uint8_t ep[CTS_ADDRESS_MAX];
+    size_t device_length; /* Each is 0 if there is no such address */
+    size_t iface_length;
+    size_t ep_length;
 } cts_address_t;
 
 /* The entity's addresses, and those of the endpoint unless it is NULL. */

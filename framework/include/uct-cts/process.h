@@ -59,6 +59,11 @@ double cts_time_scale(void);
 /* Whether the calling thread is inside cts_progress(). */
 bool cts_is_progressing(void);
 
+/* Has the calling thread's waits also progress a worker that is no entity's.
+ * The function gives its number of events. NULL removes it. */
+typedef unsigned (*cts_progress_hook_t)(void *arg);
+void cts_progress_hook(cts_progress_hook_t function, void *arg);
+
 /* A race between two threads or ranks that must touch the same memory at the
  * same moment. Each calls cts_race_enter() with its index, which binds it to a
  * CPU of its own if there is one. The first adds to `clashes` whenever it sees

@@ -39,9 +39,17 @@ bool fault_is_chosen_name(const char *name);
 void fault_exports_init(void);
 void fault_iface_init(void);
 void fault_ops_init(void);
+void fault_slots_init(void);
 
 /* Leads the operations that some layer hooks into the stack. */
 void fault_ops_patch(uct_iface_ops_t *ops);
+
+/* The same for UCX's internal tables. A handle gets its table back before it
+ * is closed. */
+void fault_slots_patch_iface(uct_iface_h iface);
+void fault_slots_patch_md(uct_md_h md);
+void fault_slots_patch_component(uct_component_h component);
+void fault_slots_restore(const void *handle);
 
 void fault_choose(const void *handle);
 bool fault_has_state(const void *owner, const void *handle);

@@ -30,7 +30,8 @@ static const void *fault_open_subject(uct_md_h md,
     bool is_other = (params->field_mask & UCT_IFACE_PARAM_FIELD_DEVICE) &&
                     !fault_is_chosen_name(params->mode.device.tl_name);
 
-    return is_other ? (const void *)&chosen_mark : md;
+    /* UCP's stub ifaces have no memory domain. */
+    return (is_other || (md == NULL)) ? (const void *)&chosen_mark : md;
 }
 
 static const void *fault_create_subject(const uct_ep_params_t *params)
@@ -156,6 +157,7 @@ static size_t choose_among(uct_component_h *list, unsigned count,
 
     for (unsigned i = 0; i < count; ++i) {
         if (is_chosen(list[i]) || test(list[i])) {
+            fault_slots_patch_component(list[i]);
             fault_choose(list[i]);
             ++found;
         }
@@ -183,6 +185,7 @@ static ucs_status_t md_open(uct_component_h component, const char *name,
     ucs_status_t status = fault_real.md_open(component, name, config, md);
 
     if (status == UCS_OK) {
+        fault_slots_patch_md(*md);
         fault_choose(*md);
     }
     return status;
@@ -190,6 +193,7 @@ static ucs_status_t md_open(uct_component_h component, const char *name,
 
 static void md_close(uct_md_h md)
 {
+    fault_slots_restore(md);
     fault_forget(md);
     fault_real.md_close(md);
 }

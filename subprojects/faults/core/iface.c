@@ -159,6 +159,7 @@ static ucs_status_t iface_open(uct_md_h md, uct_worker_h worker,
 
     attach(*iface, own);
     fault_ops_patch(&(*iface)->ops);
+    fault_slots_patch_iface(*iface);
     fault_choose(*iface);
     ensure_progress(own);
     return UCS_OK;
@@ -173,6 +174,7 @@ static void iface_close(uct_iface_h iface)
     attach(iface, own);
     uct_worker_progress_unregister_safe(own->public.worker, &own->progress_id);
     fault_drop_tasks(own);
+    fault_slots_restore(iface);
     fault_forget(iface);
     fault_real.iface_close(iface);
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): kept in a function slot */

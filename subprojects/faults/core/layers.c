@@ -128,6 +128,7 @@ static void stack_chosen(void)
 
         FAULT_EXPORTS(STACK_DOWNWARD)
         FAULT_INLINES(STACK_DOWNWARD)
+        FAULT_SLOTS(STACK_DOWNWARD)
         STACK(fault_top, post)
     }
     for (size_t i = 0; i < chosen_count; ++i) {
@@ -171,6 +172,7 @@ __attribute__((constructor)) static void start(void)
     fault_exports_init();
     fault_iface_init();
     fault_ops_init();
+    fault_slots_init();
     choose_all(names);
     sort_chosen();
     stack_chosen();

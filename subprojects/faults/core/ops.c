@@ -160,7 +160,7 @@ static ssize_t post(fault_op_t *op)
         return BY_WIDTH(ep_atomic_cswap32, ep_atomic_cswap64, op->compare,
                         op->value, address, op->rkey, op->result, op->comp);
     default:
-        fault_die("an operation has the kind %#x", op->kind);
+        abort(); /* Threads have raced for the operation */
     }
 }
 

@@ -52,6 +52,25 @@ FAULT_IFACE(address_length_is_short, --attr->iface_addr_len, .rule = "IFACE-11",
             .on = "self", .cases = "iface/addresses",
             .about = "iface_addr_len is one byte less than is written.");
 
+FAULT_IFACE(address_is_too_long_for_ucp, attr->iface_addr_len = 300,
+            .rule = "IFACE-20", .on = "posix",
+            .about = "iface_addr_len is 300.");
+
+FAULT_IFACE(ucp_cannot_pack_address, attr->iface_addr_len = 300,
+            .rule = "UCP-01", .on = "posix", .about = "iface_addr_len is 300.");
+
+FAULT_IFACE(bcopy_is_too_small_for_ucp, attr->cap.am.max_bcopy = 48,
+            .rule = "UCP-02", .on = "posix", .cases = "ucp/by_address",
+            .about = "am.max_bcopy is 48.");
+
+FAULT_IFACE(ucp_passes_over_copies, attr->cap.flags &= ~UCT_IFACE_FLAG_PENDING,
+            .rule = "UCP-02", .on = "cma",
+            .about = "The iface lacks PENDING, so UCP takes another.");
+
+FAULT_IFACE(duplicates_reach_ucp, attr->cap.flags |= UCT_IFACE_FLAG_AM_DUP,
+            .rule = "UCP-12", .on = "posix",
+            .about = "The iface reports AM_DUP.");
+
 FAULT_IFACE(undefined_event_flag, attr->cap.event_flags |= UCS_BIT(40),
             .rule = "IFACE-18", .on = "self",
             .about = "An undefined event flag is set.");

@@ -2,6 +2,7 @@ sources += files(
     'am_handlers.c',
     'am_receive.c',
     'am_send.c',
+    'as_ucp.c',
     'atomic.c',
     'attributes.c',
     'completion.c',
@@ -30,5 +31,6 @@ sources += files(
     'tag_receive.c',
     'tag_send.c',
     'thread.c',
+    'ucp.c',
     'verbs.c',
 )

@@ -2,7 +2,8 @@
  * Adds CB_ASYNC to shared memory. While an iface has an asynchronous handler, a
  * thread polls it, and keeps the messages of other handlers for the program's
  * own progress. Nothing else calls back from such a transport's progress, once
- * poll_pending has the pending queues.
+ * poll_pending has the pending queues. A handler on that thread must not send,
+ * as UCP's do, since the thread cannot take the worker's lock.
  */
 #include "fault.h"
 
@@ -179,6 +180,8 @@ static void close_iface(uct_iface_h iface)
 }
 
 FAULT_FEATURE(async, .on = "posix", .needs = "poll_pending",
+              .cases = "am/* ep/* error/* event/* flush/* iface/* lifecycle/* "
+                       "pending/* progress/* thread/*",
               .depth = FAULT_DEPTH_DEVICE,
               .about = "Shared memory gains CB_ASYNC.",
               .hooks = {.iface_open           = open_iface,

@@ -55,12 +55,25 @@ static bool must_wait(uct_ep_h ep, const queue_t *queue)
            (FAULT_STATE(arbiter_t, ep->iface)->running != queue);
 }
 
+/* A send that asks for it checks the peer even if it is refused. */
+static void check_peer(const fault_op_t *op)
+{
+#if FAULT_SINCE(1, 13)
+    if ((op->flags & UCT_SEND_FLAG_PEER_CHECK) &&
+        (fault_iface(op->ep->iface)->attr.cap.flags &
+         UCT_IFACE_FLAG_EP_CHECK)) {
+        next.ep_check(op->ep, 0, NULL);
+    }
+#endif
+}
+
 static ssize_t post(fault_op_t *op)
 {
     queue_t *queue = FAULT_STATE(queue_t, op->ep);
     ssize_t result;
 
     if (must_wait(op->ep, queue)) {
+        check_peer(op);
         return UCS_ERR_NO_RESOURCE;
     }
     /* A callback may destroy the endpoint, but not within a refusal. */

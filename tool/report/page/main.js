@@ -14,6 +14,7 @@ function notices() {
     return [
         manifest.emulation && `EMULATED (${manifest.emulation}): these results say nothing about hardware.`,
         qualification?.list.official === false && "This is not an official case list.",
+        qualification && !qualification.v2_tested && "The v2 API was not tested.",
         qualification?.performance === "missed" && "The performance thresholds were missed.",
         head.complete === false && `The run stopped early: it had planned ${plural(head.plan?.cases, "case")}.`,
         head.resumed && "The run was interrupted and resumed.",

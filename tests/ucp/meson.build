@@ -1,0 +1,15 @@
+suite_deps += cc.find_library('ucp', dirs: ucx_libdir)
+suite_sources += files(
+    'app.c',
+    'atomic.c',
+    'connect.c',
+    'departure.c',
+    'message.c',
+    'messages.c',
+    'meter.c',
+    'payload.c',
+    'rma.c',
+    'selection.c',
+    'wake_up.c',
+    'window.c',
+)

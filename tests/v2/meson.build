@@ -1,0 +1,12 @@
+suite_sources += files(
+    'common.c',
+    'connect.c',
+    'domain.c',
+    'endpoint.c',
+    'estimate.c',
+    'invalidate.c',
+    'keys.c',
+    'reachable.c',
+    'register.c',
+    'scatter.c',
+)
