@@ -31,7 +31,7 @@ CTS_DEFECTS(cuda,
         {.id = "cuda-ep-flush-early",
          .cases = "cuda_copy/*/iface/reopen cuda_ipc/*/iface/reopen",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
-         .facts = "function=*cuda* log=*event*", .intermittent = true},
+         .facts = "log=*cuda*event*", .intermittent = true},
 
         {.id = "cuda-copy-fence",
          .summary = "A fence does nothing, so an operation on one CUDA stream "
