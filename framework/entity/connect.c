@@ -27,8 +27,11 @@ void cts_connect_start(cts_connector_t *c)
 static void check_reachable(const cts_connector_t *c,
                             const cts_address_t *address)
 {
+    unsigned per_process = c->t->instance.layout.per_process;
+    bool is_own_process  = c->peer / per_process == c->t->rank / per_process;
+
     /* Only an in-process transport must reach its own process. */
-    if (((c->peer == c->t->rank) && !cts_resource(c->t)->in_process) ||
+    if ((is_own_process && !cts_resource(c->t)->in_process) ||
         cts_may_reach(c->entity, address)) {
         return;
     }

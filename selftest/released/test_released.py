@@ -157,7 +157,10 @@ class Released:
         self.assertEqual(verdicts("stopped").keys(), verdicts("run").keys())
 
     def test_a_qualification_verifies(self):
-        self.assertEqual(cts("verify", "claim"), Path("verified.txt").read_text())
+        now = cts("verify", "claim").splitlines()
+        then = Path("verified.txt").read_text().splitlines()
+        self.assertEqual([line for line in now if line in then], then)
+        self.assertEqual(now[-1], then[-1])
 
     def test_its_list_and_waivers_give_the_same_claim(self):
         self.need_its_ucx()

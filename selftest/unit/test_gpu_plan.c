@@ -94,9 +94,13 @@ static void a_nic_copies_only_from_the_host(void **state)
     plan_infiniband("host rocm*");
     assert_non_null(find("*/rma/put_bounds/short/host_to_rocm", false));
     assert_non_null(find("*/rma/get_bounds/bcopy/host_to_rocm", false));
-    assert_null(
-            find("*short/rocm*_to_* *bcopy/rocm*_to_* */atomic/*/rocm*_to_*",
-                 false));
+    assert_null(find("*/atomic/*/rocm*_to_*", false));
+
+    /* UCP stages GPU memory for these forms, so its cases do run. */
+    assert_non_null(find("*/ucp/tagged/bcopy/rocm_to_host", false));
+    assert_null(find("*/am/*short/rocm*_to_* */am/*bcopy/rocm*_to_* "
+                     "*/rma/*short/rocm*_to_* */rma/*bcopy/rocm*_to_*",
+                     false));
 }
 
 static void a_domain_without_the_type_gets_only_staged_messages(void **state)

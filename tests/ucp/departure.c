@@ -111,8 +111,8 @@ static app_t *connect_with_error_handling(cts_t *t, const char *rule)
 
 static void close_force(cts_t *t)
 {
-    app_t *app = connect_with_error_handling(t, "UCP-10");
-    orphans_t orphans;
+    app_t *app        = connect_with_error_handling(t, "UCP-10");
+    orphans_t orphans = {0};
 
     if (cts_is(t, CTS_INITIATOR)) {
         send_orphans(app, &orphans);
@@ -135,8 +135,8 @@ APP_CASE(close_force,
 
 static void dead_peer(cts_t *t)
 {
-    app_t *app = connect_with_error_handling(t, "UCP-11");
-    orphans_t orphans;
+    app_t *app        = connect_with_error_handling(t, "UCP-11");
+    orphans_t orphans = {0};
 
     if (cts_is(t, CTS_INITIATOR)) {
         send_orphans(app, &orphans);

@@ -17,8 +17,9 @@ static void connect_to_ep(cts_t *t)
     cts_address_get(entity, forth.ep, &peer);
     peer = v2_swap_address(t, peer);
     if (cts_param_is(t, "lengths")) {
-        params.field_mask = UCT_EP_CONNECT_TO_EP_PARAM_FIELD_DEVICE_ADDR_LENGTH |
-                            UCT_EP_CONNECT_TO_EP_PARAM_FIELD_EP_ADDR_LENGTH;
+        params.field_mask =
+                UCT_EP_CONNECT_TO_EP_PARAM_FIELD_DEVICE_ADDR_LENGTH |
+                UCT_EP_CONNECT_TO_EP_PARAM_FIELD_EP_ADDR_LENGTH;
         params.device_addr_length = peer.device_length;
         params.ep_addr_length     = peer.ep_length;
     }

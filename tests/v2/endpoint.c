@@ -23,7 +23,7 @@ static ucs_status_t query(void *ep, void *attr)
 static void query_connection(cts_t *t)
 {
     cts_listener_t *listener = cts_serve(t, NULL);
-    cts_conn_t *conn = cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL);
+    cts_conn_t *conn  = cts_handshake(t, listener, CTS_STAGE_ESTABLISHED, NULL);
     uct_ep_attr_t own = {.field_mask = v2_all_fields(outputs)}, peer;
 
     v2_check_fields(t, &(v2_query_t){"V2-24", "uct_ep_query", sizeof(own),
@@ -42,10 +42,10 @@ static void query_connection(cts_t *t)
 
 static void query_endpoint(cts_t *t)
 {
-    uct_ep_attr_t attr   = V2_POISONED(uct_ep_attr_t, v2_all_fields(outputs));
-    sa_family_t poison   = attr.local_address.ss_family;
-    ucs_status_t status  = uct_ep_query(cts_ep(t), &attr);
-    bool is_written      = (attr.local_address.ss_family != poison) &&
+    uct_ep_attr_t attr  = V2_POISONED(uct_ep_attr_t, v2_all_fields(outputs));
+    sa_family_t poison  = attr.local_address.ss_family;
+    ucs_status_t status = uct_ep_query(cts_ep(t), &attr);
+    bool is_written     = (attr.local_address.ss_family != poison) &&
                       (attr.remote_address.ss_family != poison);
 
     cts_check("V2-25", "query-empty", UCS_STATUS_IS_ERR(status) || is_written,

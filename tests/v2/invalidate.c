@@ -25,11 +25,11 @@ static cts_key_t pack_for_invalidation(cts_t *t, const cts_buffer_t *buffer)
     cts_key_pack(cts_entity(t), buffer, &key);
 #if CTS_V2_SINCE(1, 13)
     uct_md_mkey_pack_params_t params = {
-            .field_mask = UCT_MD_MKEY_PACK_FIELD_FLAGS,
+        .field_mask = UCT_MD_MKEY_PACK_FIELD_FLAGS,
 #if CTS_V2_SINCE(1, 15)
-            .flags = UCT_MD_MKEY_PACK_FLAG_INVALIDATE_RMA
+        .flags = UCT_MD_MKEY_PACK_FLAG_INVALIDATE_RMA
 #else
-            .flags = UCT_MD_MKEY_PACK_FLAG_INVALIDATE
+        .flags = UCT_MD_MKEY_PACK_FLAG_INVALIDATE
 #endif
     };
 
@@ -80,9 +80,10 @@ static void invalidate_memory(cts_t *t)
     cts_op_t op          = cts_op_first(&entity->attr, CTS_EACH_PUT_FORM);
     cts_buffer_t *source = cts_local_buffer(t, op, cts_fit(t, op, PUT_LENGTH));
 
-    /* Not a buffer of the entity, whose own registration a cache would share. */
+    /* Not a buffer of the entity, whose own registration a cache would share.
+     */
     cts_buffer_t memory = {cts_host_memory.alloc(LENGTH), LENGTH};
-    cts_call_t put = {op, cts_ep(t), cts_iov(source, 0, source->length)};
+    cts_call_t put      = {op, cts_ep(t), cts_iov(source, 0, source->length)};
     cts_key_t key;
 
     memset(memory.data, CTS_GUARD_REMOTE, LENGTH);

@@ -40,7 +40,8 @@ static cts_region_t *open_region(cts_t *t, cts_buffer_t *buffer,
 
 static void pack_key(cts_t *t)
 {
-    uct_md_mkey_pack_params_t params = V2_POISONED(uct_md_mkey_pack_params_t, 0);
+    uct_md_mkey_pack_params_t params =
+            V2_POISONED(uct_md_mkey_pack_params_t, 0);
     cts_buffer_t *buffer = target_buffer(t);
     cts_key_t key;
 
@@ -119,10 +120,10 @@ CTS_CASE(unpack_key,
 
 static int compare(cts_t *t, uct_rkey_t a, uct_rkey_t b)
 {
-    int result          = INT32_MIN;
-    ucs_status_t status = uct_rkey_compare(cts_entity(t)->component, a, b,
-                                           &(uct_rkey_compare_params_t){0},
-                                           &result);
+    int result = INT32_MIN;
+    ucs_status_t status =
+            uct_rkey_compare(cts_entity(t)->component, a, b,
+                             &(uct_rkey_compare_params_t){0}, &result);
 
     if (status == UCS_ERR_UNSUPPORTED) {
         cts_skip("no-key-comparison", "does not compare keys");
@@ -168,7 +169,8 @@ static void compare_keys(cts_t *t)
     cts_bcast(t, CTS_INITIATOR, order, sizeof(order));
     for (size_t i = 1; i < KEYS; ++i) {
         if (order[0][i] == 0) {
-            cts_context("key 0 in place of key %zu, which compares as equal", i);
+            cts_context("key 0 in place of key %zu, which compares as equal",
+                        i);
             regions[i]->rkey = regions[0]->rkey;
             v2_check_access(t, regions[i], 0, LENGTH);
         }
@@ -207,7 +209,8 @@ static void attach(cts_t *t)
     cts_check_ok("V2-13", uct_md_query_v2(md, &attr));
     if (buffer != NULL) {
         cts_pattern_fill(buffer->data, length, cts_seed(t), 0);
-        key = v2_pack_key(t, buffer, 0, &export, attr.exported_mkey_packed_size);
+        key = v2_pack_key(t, buffer, 0, &export,
+                          attr.exported_mkey_packed_size);
     }
     cts_bcast(t, CTS_TARGET, &key, sizeof(key));
 #if CTS_V2_SINCE(1, 19)

@@ -30,9 +30,9 @@ static void deregister(cts_t *t)
         if (masks[i] & UCT_MD_MEM_DEREG_FIELD_COMPLETION) {
             params.comp = &comp;
         }
-        cts_check_ok("MD-09", uct_md_mem_reg(md, data, LENGTH,
-                                             UCT_MD_MEM_ACCESS_ALL,
-                                             &params.memh));
+        cts_check_ok("MD-09",
+                     uct_md_mem_reg(md, data, LENGTH, UCT_MD_MEM_ACCESS_ALL,
+                                    &params.memh));
         cts_check_ok("V2-16", uct_md_mem_dereg_v2(md, &params));
         cts_check("V2-16", "completion-touched", comp.count == 1,
                   "the completion was counted down without an invalidation");
@@ -61,8 +61,8 @@ static uct_md_mem_reg_params_t all_access(void)
     return params;
 }
 
-/* Registers a part of a buffer a second time, and has rank 0 access the target's
- * through that handle alone. */
+/* Registers a part of a buffer a second time, and has rank 0 access the
+ * target's through that handle alone. */
 static void check_registration(cts_t *t, const cts_buffer_t *buffer,
                                size_t offset,
                                const uct_md_mem_reg_params_t *params)

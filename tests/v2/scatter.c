@@ -27,8 +27,8 @@ static ucs_status_t query(void *iface, void *attr)
 static void iface_fields(cts_t *t)
 {
     v2_check_fields(t, &(v2_query_t){"V2-27", "uct_iface_query_v2",
-                                     sizeof(uct_iface_attr_v2_t), outputs, query,
-                                     NULL, cts_entity(t)->iface});
+                                     sizeof(uct_iface_attr_v2_t), outputs,
+                                     query, NULL, cts_entity(t)->iface});
 }
 
 #else
@@ -82,10 +82,9 @@ static void put_elements(cts_t *t, cts_region_t **regions, size_t count)
         cts_memory_fill(source->memory, buffers[i], put.length, put.seed, 0);
     }
     cts_await("V2-28", "await-room", "room for a scatter-gather put",
-              (status = uct_ep_put_sgl_zcopy(cts_ep(t), buffers, lengths,
-                                             handles, addresses, keys, NULL,
-                                             NULL, count, &comp)) !=
-                      UCS_ERR_NO_RESOURCE);
+              (status = uct_ep_put_sgl_zcopy(
+                       cts_ep(t), buffers, lengths, handles, addresses, keys,
+                       NULL, NULL, count, &comp)) != UCS_ERR_NO_RESOURCE);
     cts_check("V2-28", "put-refused", !UCS_STATUS_IS_ERR(status),
               "uct_ep_put_sgl_zcopy gave %s", cts_status_fact(status));
     cts_await("V2-28", "await-completion", "the put's completion",
@@ -138,4 +137,5 @@ CTS_CASE(put_sgl,
          .about = "A scatter-gather put of any count fills places in two "
                   "regions, and nothing between them.",
          .rules = "V2-28 V2-27", .flags = CTS_ANY_MODE, .each = CTS_EACH_MEMORY,
-         .needs = {.any_op = CTS_EACH_PUT_FORM, .also = "v2-header v2-put-sgl"});
+         .needs = {.any_op = CTS_EACH_PUT_FORM,
+                   .also   = "v2-header v2-put-sgl"});

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <uct-cts/v2.h>
 
 static bool as_markdown;
 static bool check_coverage;
@@ -142,6 +143,9 @@ static bool defects_name_checks(void)
     for (size_t i = 0; has_all_checks && (i < registry->defect_count); ++i) {
         const cts_defect_t *defect = registry->defects[i];
 
+        if (!CTS_V2_SINCE(1, 22) && (strstr(defect->cases, "/v2/") != NULL)) {
+            continue; /* These checks are built only with uct_v2.h */
+        }
         CTS_FOR_WORDS (glob, defect->finding) {
             if (!cts_matches("*/explore/*", defect->cases) &&
                 !some_check_has(glob)) {
