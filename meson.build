@@ -60,9 +60,11 @@ verbs_dep = dependency('libibverbs', version: '>=1.11', required: get_option('ve
 pmix_dep = dependency('pmix', version: '>=3', required: get_option('pmix'),
                       include_type: 'system')
 
+libdw_dep = dependency('libdw', required: get_option('libdw'), include_type: 'system')
+
 # What `uct-cts devices` lists as built in, or as left out.
 optional_parts = {'libibverbs': verbs_dep.found(), 'pmix': pmix_dep.found(),
-                  'uct_v2.h': v2_args.length() > 0}
+                  'libdw': libdw_dep.found(), 'uct_v2.h': v2_args.length() > 0}
 
 # Each folder adds to these.
 framework_sources = []

@@ -12,8 +12,7 @@ CTS_RULES(
         {.id    = "AM-02",
          .level = CTS_MUST,
          .text  = "`uct_ep_am_short_iov` delivers the entries joined in order, "
-                  "up to `am.max_short` bytes and `am.max_iov` entries; "
-                  "`stride` and `count` are not read.",
+                  "up to `am.max_short` bytes and `am.max_iov` entries.",
          .applies = "`AM_SHORT`",
          .basis   = "doc: uct_ep_am_short_iov"},
         {.id      = "AM-03",
@@ -148,4 +147,10 @@ CTS_RULES(
                     "delivers nor its place in the order, whether or not the "
                     "iface supports them.",
          .applies = "`AM_BCOPY`, `AM_ZCOPY`",
-         .basis   = "doc: uct_msg_flags"});
+         .basis   = "doc: uct_msg_flags"},
+        {.id      = "AM-24",
+         .level   = CTS_SHOULD,
+         .text    = "`uct_ep_am_short_iov` does not read `stride` and `count`.",
+         .applies = "`AM_SHORT`",
+         .basis   = "doc: uct_ep_am_short_iov; tcp and verbs multiply by the "
+                    "count, and UCP passes 1"});

@@ -50,14 +50,16 @@ CTS_RULES(
          .basis   = "doc: `env_prefix` of the readers; use: UCP, for the "
                     "spelling"},
         {.id      = "CFG-08",
-         .level   = CTS_MUST,
+         .level   = CTS_SHOULD,
          .text    = "A config file given by name is applied; a missing one is "
                     "ignored.",
          .applies = "always",
-         .basis   = "doc: `filename` of the readers"},
+         .basis   = "doc: `filename` of the readers; UCX ignores it, and never "
+                    "passes one"},
         {.id    = "CFG-09",
-         .level = CTS_MUST,
+         .level = CTS_SHOULD,
          .text  = "Given a prefix, the readers take variables that start with "
                   "`UCT_<prefix>_`.",
          .applies = "always",
-         .basis   = "doc: `env_prefix` of the readers"});
+         .basis = "doc: `env_prefix` of the readers; UCX uses the spelling of "
+                  "CFG-07"});

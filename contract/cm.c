@@ -50,8 +50,9 @@ CTS_RULES(
          .basis   = "doc: UCT_CLIENT_SERVER"},
         {.id      = "CM-07",
          .level   = CTS_MUST,
-         .text    = "`uct_listener_reject`, or a failing server pack callback, "
-                    "gives the client `REJECTED` and no disconnect callback.",
+         .text    = "`uct_listener_reject` gives the client `REJECTED` and no "
+                    "disconnect callback. A failing server pack callback gives it "
+                    "an error.",
          .applies = "`COMPONENT_FLAG_CM`",
          .basis   = "doc: uct_listener_reject, UCT_CLIENT_SERVER"},
         {.id    = "CM-08",
@@ -62,6 +63,7 @@ CTS_RULES(
          .basis   = "use: UCP defers requests; test_uct_sockaddr delay cases"},
         {.id    = "CM-09",
          .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
          .text  = "With no listener or no route, the client gets an error from "
                   "the call, the resolve callback or the connect callback.",
          .applies = "`COMPONENT_FLAG_CM`",
@@ -133,6 +135,7 @@ CTS_RULES(
          .basis   = "doc: uct_cm_close, uct_listener_destroy, uct_ep_destroy"},
         {.id    = "CM-19",
          .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
          .text = "A destroyed listener gets no callback; clients whose request "
                  "has not come yet get an error, and its connections stay up.",
          .applies = "`COMPONENT_FLAG_CM`",
@@ -152,4 +155,9 @@ CTS_RULES(
                     "that it was given.",
          .applies = "`COMPONENT_FLAG_CM`",
          .basis   = "doc: UCT_CLIENT_SERVER; use: UCP rejects what is left "
-                    "before it destroys a listener"});
+                    "before it destroys a listener"},
+        {.id    = "CM-22",
+         .level = CTS_SHOULD,
+         .text  = "A failing server pack callback gives the client `REJECTED`.",
+         .applies = "`COMPONENT_FLAG_CM`",
+         .basis   = "doc: UCT_CLIENT_SERVER; UCP sets no pack callback"});

@@ -59,7 +59,8 @@ CTS_RULES(
          .text    = "Connect, send, flush and `uct_ep_destroy` can be repeated "
                     "without running out of resources.",
          .applies = "always",
-         .basis   = "use: test_uct_ep.disconnect_after_send"},
+         .basis = "use: a UCP server makes an endpoint for each client, for as "
+                  "long as it runs; test_uct_ep.disconnect_after_send"},
         {.id    = "EP-10",
          .level = CTS_MUST,
          .text  = "Destroying an endpoint finishes its in-flight zero-copy AMs "
@@ -68,8 +69,14 @@ CTS_RULES(
          .basis   = "use: test_uct_ep.destroy_entity_after_send"},
         {.id      = "EP-11",
          .level   = CTS_MUST,
-         .text    = "`uct_ep_check` on a live peer gives `OK` (completion "
-                    "untouched) or `INPROGRESS` (completes once with `OK`), and "
-                    "calls no AM or error handler.",
+         .text    = "`uct_ep_check` on a live peer gives `OK` or `INPROGRESS`, "
+                    "and calls no AM or error handler.",
          .applies = "`EP_CHECK`",
-         .basis   = "doc: uct_ep_check"});
+         .basis   = "doc: uct_ep_check"},
+        {.id    = "EP-12",
+         .level = CTS_SHOULD,
+         .text  = "`uct_ep_check` takes a completion: it gives `OK` and leaves "
+                  "that alone, or `INPROGRESS` and completes it once with `OK`.",
+         .applies = "`EP_CHECK`",
+         .basis   = "doc: uct_ep_check; UCX refused it up to 1.21, and UCP "
+                    "passes none"});

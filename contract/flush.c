@@ -30,11 +30,12 @@ CTS_RULES(
          .applies = "always",
          .basis   = "doc: uct_iface_flush"},
         {.id      = "FLUSH-05",
-         .level   = CTS_MUST,
+         .level   = CTS_SHOULD,
          .text    = "`uct_iface_flush` given a completion returns `OK`, or "
                     "`INPROGRESS` and completes it.",
          .applies = "always",
-         .basis   = "doc: uct_iface_flush"},
+         .basis   = "doc: uct_iface_flush; no transport of UCX takes the "
+                    "completion, and UCP passes none"},
         {.id      = "FLUSH-06",
          .level   = CTS_MUST,
          .text    = "Operations that were flushed still take effect after the "
@@ -64,6 +65,7 @@ CTS_RULES(
          .basis   = "doc: UCT_FLUSH_FLAG_REMOTE"},
         {.id    = "FLUSH-10",
          .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
          .text = "A `FLUSH_FLAG_CANCEL` flush, once accepted, finishes without "
                  "help from the peer; each earlier operation completes once, "
                  "successfully or not; the endpoint can then be destroyed, and "
@@ -71,10 +73,12 @@ CTS_RULES(
          .applies = "`ERRHANDLE_PEER_FAILURE`",
          .basis   = "doc: UCT_FLUSH_FLAG_CANCEL"},
         {.id      = "FLUSH-11",
-         .level   = CTS_MUST,
+         .level   = CTS_SHOULD,
+         .misuse  = true,
          .text    = "After a cancelling flush the endpoint sends nothing more.",
          .applies = "`ERRHANDLE_PEER_FAILURE`",
-         .basis   = "doc: UCT_FLUSH_FLAG_CANCEL"},
+         .basis = "doc: UCT_FLUSH_FLAG_CANCEL forbids such sends, and promises "
+                  "no status for them"},
         {.id      = "FLUSH-12",
          .level   = CTS_SHOULD,
          .text    = "A cancelling flush is accepted although the peer has "

@@ -30,12 +30,14 @@ CTS_RULES(
                  "on what the memory holds.",
          .applies = "a GPU type in `alloc_mem_types`",
          .basis   = "doc: uct_mem_alloc, uct_allocated_memory_t.memh"},
-        {.id    = "GPU-05",
-         .level = CTS_MUST,
+        {.id     = "GPU-05",
+         .level  = CTS_SHOULD,
+         .misuse = true,
          .text = "Registering memory of a type that the MD does not list fails "
                  "or works; it does not log an error and return `OK`.",
          .applies = "`MD REG` without host memory in `reg_mem_types`",
-         .basis   = "doc: uct_md_mem_reg; use: UCP trusts the status"},
+         .basis = "doc: uct_md_mem_reg; UCP registers only the types that the "
+                  "MD lists"},
         {.id      = "GPU-06",
          .level   = CTS_MUST,
          .text    = "Puts and gets move the right bytes between host and GPU, "
@@ -55,12 +57,14 @@ CTS_RULES(
                     "the new key reaches the new memory.",
          .applies = "a GPU type in `reg_mem_types`",
          .basis   = "use: UCP packs a key for each rendezvous"},
-        {.id    = "GPU-09",
-         .level = CTS_MUST,
-         .text  = "Using the key of GPU memory whose owner has freed it or has "
-                  "gone neither ends nor hangs the process.",
+        {.id     = "GPU-09",
+         .level  = CTS_SHOULD,
+         .misuse = true,
+         .text = "Using the key of GPU memory whose owner has freed it or has "
+                 "gone neither ends nor hangs the process.",
          .applies = "GPU memory of another process on the host",
-         .basis   = "use: a job's other ranks must outlive one that fails"},
+         .basis   = "use: a job's other ranks would outlive one that fails; no "
+                    "flag promises it"},
         {.id      = "GPU-10",
          .level   = CTS_MUST,
          .text    = "However many operations on GPU memory are in flight, one "

@@ -32,9 +32,10 @@ CTS_RULES(
          .basis   = "use: UCP queries once and caches"},
         {.id    = "IFACE-05",
          .level = CTS_MUST,
-         .text = "An advertised short, bcopy or zcopy operation has a non-zero "
-                 "maximum; for zcopy `min_zcopy <= max_zcopy` and `max_iov >= "
-                 "1`. Limits of other operations mean nothing.",
+         .text = "An advertised form of active message has a non-zero maximum; "
+                 "a put or get may be switched off by a maximum of 0. For "
+                 "zcopy `min_zcopy <= max_zcopy` and `max_iov >= 1`. Limits of "
+                 "other operations mean nothing.",
          .applies = "each `AM_*`, `PUT_*`, `GET_*`",
          .basis   = "use: UCP fragments by these limits"},
         {.id      = "IFACE-06",
@@ -124,6 +125,7 @@ CTS_RULES(
          .basis   = "doc: UCT_RESOURCE_IFACE_CAP"},
         {.id    = "IFACE-19",
          .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
          .text  = "An iface keeps to the ports that its configuration allows, "
                   "and fails to open if none is free.",
          .applies = "a `PORT_RANGE` key",
@@ -132,4 +134,11 @@ CTS_RULES(
          .level = CTS_MUST,
          .text  = "A device, iface or endpoint address has at most 255 bytes.",
          .applies = "always",
-         .basis   = "use: ucp_address_pack keeps each length in a byte"});
+         .basis   = "use: ucp_address_pack keeps each length in a byte"},
+        {.id      = "IFACE-21",
+         .level   = CTS_MUST,
+         .text    = "No slot of the iface's operations is NULL that each iface "
+                    "needs, or that a capability flag advertises.",
+         .applies = "always",
+         .basis = "use: the inline functions of uct.h call the slot without a "
+                  "test"});

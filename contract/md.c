@@ -40,8 +40,8 @@ CTS_RULES(
         {.id      = "MD-06",
          .level   = CTS_MUST,
          .text    = "Methods are tried in array order; the MD method is passed "
-                    "over if no listed MD can allocate, or if all fail to; if all "
-                    "methods fail, so does the call.",
+                    "over if no listed MD can allocate; if all methods fail, so "
+                    "does the call.",
          .applies = "always",
          .basis   = "doc: uct_mem_alloc"},
         {.id    = "MD-07",
@@ -118,10 +118,11 @@ CTS_RULES(
          .applies = "`COMPONENT_FLAG_RKEY_PTR` (1.14+) or `MD RKEY_PTR`",
          .basis   = "doc: uct_rkey_ptr"},
         {.id      = "MD-19",
-         .level   = CTS_MUST,
+         .level   = CTS_SHOULD,
          .text    = "`uct_rkey_ptr` fails for an address outside the region.",
          .applies = "`COMPONENT_FLAG_RKEY_PTR` (1.14+) or `MD RKEY_PTR`",
-         .basis   = "doc: uct_rkey_ptr"},
+         .basis = "doc: uct_rkey_ptr, which also demands an address inside the "
+                  "region"},
         {.id      = "MD-20",
          .level   = CTS_MUST,
          .text    = "Memory of a detectable type is identified by both "
@@ -134,8 +135,7 @@ CTS_RULES(
          .level = CTS_MUST,
          .text  = "`uct_md_detect_memory_type` and `uct_md_mem_query` give an "
                   "error, or else the true type, for memory that the MD does "
-                  "not claim to detect; the latter gives an error "
-                  "for a NULL address or length 0.",
+                  "not claim to detect.",
          .applies = "always",
          .basis   = "doc: uct_md_mem_query, uct_md_detect_memory_type"},
         {.id    = "MD-22",
@@ -150,4 +150,16 @@ CTS_RULES(
          .text = "Registered memory keeps its contents and stays usable in the "
                  "parent after a fork.",
          .applies = "`MD REG`",
-         .basis   = "use: test_md_fork, test_p2p_rma_madvise"});
+         .basis   = "use: test_md_fork, test_p2p_rma_madvise"},
+        {.id    = "MD-24",
+         .level = CTS_SHOULD,
+         .text = "When each listed MD fails to allocate, `uct_mem_alloc` tries "
+                 "the next method.",
+         .applies = "always",
+         .basis   = "doc: uct_mem_alloc; its code stops on purpose"},
+        {.id      = "MD-25",
+         .level   = CTS_SHOULD,
+         .text    = "`uct_md_mem_query` gives an error for a NULL address or "
+                    "length 0.",
+         .applies = "always",
+         .basis = "doc: uct_md_mem_query; the GPU domains answer on purpose"});

@@ -17,8 +17,7 @@ CTS_RULES(mt,
           {.id      = "MT-03",
            .level   = CTS_MUST,
            .text    = "A serialized worker can pass between threads under the "
-                      "caller's lock; on a multi-threaded worker an iface either "
-                      "refuses to open or is thread safe.",
+                      "caller's lock.",
            .applies = "always",
            .basis   = "doc: uct_worker_create `thread_mode`"},
           {.id      = "MT-04",
@@ -27,4 +26,11 @@ CTS_RULES(mt,
                       "`PROGRESS_THREAD_SAFE`, may race with progress on another "
                       "thread.",
            .applies = "always",
-           .basis   = "doc: UCT_PROGRESS_THREAD_SAFE, the `_safe` calls"});
+           .basis   = "doc: UCT_PROGRESS_THREAD_SAFE, the `_safe` calls"},
+          {.id    = "MT-05",
+           .level = CTS_SHOULD,
+           .text = "On a multi-threaded worker an iface either refuses to open "
+                   "or is thread safe.",
+           .applies = "always",
+           .basis   = "doc: uct_worker_create `thread_mode`; UCP asks for a "
+                      "serialized worker"});

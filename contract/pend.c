@@ -29,10 +29,10 @@ CTS_RULES(
                     "longer touched; only `priv` is ever written.",
          .applies = "`PENDING`",
          .basis   = "doc: uct_pending_callback_t, uct_pending_req"},
-        {.id      = "PEND-05",
-         .level   = CTS_MUST,
-         .text    = "A callback returning `INPROGRESS` or `NO_RESOURCE` stays "
-                    "queued and runs again.",
+        {.id    = "PEND-05",
+         .level = CTS_MUST,
+         .text = "A callback that returns `INPROGRESS`, or `NO_RESOURCE` after "
+                 "a refused send, stays queued and runs again.",
          .applies = "`PENDING`",
          .basis   = "doc: uct_pending_callback_t"},
         {.id    = "PEND-06",
@@ -58,4 +58,11 @@ CTS_RULES(
          .text = "No endpoint with queued requests starves, and a callback may "
                  "queue a request on another endpoint.",
          .applies = "`PENDING`",
-         .basis   = "use: test_uct_pending fairness and another_ep cases"});
+         .basis   = "use: test_uct_pending fairness and another_ep cases"},
+        {.id    = "PEND-10",
+         .level = CTS_SHOULD,
+         .text = "A callback that returns `NO_RESOURCE` while the endpoint has "
+                 "room stays queued and runs again.",
+         .applies = "`PENDING`",
+         .basis = "doc: uct_pending_callback_t; tcp and rc assert that it does "
+                  "not happen"});

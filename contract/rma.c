@@ -59,11 +59,12 @@ CTS_RULES(
          .applies = "`*_ZCOPY`, `min_zcopy` 0",
          .basis   = "doc: `iovcnt`, uct_iov_t"},
         {.id      = "RMA-10",
-         .level   = CTS_MUST,
+         .level   = CTS_SHOULD,
          .text    = "An entry with `count > 1` moves `count` blocks spaced "
                     "`stride` apart, unless the call refuses it.",
          .applies = "`*_ZCOPY`",
-         .basis   = "doc: uct_iov_t"},
+         .basis   = "doc: uct_iov_t; no transport of UCX reads the stride, and "
+                    "UCP passes a count of 1"},
         {.id      = "RMA-11",
          .level   = CTS_MUST,
          .text    = "Without `NEED_MEMH` a NULL handle is accepted; without "
@@ -81,7 +82,7 @@ CTS_RULES(
          .level = CTS_MUST,
          .text  = "An AM sent after a put on the same endpoint finds the put's "
                   "bytes in place.",
-         .applies = "`PUT_AM_ORDER` (1.22+)",
+         .applies = "`PUT_AM_ORDER` (only 1.22 has it)",
          .basis   = "doc: UCT_IFACE_FLAG_PUT_AM_ORDER"},
         {.id      = "RMA-14",
          .level   = CTS_MUST,
@@ -91,12 +92,13 @@ CTS_RULES(
          .basis   = "use: uct_p2p_mix_test"},
         {.id    = "RMA-15",
          .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
          .text  = "A put or get that finds no free send buffer is refused with "
                   "`NO_RESOURCE` and moves nothing; it succeeds after enough "
                   "progress.",
          .applies = "any `PUT_*`, `GET_*`",
          .basis   = "use: UCP queues an operation on `NO_RESOURCE`, and fails "
-                    "the request on any other error"},
+                    "the request on any other error; no header names the status"},
         {.id      = "RMA-16",
          .level   = CTS_MUST,
          .text    = "Each operation reaches the peer of its own endpoint, also "

@@ -63,15 +63,15 @@ CTS_RULES(
                     "worker's descriptor readable.",
          .applies = "any `AM_*`, with `EVENT_RECV` and `EVENT_SEND_COMP`",
          .basis   = "doc: ucp_worker_arm"},
-        {.id    = "UCP-10",
-         .level = CTS_MUST,
-         .text = "Closing a UCP endpoint delivers what was sent on it. Closing "
-                 "it by force ends each request in flight. The worker and the "
-                 "context can then be destroyed.",
-         .applies = "any `AM_*`; by force, `ERRHANDLE_PEER_FAILURE`",
+        {.id      = "UCP-10",
+         .level   = CTS_MUST,
+         .text    = "Closing a UCP endpoint delivers what was sent on it. The "
+                    "worker and the context can then be destroyed.",
+         .applies = "any `AM_*`",
          .basis   = "doc: ucp_ep_close_nbx"},
         {.id    = "UCP-11",
          .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
          .text  = "When the peer dies, UCP calls the endpoint's error handler "
                   "once, and each request in flight ends.",
          .applies = "any `AM_*`, with `ERRHANDLE_PEER_FAILURE`",
@@ -81,4 +81,11 @@ CTS_RULES(
          .text  = "The iface does not report `AM_DUP`. UCP selects it all the "
                   "same, and takes each duplicate for a new message.",
          .applies = "any `AM_*`",
-         .basis   = "use: ucp_wireup_select_lanes never reads the flag"});
+         .basis   = "use: ucp_wireup_select_lanes never reads the flag"},
+        {.id    = "UCP-13",
+         .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
+         .text = "Closing a UCP endpoint by force ends each request in flight, "
+                 "though the peer has stalled.",
+         .applies = "any `AM_*`, with `ERRHANDLE_PEER_FAILURE`",
+         .basis   = "doc: UCP_EP_CLOSE_FLAG_FORCE"});

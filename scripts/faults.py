@@ -10,6 +10,7 @@ import argparse
 import fnmatch
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -85,6 +86,9 @@ class Suite:
         return {rule: reason for rule, reason in reasons.items() if rule not in testable}
 
     def run(self, layers: str, transports: str, options: Sequence[str]) -> list[Case]:
+        return list(self.results(layers, transports, options)["cases"])
+
+    def results(self, layers: str, transports: str, options: Sequence[str]) -> dict[str, Any]:
         environment = dict(
             os.environ,
             LD_PRELOAD=str(self.folder / "libuct-faults.so"),
@@ -104,13 +108,13 @@ class Suite:
             results = Path(output, "results.json")
             if done.returncode not in (0, 1) and not results.exists():
                 raise NoResults(done.stderr.strip() or f"exit status {done.returncode}")
-            return list(json.loads(results.read_text(encoding="utf-8"))["cases"])
+            return dict(json.loads(results.read_text(encoding="utf-8")))
 
 
 def complains(case: Case, rule: str) -> bool:
     """Whether the case holds something against the transport."""
     if case["status"] == "warn" or case.get("probe"):
-        return case.get("rule") == rule
+        return rule in (case.get("rule"), case["rules"][0] if case["status"] == "warn" else None)
     return case["status"] in RED and case["status"] != "broken"
 
 
@@ -137,13 +141,19 @@ def run_controls(suite: Suite, needs: str, on: str, names: Iterable[str]) -> dic
     return {case["name"]: case for case in cases}
 
 
+def outcome(case: Case) -> list[Any]:
+    """What tells one complaint from another. The time that a wait took does not."""
+    facts = {**case.get("facts", {}), "waited": None}
+    return [case["status"], case.get("rule"), case.get("finding"), facts]
+
+
 def judge_fault(fault: Layer, cases: Sequence[Case], controls: Mapping[str, Case]) -> Verdict:
     """`controls` are the cases that complain, run without the fault."""
     for case in (case for case in cases if complains(case, fault.rule)):
         control = controls.get(case["name"], {"status": "skip"})
         if control["status"] in RED:
             return Verdict(fault, False, f"RED WITHOUT THE FAULT: {describe(control)}")
-        if control["status"] != case["status"] or control.get("rule") != case.get("rule"):
+        if outcome(control) != outcome(case):
             known = control["status"] == "known"
             note = f", despite {control['defects'][0]}" if known else ""
             return Verdict(fault, True, f"{case['name']} ({case['status']}{note})", known)
@@ -195,6 +205,22 @@ def judge_all(suite: Suite, layers: Sequence[Layer], jobs: int) -> Iterator[Verd
     yield from judge_faults(suite, [layer for layer in layers if layer.kind == "fault"], jobs)
 
 
+def count_causes(suite: Suite, faults: Sequence[Layer], jobs: int) -> None:
+    """Runs the whole quick tier under each fault, which should give one cause."""
+
+    def causes_of(fault: Layer) -> list[Case]:
+        options = ["--jobs=2", f"--timeout={TIMEOUTS[0]}"]
+        return list(suite.results(fault.name, fault.on, options)["causes"])
+
+    counts = []
+    with ThreadPoolExecutor(jobs) as pool:
+        for fault, causes in zip(faults, pool.map(causes_of, faults)):
+            print(f"{fault.name}:", *(cause["cases"][0] for cause in causes), flush=True)
+            counts.append(len(causes))
+    red = sum(count > 0 for count in counts)
+    print(f"\n{counts.count(1)} of the {red} faults that make a run red give one cause")
+
+
 def report_rules(suite: Suite, layers: Sequence[Layer]) -> list[str]:
     """Prints the rules that have no fault, and gives those that lack a reason too."""
     rules = suite.rules()
@@ -231,6 +257,12 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--list", action="store_true", help="describe them, and run nothing")
     parser.add_argument(
+        "--causes",
+        type=int,
+        metavar="N",
+        help="count the causes that a whole run names, for N faults drawn with a fixed seed",
+    )
+    parser.add_argument(
         "--jobs",
         type=int,
         default=4 * CORES,
@@ -259,6 +291,12 @@ def main() -> int:
             show(layer, layer.about)
         return 0
 
+    if arguments.causes is not None:
+        faults = [layer for layer in selected if layer.kind == "fault"]
+        drawn = random.Random(1).sample(faults, max(0, min(arguments.causes, len(faults))))
+        count_causes(suite, drawn, arguments.jobs)
+        return 0
+
     start = time.monotonic()
     verdicts = []
     for verdict in judge_all(suite, selected, arguments.jobs):
@@ -270,10 +308,10 @@ def main() -> int:
         wrong += report_rules(suite, layers)
         if not any(verdict.inside_defect for verdict in verdicts):
             wrong.append("(no fault was caught inside a case with a known defect)")
-    faults = [verdict.good for verdict in verdicts if verdict.layer.kind == "fault"]
+    caught = [verdict.good for verdict in verdicts if verdict.layer.kind == "fault"]
     legal = [verdict.good for verdict in verdicts if verdict.layer.kind != "fault"]
     print(
-        f"\n{sum(faults)} of {len(faults)} faults caught, {sum(legal)} of {len(legal)} "
+        f"\n{sum(caught)} of {len(caught)} faults caught, {sum(legal)} of {len(legal)} "
         f"modes and features green, in {time.monotonic() - start:.0f} s"
     )
     if wrong:

@@ -4,7 +4,7 @@
 . .ci/common.sh
 
 need_build_tools
-need_packages libibverbs-dev libpmix-dev libamdhip64-dev libhsa-runtime-dev
+need_packages libibverbs-dev libpmix-dev libamdhip64-dev libhsa-runtime-dev libdw-dev
 rm -f "$cache"/ucx-source-*.log
-build_in "$build" -Dwerror=true -Dverbs=enabled -Dpmix=enabled -Dhip=enabled
+build_in "$build" -Dwerror=true -Dverbs=enabled -Dpmix=enabled -Dhip=enabled -Dlibdw=enabled
 has_v2_header "$build" || die "the v2 API would go untested: $(cat "$cache"/ucx-source-*.log)"

@@ -52,6 +52,12 @@ if grep -q debian12-fetch-bitwise <(isolated "$build/uct-cts" run --filter 'posi
     qualifies "$build" 'not conformant'
 fi
 
+# These need no waiver. With this seed, the soak needs more buffers in each stage.
+for tl in self cma; do
+    isolated "$newest/uct-cts" qualify --tl $tl --duration 0 --soak-seed 2 -o "$scratch/$tl" |
+        tail -n 1 | grep 'tier: conformant$'
+done
+
 ninja -C "$build" selftest/e2e/scripted.so >/dev/null
 # Debian's packages are those of its own Python.
 UCT_CTS_BUILD=$build isolated /usr/bin/python3 -B selftest/e2e/test_readers.py

@@ -136,6 +136,8 @@ static void open_iface(cts_entity_t *entity, const cts_entity_params_t *params,
     }
     cts_compare_status("IFACE-01", "uct_iface_open", status, UCS_OK);
     cts_check_ok("IFACE-04", uct_iface_query(entity->iface, &entity->attr));
+    cts_withdraw_null_slots(entity->iface, &entity->attr,
+                            (char[CTS_SLOT_NAMES_MAX]){0});
     if (!params->progress_disabled) {
         uct_iface_progress_enable(entity->iface,
                                   UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);

@@ -80,4 +80,9 @@ void cts_connect_all(cts_t *t);
 /* Starts the GPU runtime that the instance needs, if any, on this thread. */
 void cts_gpu_attach(const cts_t *t);
 
+/* Takes each operation whose slot is NULL out of the attributes, and lists the
+ * slots. It ends the case if one is NULL that each iface needs. */
+void cts_withdraw_null_slots(uct_iface_h iface, uct_iface_attr_t *attr,
+                             char names[CTS_SLOT_NAMES_MAX]);
+
 #endif

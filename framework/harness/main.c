@@ -3,6 +3,7 @@
  * of the body inside cmocka, and the check for leaks.
  */
 #include "entity/gpu/gpu.h"
+#include "entity/memory/memory.h"
 #include "harness/harness.h"
 #include "model/registry.h"
 #include "testbed/process.h"
@@ -13,6 +14,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/gpu.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -188,6 +190,20 @@ static void test_function(void **state)
     cts_process_finish();
 }
 
+/* A GPU's kernels know only the fixed guard bytes. */
+static void choose_guards(const cts_task_t *task, const cts_case_t *test_case)
+{
+    const cts_instance_t *instance = &ranks->instance;
+
+    if (!(test_case->flags &
+          (CTS_FIXED_GUARDS | CTS_INTERNAL | CTS_NEEDS_GPU)) &&
+        !cts_resource_is_gpu(instance->resource) &&
+        (instance->local == &cts_host_memory) &&
+        (instance->remote == &cts_host_memory)) {
+        cts_guards_choose(task->seed);
+    }
+}
+
 static void run_task(const void *arg)
 {
     const cts_task_t *task          = arg;
@@ -203,6 +219,7 @@ static void run_task(const void *arg)
     }
     create_ranks(task, test_case);
     share_settings(task);
+    choose_guards(task, test_case);
     if (task->instance.as_ucp) {
         cts_setup_as_ucp();
     }

@@ -136,7 +136,11 @@ static void query(cts_t *t)
                               ((resource.device_type == UCT_DEVICE_TYPE_ACC) &&
                                !reaches_peer(t, entity));
         resource.md_attr = entity->md_attr;
-        resource.attr    = entity->attr;
+        cts_check_ok("IFACE-04",
+                     uct_iface_query(entity->iface, &resource.advertised));
+        resource.attr = resource.advertised;
+        cts_withdraw_null_slots(entity->iface, &resource.attr,
+                                resource.null_slots);
 #ifdef UCT_IFACE_FLAG_INTER_NODE
         /* Some accelerators have a fabric of their own. */
         resource.crosses_hosts |=

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define CASE_NAME_MAX (2 * CTS_WORD_MAX)
+
 bool cts_defect_is_in(const cts_defect_t *defect, const cts_library_t *library)
 {
     return ((defect->since == NULL) ||
@@ -38,15 +40,41 @@ bool cts_defect_describes(const cts_defect_t *defect,
                     matches_message(defect->legacy_message, finding));
 }
 
-static bool covers_case(const cts_defect_t *defect, const char *name)
+/* Tries the name, and the name with each family in place of its transport. */
+static bool matches_by_family(const char *globs, const char *name)
+{
+    const cts_registry_t *registry = cts_registry();
+    const char *rest               = strchrnul(name, '/');
+    char tl[CTS_WORD_MAX], other[CASE_NAME_MAX];
+
+    snprintf(tl, sizeof(tl), "%.*s", (int)(rest - name), name);
+    for (size_t i = 0;
+         (strchr(globs, '@') != NULL) && (i < registry->transport_count); ++i) {
+        const cts_transport_t *transport = registry->transports[i];
+
+        if ((transport->families == NULL) ||
+            !cts_matches(transport->names, tl)) {
+            continue;
+        }
+        CTS_FOR_WORDS (family, transport->families) {
+            snprintf(other, sizeof(other), "@%s%s", family, rest);
+            if (cts_matches(globs, other)) {
+                return true;
+            }
+        }
+    }
+    return cts_matches(globs, name);
+}
+
+bool cts_defect_covers(const cts_defect_t *defect, const char *name)
 {
     const char *last = strrchr(name, '/');
-    bool covers      = cts_matches(defect->cases, name);
+    bool covers      = matches_by_family(defect->cases, name);
 
     if (!covers && (last != NULL) && (strcmp(last + 1, CTS_AS_UCP) == 0)) {
         char *plain = cts_format("%.*s", (int)(last - name), name);
 
-        covers = cts_matches(defect->cases, plain);
+        covers = matches_by_family(defect->cases, plain);
         free(plain);
     }
     return covers;
@@ -62,18 +90,19 @@ const cts_defect_t *cts_defect_match(const cts_library_t *library,
         const cts_defect_t *defect = registry->defects[i];
 
         if (cts_defect_describes(defect, finding) &&
-            cts_defect_is_in(defect, library) && covers_case(defect, name)) {
+            cts_defect_is_in(defect, library) &&
+            cts_defect_covers(defect, name)) {
             return defect;
         }
     }
     return NULL;
 }
 
-static bool names_transport(const cts_defect_t *defect, const char *tl)
+bool cts_defect_concerns(const cts_defect_t *defect, const char *tl)
 {
     CTS_FOR_WORDS (glob, defect->cases) {
         *strchrnul(glob, '/') = '\0';
-        if (fnmatch(glob, tl, 0) == 0) {
+        if (matches_by_family(glob, tl)) {
             return true;
         }
     }
@@ -92,11 +121,11 @@ void cts_defects_brief(const cts_library_t *library, const char *name,
             continue;
         }
         if ((defect->breaks != 0) &&
-            names_transport(defect, task->resources[0].tl)) {
+            cts_defect_concerns(defect, task->resources[0].tl)) {
             task->broken_ops |= defect->breaks;
         }
         if (early_timeouts && (defect->status == CTS_TIMEOUT) &&
-            covers_case(defect, name)) {
+            cts_defect_covers(defect, name)) {
             task->known_hangs[i / 8] |= 1 << (i % 8);
         }
     }

@@ -28,5 +28,10 @@ const cts_defect_t *cts_defect_match(const cts_library_t *library,
 void cts_defects_brief(const cts_library_t *library, const char *name,
                        cts_task_t *task, bool early_timeouts);
 
+/* Whether the entry is for the case of this name, or for any case of this
+ * transport. */
+bool cts_defect_covers(const cts_defect_t *defect, const char *name);
+bool cts_defect_concerns(const cts_defect_t *defect, const char *tl);
+
 CTS_EXPORT_END
 #endif

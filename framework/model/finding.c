@@ -1,5 +1,7 @@
 #include "model/finding.h"
 
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void remove_fact(char *facts, const char *key)
@@ -36,13 +38,26 @@ void cts_facts_set(char facts[CTS_FACTS_MAX], const char *key,
     *next = '\0';
 }
 
+static bool fact_matches(const char *pattern, const char *fact)
+{
+    const char *bound = strstr(pattern, "<=");
+    size_t length     = (bound != NULL) ? bound - pattern : 0;
+
+    if (bound == NULL) {
+        return fnmatch(pattern, fact, FNM_EXTMATCH) == 0;
+    }
+    return (strncmp(pattern, fact, length) == 0) && (fact[length] == '=') &&
+           (strtoull(fact + length + 1, NULL, 10) <=
+            strtoull(bound + 2, NULL, 10));
+}
+
 bool cts_facts_match(const char *globs, const char *facts)
 {
     CTS_FOR_WORDS (glob, globs) {
         bool found = false;
 
         CTS_FOR_WORDS (fact, facts) {
-            found |= cts_matches(glob, fact);
+            found |= fact_matches(glob, fact);
         }
         if (!found) {
             return false;

@@ -16,6 +16,10 @@ CTS_EXPORT_BEGIN
 #define CTS_FACTS_MAX      256
 #define CTS_MESSAGE_MAX    640
 
+/* Starts a line of a rank's output that holds a frame of its stack. The rank,
+ * the offset in hexadecimal, the function or "?", and the file follow. */
+#define CTS_STACK_MARK "uct-cts frame: "
+
 /* What a rank is doing. It lies in the job's shared memory, so that the spawner
  * can read it after the rank has hung or been killed. */
 typedef struct cts_rank_state {
@@ -43,7 +47,7 @@ typedef struct cts_finding {
 void cts_facts_set(char facts[CTS_FACTS_MAX], const char *key,
                    const char *value);
 
-/* Whether each of the globs matches one of the facts. */
+/* Whether each of the globs or bounds matches one of the facts. */
 bool cts_facts_match(const char *globs, const char *facts);
 
 CTS_EXPORT_END

@@ -133,7 +133,8 @@ void cts_plugin_load(const char *path)
 {
     static size_t suite_rules = SIZE_MAX;
     size_t registered = count_registered(), rules = registry.rule_count;
-    char *file = realpath(path, NULL);
+    size_t cases = registry.case_count;
+    char *file   = realpath(path, NULL);
 
     if (file == NULL) {
         cts_die("cannot load the plugin %s: %m", path);
@@ -151,6 +152,10 @@ void cts_plugin_load(const char *path)
     }
     if (count_registered() == registered) {
         cts_die("%s is no plugin: it has no case, rule or known defect", path);
+    }
+    /* A plugin may compare its buffers with the constants. */
+    for (size_t i = cases; i < registry.case_count; ++i) {
+        ((cts_case_t *)registry.cases[i])->flags |= CTS_FIXED_GUARDS;
     }
     suite_rules = CTS_MIN(suite_rules, rules);
     for (size_t i = rules; i < registry.rule_count; ++i) {
@@ -327,15 +332,19 @@ static const cts_defect_t *complete_defect(const cts_defect_t *symptom)
             (strcmp(described->id, symptom->id) == 0)) {
             cts_defect_t *whole = cts_alloc(sizeof(*whole));
 
-            *whole           = *symptom;
-            whole->summary   = described->summary;
-            whole->evidence  = described->evidence;
-            whole->scope     = described->scope;
-            whole->build_ids = described->build_ids;
-            whole->since     = (symptom->since != NULL) ? symptom->since :
-                                                          described->since;
-            whole->until     = (symptom->until != NULL) ? symptom->until :
-                                                          described->until;
+            *whole                = *described;
+            whole->cases          = symptom->cases;
+            whole->rule           = symptom->rule;
+            whole->status         = symptom->status;
+            whole->legacy_message = symptom->legacy_message;
+            whole->finding        = symptom->finding;
+            whole->facts          = symptom->facts;
+            whole->breaks         = symptom->breaks;
+            whole->intermittent   = symptom->intermittent;
+            whole->since          = (symptom->since != NULL) ? symptom->since :
+                                                               described->since;
+            whole->until          = (symptom->until != NULL) ? symptom->until :
+                                                               described->until;
             return whole;
         }
     }

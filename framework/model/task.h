@@ -26,6 +26,7 @@ typedef struct cts_task {
     uint64_t broken_ops;
     double time_scale;
     double wait_timeout;
+    double slow; /* The case's factor, which is in that time-out */
     uint8_t known_hangs[CTS_DEFECTS_MAX /
                         8]; /* A bit for each entry of the registry */
     bool verbose;

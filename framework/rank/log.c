@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <ucs/config/global_opts.h>
 #include <ucs/debug/log_def.h>
 
 static atomic_uint allowances;
@@ -64,5 +65,8 @@ static ucs_log_func_rc_t on_log(const char *file, unsigned line,
 
 void cts_log_watch(void)
 {
+    /* A variable or a ucx.conf may have chosen a level that hides warnings. */
+    ucs_global_opts.log_component.log_level = CTS_MAX(
+            ucs_global_opts.log_component.log_level, UCS_LOG_LEVEL_WARN);
     ucs_log_push_handler(on_log);
 }

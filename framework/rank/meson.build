@@ -6,6 +6,7 @@ framework_sources += files(
     'race.c',
     'rank.c',
     'signal.c',
+    'stack.c',
     'status.c',
     'steady.c',
     'usage.c',

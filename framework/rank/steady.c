@@ -44,6 +44,10 @@ void cts_check_growth(const char *rule, const cts_usage_t *usages, size_t count,
             ++i;
         }
         cts_context_fact("leaked", "%s", m->fact);
+        cts_context_fact(
+                "each", "%zu",
+                (value_of(&usages[count - 1], m) - value_of(usages, m)) /
+                        CTS_MAX(rounds, 1));
         cts_expect(rule, "steady-leak", i < count,
                    "leaked %zu %s in %u rounds, at a steady rate",
                    value_of(&usages[count - 1], m) - value_of(usages, m),

@@ -147,7 +147,7 @@ static bool has_expired(cts_wait_t *wait)
             return true;
         }
     }
-    return seconds > task->wait_timeout;
+    return seconds > task->wait_timeout / (wait->brief ? task->slow : 1);
 }
 
 /* Reading the clock would slow a timed loop, so spinning does it seldom. */
@@ -166,6 +166,7 @@ bool cts_wait_continue(cts_wait_t *wait)
     bool spins = keeps_spinning(wait);
 
     if (!spins && has_expired(wait)) {
+        cts_fact("waited", "%.1fs", waited(wait));
         return false;
     }
     if (wait->progress && (cts_progress() != 0)) {
@@ -184,6 +185,8 @@ bool cts_wait_continue(cts_wait_t *wait)
 void cts_wait_step(cts_wait_t *wait)
 {
     if (!cts_wait_continue(wait)) {
+        cts_stack_write(cts_finding_here(CTS_PASS, NULL, NULL).state.rank,
+                        __builtin_return_address(0), NULL);
         cts_end_case(CTS_TIMEOUT, wait->rule, wait->id,
                      "gave up waiting for %s", wait->what);
     }

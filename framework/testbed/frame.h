@@ -38,6 +38,9 @@ typedef enum cts_frame_type {
     CTS_FRAME_HEARTBEAT
 } cts_frame_type_t;
 
+/* As the `from` of a CTS_FRAME_KILL: the ranks write their stacks first. */
+#define CTS_KILL_AFTER_STACKS 1
+
 typedef struct cts_frame {
     uint32_t type;
     uint32_t length;

@@ -13,7 +13,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define LOG_FORWARD_MAX CTS_MIB
+#define LOG_FORWARD_MAX    CTS_MIB
+#define STACK_MICROSECONDS 100000
 
 typedef struct member {
     pid_t pid; /* 0 once reaped, and on other hosts */
@@ -245,9 +246,24 @@ static member_t *member_of(cts_group_t *group, unsigned rank)
                                    group->processes - 1)];
 }
 
+/* A rank that is stuck in the kernel never answers, so this does not wait for
+ * the answers. It only leaves time for them. */
+static void request_stacks(const cts_group_t *group)
+{
+    for (unsigned p = 0; p < group->processes; ++p) {
+        if ((group->members[p].pid != 0) && !group->members[p].wrapped) {
+            kill(group->members[p].pid, CTS_STACK_SIGNAL);
+        }
+    }
+    usleep(STACK_MICROSECONDS);
+}
+
 void cts_group_deliver(cts_group_t *group, const cts_frame_t *frame)
 {
     if (frame->type == CTS_FRAME_KILL) {
+        if (frame->from == CTS_KILL_AFTER_STACKS) {
+            request_stacks(group);
+        }
         cts_group_kill(group, false);
     } else if (frame->type == CTS_FRAME_GONE) {
         for (unsigned p = 0; p < group->processes; ++p) {

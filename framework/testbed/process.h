@@ -8,6 +8,9 @@
 
 #include "testbed/frame.h"
 
+/* Asks a rank that hangs to write its stack. */
+#define CTS_STACK_SIGNAL SIGQUIT
+
 CTS_EXPORT_BEGIN
 
 /* A file in memory that the spawner shares with the processes of a job. It

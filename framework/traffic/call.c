@@ -230,7 +230,7 @@ ucs_status_t cts_transfer_call(cts_transfer_private_t *x)
         iov[i] = entry_at(x, i);
     }
     /* A transport that reads past iovcnt must find an invalid entry. */
-    memset(&iov[x->entry_count], CTS_GUARD_LOCAL, sizeof(*iov));
+    memset(&iov[x->entry_count], cts_local_guard(), sizeof(*iov));
     memcpy(copy, iov, size);
 
     x->packs   = 0;

@@ -93,10 +93,16 @@ static void await_memory(const cts_transfer_params_t *p, const char *rule)
 {
     bool is_atomic  = cts_op_info(p->op)->op_type == CTS_ATOMIC;
     cts_wait_t wait = {.what     = "the bytes to show at the target",
-                       .progress = true};
-    size_t good     = 0;
+                       .progress = true,
+                       .brief    = true};
+    size_t good = 0, seen = 0;
 
     while (!is_in_place(p, &good)) {
+        /* A huge transfer has its time for as long as bytes keep coming. */
+        if (good > seen) {
+            seen       = good;
+            wait.start = 0;
+        }
         if (is_wrong(p, good) || !cts_wait_continue(&wait)) {
             report_wrong(p, rule);
         }

@@ -1,6 +1,8 @@
 #include "traffic/transfer.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -25,6 +27,7 @@ struct cts_inbox {
     bool duplicates;         /* AM_DUP: messages may repeat and overtake */
     khash_t(hashes) claimed; /* Kept only with duplicates */
     bool ignore_rest;
+    bool pads; /* UCX's common code sends its short_iov messages */
 };
 
 static ucs_status_t on_message(void *arg, void *data, size_t length,
@@ -108,7 +111,9 @@ cts_inbox_t *cts_inbox_open(cts_entity_t *entity, uint8_t id)
 
     pthread_mutex_init(&inbox->lock, NULL);
     TAILQ_INIT(&inbox->messages);
-    inbox->id         = id;
+    inbox->id   = id;
+    inbox->pads = (void *)entity->iface->ops.ep_am_short_iov ==
+                  dlsym(RTLD_DEFAULT, "uct_base_ep_am_short_iov");
     inbox->duplicates = cts_has(entity, UCT_IFACE_FLAG_AM_DUP);
     cts_check_ok("AM-09",
                  uct_iface_set_am_handler(entity->iface, id, on_message, inbox,
@@ -187,6 +192,17 @@ static void report_truncated(const char *rule, size_t length)
                     (uint16_t)length, length);
 }
 
+/* Only the first is reported, since each short message will be padded. */
+static void report_padded(const char *rule, size_t length)
+{
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+
+    if (!atomic_flag_test_and_set(&reported)) {
+        cts_add_finding(rule, CTS_ID("padded-to-header"),
+                        "a message of %zu bytes arrived with 8", length);
+    }
+}
+
 static bool take_truncated(cts_inbox_t *inbox, size_t length, uint64_t seed,
                            const char *rule)
 {
@@ -219,6 +235,11 @@ void cts_inbox_await_as(cts_inbox_t *inbox, size_t length, uint64_t seed,
     if ((wrong == NULL) && (length > UINT16_MAX) &&
         (message->length == (uint16_t)length)) {
         report_truncated(rule, length);
+        length = message->length;
+    }
+    if ((wrong == NULL) && inbox->pads && (length < sizeof(uint64_t)) &&
+        (message->length == sizeof(uint64_t))) {
+        report_padded(rule, length);
         length = message->length;
     }
     cts_check(rule, "message-length", message->length == length,

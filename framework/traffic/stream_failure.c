@@ -44,6 +44,11 @@ static bool step(attempt_t *a)
 static void provoke(attempt_t *a, const _Atomic unsigned *calls,
                     unsigned before)
 {
+    /* Only these can ask after the peer; a put or a get need not notice. */
+    if (!cts_has(a->entity, UCT_IFACE_FLAG_EP_CHECK) &&
+        (cts_op_first(&a->entity->attr, CTS_EACH_AM_FORM) == CTS_OP_NONE)) {
+        cts_skip("no-way-to-check", "has no call that must notice a dead peer");
+    }
     cts_await((a->stream != NULL) ? "ERR-01" : NULL, "await-error-handler",
               "the error handler", (*calls > before) || step(a));
     cts_await("ERR-19", "await-late-handler",

@@ -41,7 +41,7 @@ static ucs_status_t on_dispatch(uct_pending_req_t *pending);
 static bool holds_guard(const void *data, size_t length)
 {
     return cts_memory_scan_byte(&cts_host_memory, data, length,
-                                CTS_GUARD_LOCAL) == length;
+                                cts_local_guard()) == length;
 }
 
 static void check_memory(const request_t *request)
@@ -64,7 +64,7 @@ static void check_memory(const request_t *request)
 static void take_back(request_t *request, state_t state)
 {
     request->state = state;
-    memset(request->pending.priv, CTS_GUARD_LOCAL,
+    memset(request->pending.priv, cts_local_guard(),
            sizeof(request->pending.priv));
 }
 
@@ -118,7 +118,7 @@ bool cts_stream_try_queue(cts_stream_t *stream,
     request_t *request = cts_alloc(sizeof(*request));
     ucs_status_t status;
 
-    memset(request, CTS_GUARD_LOCAL, offsetof(request_t, own));
+    memset(request, cts_local_guard(), offsetof(request_t, own));
     request->pending.func = on_dispatch;
     request->own          = own;
     request->params       = (params != NULL) ? *params : request->params;

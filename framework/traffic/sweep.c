@@ -58,8 +58,8 @@ static void add_runs(cts_t *t, cts_series_t *series, uint8_t byte,
 
 void cts_sweep_contents(cts_t *t)
 {
-    static const uint8_t special[] = {0, 0xff, 0x80, CTS_GUARD_LOCAL,
-                                      CTS_GUARD_REMOTE};
+    const uint8_t special[]        = {0, 0xff, 0x80, cts_local_guard(),
+                                      cts_remote_guard()};
     static const size_t lengths[]  = {1, 4, 8, 16, 64, 100, 4096, 20000};
     static const unsigned orders[] = {THROUGHOUT, THROUGHOUT, 0, 2, 3, 6, 12};
     cts_series_t *series           = cts_series_open(t);

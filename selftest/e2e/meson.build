@@ -2,10 +2,11 @@
 e2e_tests = [
     'baseline',
     'catalog',
+    'causes',
     'cleanup',
-    'faults',
     'explore',
-        'headers',
+    'faults',
+    'headers',
     'output',
     'plugins',
     'qualify',

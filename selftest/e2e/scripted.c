@@ -14,7 +14,11 @@
 
 CTS_RULES(scripted,
           {.id = "SCRIPT-01", .level = CTS_MUST, .text = "Keep <calm>."},
-          {.id = "SCRIPT-02", .level = CTS_SHOULD, .text = "Smile."});
+          {.id = "SCRIPT-02", .level = CTS_SHOULD, .text = "Smile."},
+          {.id    = "SCRIPT-03",
+           .level = CTS_MUST,
+           .text  = "Get up again.",
+           .claim = CTS_RESILIENCE});
 
 #define DEFECT(_word, _scope) \
     { \
@@ -33,6 +37,8 @@ static void misbehave(const char *script, const char *path)
         cts_skip("scripted to skip");
     } else if (strcmp(script, "warn") == 0) {
         cts_fail("SCRIPT-02", "frowns");
+    } else if (strcmp(script, "frail") == 0) {
+        cts_fail("SCRIPT-03", "stays down");
     } else if (strcmp(script, "broken") == 0) {
         cts_broken("plug it in");
     } else if (strcmp(script, "crash") == 0) {

@@ -51,6 +51,7 @@ class ScriptedSuite:
     def __init__(self, *script, control="pass", **fields):
         self.script, self.control = list(script), control
         self.fields = {"name": "self/memory/am/sizes", "rule": "AM-01", "reason": "", **fields}
+        self.fields["rules"] = [self.fields["rule"]]
 
     def run(self, layers, *_):
         return [{**self.fields, "status": self.script.pop(0) if layers else self.control}]

@@ -35,6 +35,36 @@ class Qualify(QualifyTest):
         self.assertEqual(self.cases()["am/sizes/zcopy"]["status"], "skip")
         self.assertRegex(self.verify(), r"UNOFFICIAL case list list.csv, quick tier: conformant\n\Z")
 
+    def test_resilience_is_a_claim_of_its_own(self):
+        claim = self.qualify(first="frail")
+        self.assertEqual(claim["claims"], {"core": "conformant", "resilience": "not conformant"})
+        self.assertEqual(claim["verdict"], "conformant")
+        claim = self.qualify("--claim=resilience", status=1, first="frail")
+        self.assertEqual(claim["verdict"], "not conformant")
+        self.assertIn("stays down", self.verify())
+
+    def test_the_conditions_are_stated(self):
+        self.qualify(env={"UCX_SELF_SEG_SIZE": "4k"})
+        self.qualify("--resume", env={"UCX_SELF_SEG_SIZE": "4k"})
+        for text in (self.said, self.verify()):
+            self.assertRegex(text, r"settings: .*UCX_SELF_SEG_SIZE=4k(.|\n)*soak: 0 s\n *resumed: yes")
+
+    def test_an_edit_of_the_journal_the_soak_or_the_page_shows(self):
+        self.qualify(status=1, first="fail")
+        for name, old, new, complaint in (
+            ("journal.jsonl", '"fail"', '"pass"', "journal.jsonl was edited"),
+            ("qualification.json", '"seconds": 0.0', '"seconds": 259200.0', "a soak of 259200 s"),
+            ("report.html", "<h1>not conformant", "<h1>conformant", "report.html was edited"),
+        ):
+            with self.subTest(name):
+                honest = (self.out / name).read_text()
+                self.write(f"out/{name}", honest.replace(old, new))
+                self.assertIn(complaint, self.verify(status=1))
+                if name == "journal.jsonl":
+                    with self.assertRaisesRegex(AssertionError, "was edited"):
+                        self.qualify("--resume")
+                self.write(f"out/{name}", honest)
+
     def test_its_own_defects_and_failures_count_unless_waived(self):
         scripts = {"first": "own", "second": "crash"}
         claim = self.qualify(waivers="scripted-own,Mended soon", status=1, **scripts)

@@ -100,11 +100,12 @@ class Verdicts(CommandTest):
     def test_only_strict_makes_a_known_defect_red(self):
         chosen = select("passes", "warns", "known", "skips")
         out = self.cts("run", *chosen).stdout
-        self.assertIn("listed, 1 case: Fails on purpose.", out)
-        self.assertIn(f"mended applies, but {PREFIX}passes passed", out)
-        self.assertEqual(out.splitlines()[-1], "2 passed, 0 failed, 2 skipped")
+        self.assertIn("known defect listed: rank 1: as listed", out)
+        self.assertIn("so nothing needs doing: mended\n", out)
+        counts = "1 passed, {} failed, 1 skipped, {}, 1 warning"
+        self.assertEqual(out.splitlines()[-1], counts.format(0, "1 known failure"))
         out = self.cts("run", *chosen, "--strict", status=1).stdout
-        self.assertEqual(out.splitlines()[-1], "2 passed, 1 failed, 1 skipped")
+        self.assertEqual(out.splitlines()[-1], counts.format(1, "0 known failures"))
 
     def test_a_run_of_only_skips_is_an_error(self):
         self.refused("run", *select("skips"), saying=["no case could run"])
@@ -119,7 +120,7 @@ class Verdicts(CommandTest):
         first = self.cts("run", *select("fails_with_seed", "passes"), "--seed=77", status=1)
         block = re.search(
             r"^FAIL \S+   SPEC-01: Behave\.\n(  rank 1: \d+)\n"
-            r"  selftest/e2e/failing\.c:\d+    again: uct-cts (.*)$",
+            r"  selftest/e2e/failing\.c:\d+    again: .*\buct-cts (run .*)$",
             first.stdout.replace("../", ""),
             re.MULTILINE,
         )

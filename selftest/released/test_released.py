@@ -115,7 +115,10 @@ class Released:
             self.assertEqual(sorted(set(then[kind]) - set(now[kind])), [], kind)
 
     def test_options_and_ids_remain(self):
-        self.assert_names_remain("options", "meson", "rules", "defects")
+        self.assert_names_remain("options", "meson", "rules")
+        # An id that was merged into another, or withdrawn, is still explained.
+        for defect in read("offered.json")["defects"]:
+            self.assertIn(defect, cts("defects", defect))
 
     def test_case_names_remain(self):
         self.need_its_ucx()
@@ -138,7 +141,9 @@ class Released:
             then = Path(folder, name).read_text()
             Path(folder, name).unlink()
             cts("report", folder)
-            self.assertEqual(Path(folder, name).read_text(), then)
+            now = Path(folder, name).read_text().splitlines()
+            added = [line for line in now if line.startswith("<property") and line not in then]
+            self.assertEqual([line for line in now if line not in added], then.splitlines())
         self.assertIn("0 worse, 0 better", cts("compare", "run", "run"))
         Path("perf/report.html").unlink()
         cts("report", "perf")
@@ -153,8 +158,14 @@ class Released:
     def test_a_journal_resumes(self):
         self.need_its_ucx()
         self.assertLess(len(verdicts("stopped")), len(verdicts("run")))
+        # A run is resumed on the host where it began.
+        journal = Path("stopped/journal.jsonl")
+        head, rest = journal.read_text().split("\n", 1)
+        head = re.sub(r'("host": ?)"[^"]*"', rf'\1"{os.uname().nodename}"', head)
+        journal.write_text(f"{head}\n{rest}")
         cts(*RUN, "--strict", "--resume", "-o", "stopped", status=1)
-        self.assertEqual(verdicts("stopped").keys(), verdicts("run").keys())
+        self.assertEqual(verdicts("stopped").keys(), verdicts("now").keys())
+        self.assertLessEqual(verdicts("run").keys(), verdicts("stopped").keys())
 
     def test_a_qualification_verifies(self):
         now = cts("verify", "claim").splitlines()

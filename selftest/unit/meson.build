@@ -1,8 +1,9 @@
 # Each is a cmocka program; `meson test` builds them, a plain build does not.
 unit_tests = [
     'bootstrap',
+    'causes',
     'collective',
-        'explore',
+    'explore',
     'facts',
     'gpu_memory',
     'gpu_plan',

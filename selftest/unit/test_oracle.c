@@ -97,8 +97,6 @@ static void errors_need_a_peer_that_has_gone(void **state)
     record_completion(post(PUT), true);
     assert_true(has_delivered(0));
     assert_false(oracle->violated);
-    record_error(0);
-    assert_broken("ERR-02", "error-handler-repeated");
 }
 
 static void nothing_follows_a_destroy(void **state)

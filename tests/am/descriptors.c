@@ -194,7 +194,7 @@ static void finish_keeping(cts_t *t, size_t sent, uint64_t *random)
 
 static size_t pack_passing(void *destination, void *arg)
 {
-    memset(destination, CTS_GUARD_LOCAL, PASSING_LENGTH);
+    memset(destination, cts_local_guard(), PASSING_LENGTH);
     return PASSING_LENGTH;
 }
 

@@ -109,7 +109,7 @@ static void short_iov_fields(cts_t *t)
 CTS_CASE(
         short_iov_fields,
         .about = "A short message ignores the count and stride of its entries.",
-        .rules = "AM-02", .needs.iface = UCT_IFACE_FLAG_AM_SHORT,
+        .rules = "AM-24", .needs.iface = UCT_IFACE_FLAG_AM_SHORT,
         .flags = CTS_ANY_MODE);
 
 typedef struct packing {
@@ -122,7 +122,7 @@ static size_t pack_all_and_keep_some(void *destination, void *arg)
 {
     const packing_t *packing = arg;
 
-    memset(destination, CTS_GUARD_LOCAL, packing->room);
+    memset(destination, cts_local_guard(), packing->room);
     cts_pattern_fill(destination, packing->length, packing->seed, 0);
     return packing->length;
 }

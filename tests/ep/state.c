@@ -87,21 +87,21 @@ static void check_once(const cts_pair_t *pair, counted_t *counter)
         cts_log_allow();
     }
     cts_await(
-            "EP-11", "await-check-accepted", "uct_ep_check to be accepted",
+            NULL, "await-check-accepted", "uct_ep_check to be accepted",
             (status = uct_ep_check(pair->ep, 0, (uct_completion_t *)counter)) !=
                     UCS_ERR_NO_RESOURCE);
-    cts_check("EP-11", "wrong-status", status >= UCS_OK, "uct_ep_check gave %s",
+    cts_check(NULL, "wrong-status", status >= UCS_OK, "uct_ep_check gave %s",
               cts_status_fact(status));
     if (counter != NULL) {
         cts_log_forbid();
-        cts_await("EP-11", "await-check", "the check to complete",
+        cts_await(NULL, "await-check", "the check to complete",
                   (status == UCS_OK) || (counter->calls > 0));
         cts_ep_flush(pair->ep);
-        cts_check_equal("EP-11", "completion-runs", counter->calls,
+        cts_check_equal(NULL, "completion-runs", counter->calls,
                         status == UCS_INPROGRESS);
-        cts_check_equal("EP-11", "completion-count", counter->comp.count,
+        cts_check_equal(NULL, "completion-count", counter->comp.count,
                         status == UCS_OK);
-        cts_check_ok("EP-11", counter->comp.status);
+        cts_check_ok(NULL, counter->comp.status);
     }
 }
 
@@ -116,6 +116,7 @@ static void check_live_peer(cts_t *t)
         cts_inbox_open(pair.entity, id);
     }
     pair.entity->errors.expected = true;
+    cts_set_rule(cts_param_is(t, "completion") ? "EP-12" : "EP-11");
     for (uint64_t round = 0; round < 8; ++round) {
         cts_ping(&pair, round);
         for (uint64_t i = 0; pair.sends && (i <= round); ++i) {
@@ -136,7 +137,7 @@ static void check_live_peer(cts_t *t)
 
 CTS_CASE(check_live_peer,
          .about = "Checking a live peer succeeds, and disturbs neither side.",
-         .rules = "EP-11", .params = "plain completion",
+         .rules = "EP-11 EP-12", .params = "plain completion",
          .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS,
          .each        = CTS_EACH_FAILURE_VARIANT,
          .needs.iface = UCT_IFACE_FLAG_EP_CHECK);

@@ -30,7 +30,7 @@ static void dead_peer(cts_t *t)
 CTS_CASE(dead_peer,
          .about = "Traffic to a killed peer leads to one call of the error "
                   "handler, with the right arguments and on the right thread.",
-         .rules = "ERR-01 ERR-02 ERR-19", .setup = CTS_SETUP_ONE_WAY,
+         .rules = "ERR-01 ERR-02 ERR-19 ERR-20", .setup = CTS_SETUP_ONE_WAY,
          FAILURE_CASE(CTS_EACH_TYPICAL_OP, CTS_ANY_MODE));
 
 static void failing_call(cts_t *t)
@@ -141,7 +141,7 @@ static void peer_check(cts_t *t)
     }
     failure = failure_expect(stream->ep);
     failure_kill(t, 1);
-    cts_await(NULL, "await-peer-check",
+    cts_await("ERR-21", "await-peer-check",
               "a send with PEER_CHECK to be accepted or to fail",
               (failure->calls > 0) ||
                       (cts_stream_try(stream) != UCS_ERR_NO_RESOURCE));
@@ -154,7 +154,7 @@ static void peer_check(cts_t *t)
 CTS_CASE(peer_check,
          .about = "One send with PEER_CHECK finds a killed peer, also when its "
                   "queue is full.",
-         .rules = "ERR-10", .params = "idle full",
+         .rules = "ERR-10 ERR-21", .params = "idle full",
          FAILURE_CASE(CTS_BIT(CTS_AM_BCOPY) | CTS_BIT(CTS_AM_ZCOPY),
                       CTS_ANY_MODE));
 #else
@@ -164,7 +164,7 @@ static void peer_check(cts_t *t)
 }
 
 CTS_CASE(peer_check, .about = "One send with PEER_CHECK finds a killed peer.",
-         .rules = "ERR-10", .setup = CTS_SETUP_NOTHING, .ranks = 1);
+         .rules = "ERR-10 ERR-21", .setup = CTS_SETUP_NOTHING, .ranks = 1);
 #endif
 
 static void connect_to_dead(cts_t *t)

@@ -111,7 +111,7 @@ void failure_expect_once(const failure_t *failure)
     for (unsigned round = 0; round < REPEAT_ROUNDS; ++round) {
         cts_progress();
     }
-    cts_expect("ERR-02", "error-handler-repeated", failure->calls == 1,
+    cts_expect("ERR-20", "error-handler-repeated", failure->calls == 1,
                "the error handler ran %s times for one endpoint",
                cts_fact("runs", "%u", failure->calls));
 }

@@ -65,7 +65,7 @@ static void after_failure(cts_t *t)
 CTS_CASE(after_failure,
          .about = "After the error handler each operation fails with its "
                   "status, and the handler does not run again.",
-         .rules = "ERR-03 ERR-02", FAILURE_CASE(0, 0));
+         .rules = "ERR-03 ERR-20", FAILURE_CASE(0, 0));
 
 /* Whether operations stay in flight for as long as the peer stalls. */
 static bool is_stuck(cts_stream_t *stream)
@@ -188,7 +188,7 @@ CTS_NEED("ep-check", "lacks EP_CHECK",
 
 CTS_CASE(many_endpoints,
          .about = "Each of many endpoints to one killed peer is reported once.",
-         .rules = "ERR-02 ERR-01", .needs.also = "ep-check",
+         .rules = "ERR-01 ERR-02 ERR-20", .needs.also = "ep-check",
          FAILURE_CASE(0, CTS_ANY_MODE));
 
 static cts_stream_t *open_between(cts_t *t, unsigned from, unsigned to,

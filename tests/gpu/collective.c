@@ -71,7 +71,8 @@ static void prepare(group_t *group, uint64_t seed)
         cts_buffer_t input = cts_coll_input(group->coll, l);
 
         input.memory->copy(group->inputs[l].data, input.data, input.length);
-        cts_memory_set(input.memory, input.data, input.length, CTS_GUARD_LOCAL);
+        cts_memory_set(input.memory, input.data, input.length,
+                       cts_local_guard());
     }
 }
 

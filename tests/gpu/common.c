@@ -5,7 +5,7 @@
 cts_buffer_t gpu_allocate(const cts_memory_t *memory, size_t length)
 {
     cts_buffer_t allocation = {memory->alloc(length), length,
-                               UCT_MEM_HANDLE_NULL, memory, CTS_GUARD_REMOTE};
+                               UCT_MEM_HANDLE_NULL, memory, cts_remote_guard()};
 
     if (allocation.data == NULL) {
         cts_broken("cannot allocate %zu bytes of %s memory; free some", length,

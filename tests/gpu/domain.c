@@ -38,7 +38,7 @@ static cts_buffer_t allocate_in_domain(cts_t *t, size_t length,
     cts_check_equal("GPU-04", "memory-type", allocation->mem_type,
                     memory->type);
     return (cts_buffer_t){allocation->address, length, allocation->memh, memory,
-                          CTS_GUARD_REMOTE};
+                          cts_remote_guard()};
 }
 
 static void allocate(cts_t *t)

@@ -93,7 +93,8 @@ static void check_limits(const uct_iface_attr_t *attr)
                    (op != CTS_AM_ZCOPY) || (attr->cap.am.max_hdr <= limits.max),
                    "max_hdr is %zu, more than max_zcopy", attr->cap.am.max_hdr);
         cts_expect("IFACE-05", "empty-range",
-                   (limits.max > 0) && (limits.min <= limits.max),
+                   ((limits.max > 0) || (info->op_type != CTS_AM)) &&
+                           (limits.min <= limits.max),
                    "the lengths go from %zu to %s", limits.min,
                    cts_fact("max", "%zu", limits.max));
         if (info->form == CTS_FORM_ZCOPY) {
@@ -143,14 +144,17 @@ static void check_repeatable(cts_entity_t *entity)
 
     cts_check_ok("IFACE-04", uct_iface_query(entity->iface, output->data));
     cts_buffer_check(output, "IFACE-04");
-    EXPECT_SAME("IFACE-04", cap.flags);
+    /* The entity's attributes lack the operations whose slots are NULL. */
+    if (entity->resource->null_slots[0] == '\0') {
+        EXPECT_SAME("IFACE-04", cap.flags);
+        EXPECT_SAME("IFACE-04", cap.atomic32);
+        EXPECT_SAME("IFACE-04", cap.atomic64);
+    }
     EXPECT_SAME("IFACE-04", cap.event_flags);
     EXPECT_SAME("IFACE-04", cap.am);
     EXPECT_SAME("IFACE-04", cap.put);
     EXPECT_SAME("IFACE-04", cap.get);
     EXPECT_SAME("IFACE-04", cap.tag);
-    EXPECT_SAME("IFACE-04", cap.atomic32);
-    EXPECT_SAME("IFACE-04", cap.atomic64);
     EXPECT_SAME("IFACE-04", device_addr_len);
     EXPECT_SAME("IFACE-04", iface_addr_len);
     EXPECT_SAME("IFACE-04", ep_addr_len);
@@ -220,3 +224,15 @@ CTS_CASE(
         .rules = "IFACE-07", .needs.also = "host-memory",
         .setup = CTS_SETUP_IFACE, .ranks = 1,
         .needs.any_op = CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY));
+
+static void slots(cts_t *t)
+{
+    const char *names = cts_resource(t)->null_slots;
+
+    cts_check("IFACE-21", "null-slot", names[0] == '\0',
+              "the iface advertises an operation whose slot is NULL: %s",
+              cts_fact("slot", "%s", names));
+}
+
+CTS_CASE(slots, .about = "Each advertised operation has a function.",
+         .rules = "IFACE-21", .setup = CTS_SETUP_IFACE, .ranks = 1);

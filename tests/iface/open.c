@@ -81,7 +81,7 @@ static void hints(cts_t *t)
     }
     cts_check_ok("IFACE-17", open_iface(t, &params));
     cts_check_equal("IFACE-17", "flags-changed", cts_entity(t)->attr.cap.flags,
-                    cts_resource(t)->attr.cap.flags);
+                    cts_resource(t)->advertised.cap.flags);
     check_traffic(t, cts_entity(t), CTS_EACH_OP);
 }
 

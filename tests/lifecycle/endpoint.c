@@ -24,10 +24,10 @@ static void sender_cancels(cts_t *t)
 }
 
 CTS_CASE(sender_cancels,
-         .about = "The initiator cancels and destroys an endpoint whose peer "
-                  "has stalled; all completes, and the rest goes on working.",
-         .rules = "FLUSH-10 LIFE-03 LIFE-04", .params = FIXTURE_DIRECTIONS,
-         FIXTURE(CTS_EACH_FAILURE_VARIANT),
+         .about  = "The initiator cancels and destroys an endpoint whose peer "
+                   "has stalled; all completes, and the rest goes on working.",
+         .rules  = "FLUSH-10 LIFE-03 LIFE-04 SEQ-01",
+         .params = FIXTURE_DIRECTIONS, FIXTURE(CTS_EACH_FAILURE_VARIANT),
          .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE);
 
 static void sender_destroys(cts_t *t)
@@ -45,10 +45,10 @@ static void sender_destroys(cts_t *t)
 }
 
 CTS_CASE(sender_destroys,
-         .about  = "The initiator destroys an endpoint without a flush; all "
-                   "completes, and the rest goes on working.",
-         .rules  = "LIFE-02 LIFE-03 LIFE-04 SEQ-01",
-         .params = FIXTURE_DIRECTIONS, .flags = CTS_NEEDS_PEER, FIXTURE(0));
+         .about = "The initiator destroys an endpoint without a flush; all "
+                  "completes, and the rest goes on working.",
+         .rules = "LIFE-02 LIFE-03 LIFE-04", .params = FIXTURE_DIRECTIONS,
+         .flags = CTS_NEEDS_PEER, FIXTURE(0));
 
 static void receiver_leaves(cts_t *t)
 {

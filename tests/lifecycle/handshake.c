@@ -31,7 +31,7 @@ static void peer_departs(cts_t *t)
         cts_barrier_idle(t);
     }
     cts_progress_for(HANDSHAKE_SECONDS);
-    cts_expect("ERR-02", "error-handler-repeated", entity->errors.count <= 1,
+    cts_expect("ERR-20", "error-handler-repeated", entity->errors.count <= 1,
                "the error handler ran %s times for one endpoint",
                cts_fact("runs", "%u", entity->errors.count));
     fixture_check_survivor(t, stream, NULL);
@@ -40,7 +40,7 @@ static void peer_departs(cts_t *t)
 CTS_CASE(peer_departs,
          .about = "The target closes its iface, or is killed, before it has "
                   "answered; the error handler runs at most once.",
-         .rules = "LIFE-05 ERR-02", .params = "close exit",
+         .rules = "LIFE-05 ERR-02 ERR-20", .params = "close exit",
          .setup = CTS_SETUP_IFACE, TO_IFACE);
 
 static void abandoned_connect_back(cts_t *t)

@@ -252,7 +252,7 @@ static void out_of_memory(cts_t *t)
                  "allocates beyond the limit of the address space");
     }
 
-    if (cts_expect("MD-06", "no-fallback", with_heap == UCS_OK,
+    if (cts_expect("MD-24", "no-fallback", with_heap == UCS_OK,
                    "the domain failed, and the next method was not tried")) {
         cts_check_equal("MD-06", "wrong-method", memory.method,
                         UCT_ALLOC_METHOD_HEAP);
@@ -263,5 +263,5 @@ static void out_of_memory(cts_t *t)
 CTS_CASE(out_of_memory,
          .about = "A domain that runs out of memory leaks nothing, and yields "
                   "to the next method.",
-         .rules = "MD-06", .setup = CTS_SETUP_MD, .ranks = 1,
+         .rules = "MD-06 MD-24", .setup = CTS_SETUP_MD, .ranks = 1,
          .needs.also = "host-allocation");

@@ -171,10 +171,11 @@ static void expect_refusal(cts_t *t, const void *address, size_t length,
                                      uct_md_mem_query(md, address, length, &attr) :
                                      uct_md_detect_memory_type(md, address, length,
                                                                &attr.mem_type);
-    bool is_host           = (address != NULL) && (length > 0) &&
-                   (attr.mem_type == UCS_MEMORY_TYPE_HOST);
+    bool is_valid          = (address != NULL) && (length > 0);
 
-    cts_expect("MD-21", "foreign-type", (status < 0) || is_host,
+    cts_expect(is_valid ? "MD-21" : "MD-25", "foreign-type",
+               (status < 0) ||
+                       (is_valid && (attr.mem_type == UCS_MEMORY_TYPE_HOST)),
                "%s gave %s, and the type %s", what, cts_status_fact(status),
                cts_fact("type", "%u", attr.mem_type));
 }
@@ -198,8 +199,8 @@ static void unknown_memory(cts_t *t)
 CTS_CASE(unknown_memory,
          .about = "Asking about memory that the domain does not know gives an "
                   "error, never a wrong type.",
-         .rules = "MD-21", .params = "detect query", .setup = CTS_SETUP_MD,
-         .ranks = 1);
+         .rules = "MD-21 MD-25", .params = "detect query",
+         .setup = CTS_SETUP_MD, .ranks = 1);
 
 static void sockaddr_access(cts_t *t)
 {

@@ -40,6 +40,7 @@ static void stays_queued(cts_t *t)
     size_t left                  = 3;
     cts_request_params_t request = {.run = refuse_until_last, .arg = &left};
 
+    cts_set_rule(cts_param_is(t, "unready") ? "PEND-10" : "PEND-05");
     if (cts_is(t, CTS_INITIATOR)) {
         queue_or_skip(stream, 1, NULL);
         /* More than the queue took, so that it has to wait again. */
@@ -55,13 +56,14 @@ static void stays_queued(cts_t *t)
     cts_stream_finish(stream);
 }
 
-CTS_CASE(
-        stays_queued,
-        .about = "A request that returns INPROGRESS or NO_RESOURCE runs again, "
+CTS_CASE(stays_queued,
+         .about =
+                 "A request that returns INPROGRESS or NO_RESOURCE runs again, "
                  "and still before those behind it.",
-        .rules = "PEND-05 PEND-06", .params = "in_progress no_resource unready",
-        .each = CTS_EACH_QUEUE_VARIANT, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE,
-        REQUESTS);
+         .rules  = "PEND-05 PEND-06 PEND-10",
+         .params = "in_progress no_resource unready",
+         .each = CTS_EACH_QUEUE_VARIANT, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE,
+         REQUESTS);
 
 /* If the initiator passes `again`, the target and then the initiator progress
  * until they are idle. As the two never progress together, a queue always

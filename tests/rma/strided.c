@@ -23,7 +23,7 @@ static ucs_status_t store(void *destination, void *data, size_t length,
 /* What the destination should hold if the blocks are this far apart. */
 static void model(bool is_get, uint64_t seed, size_t stride, uint8_t *image)
 {
-    memset(image, is_get ? CTS_GUARD_LOCAL : CTS_GUARD_REMOTE, SPAN);
+    memset(image, is_get ? cts_local_guard() : cts_remote_guard(), SPAN);
     for (size_t block = 0; block < BLOCKS; ++block) {
         cts_pattern_fill(image + (block * (is_get ? stride : BLOCK)), BLOCK,
                          seed, block * (is_get ? BLOCK : stride));
@@ -51,7 +51,7 @@ static bool is_written(const cts_buffer_t *buffer)
     uint8_t found[TOTAL];
 
     buffer->memory->copy(found, buffer->data, TOTAL);
-    return memchr(found, CTS_GUARD_REMOTE, TOTAL) == NULL;
+    return memchr(found, cts_remote_guard(), TOTAL) == NULL;
 }
 
 /* Whether it was accepted. An error is an honest answer too. */

@@ -21,7 +21,9 @@ static void reject(cts_t *t)
     if (cts_is(t, CTS_INITIATOR)) {
         cts_check_ok("CM-04", cts_conn_connect(conn));
         status = cts_conn_await(conn, CTS_CONN_CONNECTED);
-        cts_expect("CM-07", "callback-status", status == UCS_ERR_REJECTED,
+        cts_expect((cts_param_is(t, "by_pack") && (status < 0)) ? "CM-22" :
+                                                                  "CM-07",
+                   "callback-status", status == UCS_ERR_REJECTED,
                    "the connect callback gave %s, expected REJECTED",
                    cts_status_fact(status));
     } else if (cts_param_is(t, "later")) {
@@ -44,7 +46,7 @@ static void reject(cts_t *t)
 
 CTS_CASE(reject,
          .about = "A rejected client learns so, and the next one can connect.",
-         .rules = "CM-07 CM-08", .resource_type = CTS_RESOURCE_CM,
+         .rules = "CM-07 CM-08 CM-22", .resource_type = CTS_RESOURCE_CM,
          .params = "later in_callback by_pack", .setup = CTS_SETUP_IFACE,
          .each = CTS_EACH_IP_VERSION);
 

@@ -29,7 +29,7 @@ static void *send_share(void *arg)
 
     for (uint64_t i = await_all_threads(group); i < CTS_PING_WINDOW;
          i += THREADS) {
-        cts_await_idle("MT-03", "await-accepted", "a ping to be accepted",
+        cts_await_idle(NULL, "await-accepted", "a ping to be accepted",
                        send_and_progress(group, i));
     }
     return NULL;
@@ -47,7 +47,7 @@ static void *send_meanwhile(void *arg)
     overlap_t *overlap = arg;
 
     cts_await_idle(
-            "MT-03", "await-accepted", "a ping to be accepted",
+            NULL, "await-accepted", "a ping to be accepted",
             send_and_progress(&(thread_group_t){.pair = overlap->pair}, 1));
     overlap->returned = true;
     return NULL;
@@ -61,7 +61,7 @@ static void start_second_thread(uct_completion_t *comp)
     double end         = cts_now() + (0.5 * cts_time_scale());
 
     start_thread(&overlap->thread, send_meanwhile, overlap);
-    cts_await_idle("MT-03", "await-thread", "the other thread",
+    cts_await_idle(NULL, "await-thread", "the other thread",
                    overlap->returned || (cts_now() > end));
 }
 
@@ -78,7 +78,7 @@ static void force_overlap(cts_t *t, const cts_pair_t *pair)
 
     if ((cts_usable_ops(t, CTS_BIT(call.op)) != 0) &&
         (cts_call_post(&call) == UCS_INPROGRESS)) {
-        cts_await("MT-03", "await-completion", "a completion",
+        cts_await(NULL, "await-completion", "a completion",
                   overlap.comp.count == 0);
         pthread_join(overlap.thread, NULL);
         cts_ep_flush(pair->ep);
@@ -103,7 +103,8 @@ static void shared_worker(cts_t *t)
     cts_log_allow();
     entity = cts_entity_open(cts_resource(t), &params);
     cts_log_forbid();
-    cts_check("MT-03", "wrong-status", multi || (status == UCS_OK),
+    cts_set_rule(multi ? "MT-05" : "MT-03");
+    cts_check(NULL, "wrong-status", multi || (status == UCS_OK),
               "uct_iface_open gave %s", cts_status_fact(status));
     for (unsigned race = 0; (status == UCS_OK) && (race < (multi ? RACES : 1));
          ++race) {
@@ -112,7 +113,7 @@ static void shared_worker(cts_t *t)
             force_overlap(t, &pair);
         }
         run_thread_group(&group, send_share);
-        cts_await_ok("MT-03", "await-ep-flush", "the endpoint to be flushed",
+        cts_await_ok(NULL, "await-ep-flush", "the endpoint to be flushed",
                      uct_ep_flush(pair.ep, 0, NULL));
         for (uint64_t i = 0; i < CTS_PING_WINDOW; ++i) {
             cts_ping_recv(&pair, i);
@@ -123,7 +124,7 @@ static void shared_worker(cts_t *t)
 CTS_CASE(shared_worker,
          .about = "Threads share a serialized worker under a lock, and a "
                   "multi-threaded one without, if an iface opens on it.",
-         .rules = "MT-03", .params = "serialized multi",
+         .rules = "MT-03 MT-05", .params = "serialized multi",
          .setup = CTS_SETUP_NOTHING, .ranks = 1);
 
 static unsigned count_call(void *calls)

@@ -174,10 +174,12 @@ void app_close_ep(app_t *app, unsigned flags)
 
 void app_close(app_t *app)
 {
-    cts_context_clear();
+    bool has_failed = app->errors.expected;
+
+    cts_context("closing");
+    cts_context_fact("step", "closing");
     cts_set_rule("UCP-10");
-    if ((app->ep != NULL) && (app->errors.count == 0) &&
-        !app->errors.expected) {
+    if ((app->ep != NULL) && !has_failed) {
         app_finish(ucp_ep_flush_nbx(app->ep, APP_PLAIN), "the last flush");
     }
 
@@ -185,7 +187,7 @@ void app_close(app_t *app)
     app->errors.expected = app->params.handles_errors;
     cts_barrier(app->t);
     if (app->ep != NULL) {
-        app_close_ep(app, 0);
+        app_close_ep(app, has_failed ? UCP_EP_CLOSE_FLAG_FORCE : 0);
     }
     cts_barrier(app->t);
     cts_progress_hook(NULL, NULL);

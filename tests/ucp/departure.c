@@ -111,7 +111,7 @@ static app_t *connect_with_error_handling(cts_t *t, const char *rule)
 
 static void close_force(cts_t *t)
 {
-    app_t *app        = connect_with_error_handling(t, "UCP-10");
+    app_t *app        = connect_with_error_handling(t, "UCP-13");
     orphans_t orphans = {0};
 
     if (cts_is(t, CTS_INITIATOR)) {
@@ -120,15 +120,12 @@ static void close_force(cts_t *t)
         await_orphans(&orphans);
     }
     cts_barrier_idle(t);
-    if (cts_is(t, CTS_TARGET)) {
-        app_close_ep(app, UCP_EP_CLOSE_FLAG_FORCE);
-    }
     app_close(app);
 }
 
 APP_CASE(close_force,
          .about = "Closing an endpoint by force ends the sends in flight.",
-         .rules = "UCP-10", .flags = CTS_NEEDS_PEER, .params = ORPHAN_PARAMS,
+         .rules = "UCP-13", .flags = CTS_NEEDS_PEER, .params = ORPHAN_PARAMS,
          .each  = CTS_EACH_FAILURE_VARIANT,
          .needs = {.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE,
                    .also  = "active-messages ucp-no-duplicates"});

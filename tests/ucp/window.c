@@ -90,7 +90,7 @@ void *window_at(const window_t *window, size_t offset)
 
 void window_clear(const window_t *window, size_t offset, size_t length)
 {
-    void *guards = memset(cts_alloc(length), CTS_GUARD_REMOTE, length);
+    void *guards = memset(cts_alloc(length), cts_remote_guard(), length);
 
     window->memory->copy(window_at(window, offset), guards, length);
     free(guards);
@@ -102,10 +102,10 @@ void window_check_guard(const window_t *window, size_t offset, size_t length)
 
     window->memory->copy(bytes, window_at(window, offset), length);
     for (size_t i = 0; i < length; ++i) {
-        cts_check(NULL, "guard-written", bytes[i] == CTS_GUARD_REMOTE,
+        cts_check(NULL, "guard-written", bytes[i] == cts_remote_guard(),
                   "a byte beside the data was written (expected 0x%02x, found "
                   "0x%02x)",
-                  CTS_GUARD_REMOTE, bytes[i]);
+                  cts_remote_guard(), bytes[i]);
     }
     free(bytes);
 }

@@ -22,7 +22,7 @@ typedef struct window {
     void *own;       /* The application's allocation, if any */
 } window_t;
 
-/* Both ranks call these. The window starts full of CTS_GUARD_REMOTE. */
+/* Both ranks call these. The window starts full of guard bytes. */
 window_t window_open(app_t *app, size_t length);
 void window_close(window_t *window);
 

@@ -86,7 +86,7 @@ static void invalidate_memory(cts_t *t)
     cts_call_t put      = {op, cts_ep(t), cts_iov(source, 0, source->length)};
     cts_key_t key;
 
-    memset(memory.data, CTS_GUARD_REMOTE, LENGTH);
+    memset(memory.data, cts_remote_guard(), LENGTH);
     cts_pattern_fill(source->data, source->length, cts_seed(t), 0);
     cts_check_ok("MD-09", uct_md_mem_reg(entity->md, memory.data, LENGTH,
                                          UCT_MD_MEM_ACCESS_ALL, &memory.memh));
@@ -104,7 +104,7 @@ static void invalidate_memory(cts_t *t)
                                         cts_seed(t), 0) == source->length));
 
     invalidate(t, memory.memh);
-    memset(memory.data, CTS_GUARD_REMOTE, LENGTH);
+    memset(memory.data, cts_remote_guard(), LENGTH);
     entity->errors.expected = true;
     cts_abandon_traffic(t);
     cts_log_allow();
@@ -115,7 +115,7 @@ static void invalidate_memory(cts_t *t)
     cts_barrier(t);
     cts_check("V2-18", "invalid-memory-written",
               cts_memory_scan_byte(&cts_host_memory, memory.data, LENGTH,
-                                   CTS_GUARD_REMOTE) == LENGTH,
+                                   cts_remote_guard()) == LENGTH,
               "a put changed memory after its invalidation had completed");
     cts_host_memory.free(memory.data, LENGTH);
 }

@@ -15,6 +15,7 @@
 static cts_soak_t soak = {.seconds = 60, .seed = UINT64_MAX};
 static const char *list_name;
 static const char *waivers_path;
+static bool claims_resilience;
 static double min_bandwidth = -1, max_latency = -1;
 
 /* The one transport and device that the options select. */
@@ -68,6 +69,10 @@ static void run_all(cts_session_t *session, const cts_case_list_t *list)
     if (cts_pool_interrupted() != 0) {
         session->stop = "interrupted";
     }
+    /* As text, which unlike a real number is under the digest of the results.
+     */
+    cts_json_set_text(cts_journal_head(session->journal), "soak",
+                      CTS_SOAK_FORMAT, soak.seconds, (json_int_t)soak.seed);
     cts_session_finish(session);
 }
 
@@ -79,7 +84,8 @@ static json_t *threshold(double value)
 
 static json_t *conclude(const cts_case_list_t *list, const json_t *waivers)
 {
-    json_t *qualification = cts_judge(cts_options.output, list, waivers);
+    json_t *qualification =
+            cts_judge(cts_options.output, list, waivers, claims_resilience);
     json_t *perf = cts_results_read_other(cts_options.output, CTS_PERF_FILE);
     json_t *thresholds =
             json_pack("{so* so*}", CTS_MIN_BANDWIDTH, threshold(min_bandwidth),
@@ -117,7 +123,7 @@ static int qualify(char **operands)
                                          json_array();
     soak.seed = (soak.seed != UINT64_MAX) ? soak.seed : fresh_seed();
 
-    cts_options.full_waits = true;
+    cts_options.full_waits = cts_options.seals = true;
     session.inventory = inventory = cts_inventory_take(&cts_options);
     soak.dut                      = find_dut(inventory);
     plan                          = cts_plan_make(inventory);
@@ -149,6 +155,14 @@ static void set_duration(const cts_option_t *option, const char *value)
     cts_set_real(option, value);
     if (soak.seconds > SOAK_SECONDS_MAX) {
         cts_die("--duration takes at most %d seconds", SOAK_SECONDS_MAX);
+    }
+}
+
+static void set_claim(const cts_option_t *option, const char *value)
+{
+    claims_resilience = strcmp(value, "resilience") == 0;
+    if (!claims_resilience && (strcmp(value, "core") != 0)) {
+        cts_die("--claim takes core or resilience, not '%s'", value);
     }
 }
 
@@ -185,6 +199,8 @@ static const cts_option_t qualify_options[] = {
         {"list", "N|FILE",
          "an official case list (default: the latest), or yours", cts_set_text,
          &list_name},
+        {"claim", "core|resilience", "what the verdict is on (default: core)",
+         set_claim, NULL},
         {"tier", "quick|full", "which the verdict names (default: quick)",
          set_shared, (void *)cts_case_options},
         {"duration", "SECONDS", "of the soak (default: 60)", set_duration,

@@ -12,7 +12,10 @@ static bool check_coverage;
 
 static const char *level_name(const cts_rule_t *rule)
 {
-    return (rule->level == CTS_MUST) ? "must" : "should";
+    if (rule->level == CTS_SHOULD) {
+        return "should";
+    }
+    return (rule->claim == CTS_CORE) ? "must" : "must, for resilience";
 }
 
 /* For free(); NULL if there is none. */
@@ -93,13 +96,14 @@ static void print_preamble(void)
 {
     puts("# The rules\n\n"
          "<!-- Generated from contract/ by `./dev docs`. -->\n\n"
-         "What a UCT transport must do, as far as the installed headers can "
-         "reach.\n"
+         "What a UCT transport must do.\n"
          "`uct-cts rules [ID]` prints the same. Ids never change.\n\n"
-         "- **level**: a rule is *should* only where the headers are silent or "
-         "unclear and no data,\n"
-         "  completion, wake-up or resource is lost or wrong. Breaking it "
-         "gives `warn`.\n"
+         "- **level**: breaking a *must* is red. Most are *core*: healthy use, "
+         "and all that UCP needs. Those\n"
+         "  for *resilience* are about dead peers, cancelling and shortages, "
+         "which a qualification judges apart.\n"
+         "  Breaking a *should* gives `warn`: UCX itself does not keep it, or "
+         "the call is one that the header forbids.\n"
          "- **applies**: flags are written without `UCT_IFACE_FLAG_`, and `MD "
          "X` is `UCT_MD_FLAG_X`.\n"
          "  A *checked build* has parameter checks. *Loop-back* is unreachable "

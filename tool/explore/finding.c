@@ -3,6 +3,7 @@
 #include "explore/run.h"
 #include "model/registry.h"
 #include "results/folder.h"
+#include "runner/variables.h"
 #include "runner/verdict.h"
 
 #include <stdlib.h>
@@ -109,6 +110,21 @@ static void add_steps(cts_result_t *verdict, const cts_sequence_t *sequence,
     free(reason);
 }
 
+/* The command that replays the file, with this run's variables and settings. */
+static char *replay_command(const cts_options_t *options, const char *path)
+{
+    char *quoted = cts_shell_quote(path), *command;
+    size_t size;
+    FILE *text = open_memstream(&command, &size);
+
+    fprintf(text, "%suct-cts explore --replay %s", cts_variables_prefix(),
+            quoted);
+    cts_verdict_print_setup(text, options);
+    fclose(text);
+    free(quoted);
+    return command;
+}
+
 static void write_files(const cts_exploration_t *exploration,
                         const cts_dut_t *dut, const cts_sequence_t *sequence,
                         const cts_job_t *job, cts_result_t *verdict)
@@ -118,13 +134,13 @@ static void write_files(const cts_exploration_t *exploration,
     unsigned number  = (unsigned)cts_hash(text, strlen(text));
     char *replay     = cts_format("%08x.seq", number),
          *program    = cts_format("%08x.c", number);
-    char *path       = cts_format("%s/%s", folder, replay),
-         *quoted     = cts_shell_quote(path);
+    char *path       = cts_format("%s/%s", folder, replay);
+    char *again      = replay_command(exploration->inventory->options, path);
     FILE *file;
 
     cts_folder_make(folder);
     file = cts_folder_begin(folder, replay);
-    fputs(text, file);
+    fprintf(file, "%s# %.*s\n", text, (int)strcspn(again, "\n"), again);
     cts_folder_commit(folder, replay, file);
     file = cts_folder_begin(folder, program);
     cts_explore_write_program(file, exploration->inventory, dut, sequence,
@@ -134,9 +150,8 @@ static void write_files(const cts_exploration_t *exploration,
     cts_json_set_text(verdict->extra, "replay", "findings/%s", replay);
     cts_json_set_text(verdict->extra, "program", "findings/%s", program);
     verdict->where = cts_result_text(verdict, "%s/%s", folder, program);
-    verdict->again =
-            cts_result_text(verdict, "uct-cts explore --replay %s", quoted);
-    free(quoted);
+    verdict->again = cts_result_text(verdict, "%s", again);
+    free(again);
     free(path);
     free(program);
     free(replay);

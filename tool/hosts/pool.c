@@ -177,7 +177,8 @@ static void end_job(cts_pool_t *pool, cts_job_t *job)
 {
     if (job->ended == 0) {
         job->ended = cts_now();
-        broadcast(pool, job, CTS_FRAME_KILL, 0);
+        broadcast(pool, job, CTS_FRAME_KILL,
+                  job->timed_out ? CTS_KILL_AFTER_STACKS : 0);
     }
 }
 

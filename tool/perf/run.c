@@ -284,10 +284,7 @@ json_t *cts_perf_run(const cts_inventory_t *inventory,
                                   "verdicts")};
 
     if (!perf->quiet) {
-        cts_terminal_t terminal = {.style = CTS_STYLE_LINES};
-
-        cts_terminal_begin(&terminal, manifest, inventory->options->seed);
-        json_decref(terminal.defect_passes);
+        cts_print_heading("", manifest, 0, inventory->options->seed);
     }
     for (size_t i = 0; i < inventory->dut_count; ++i) {
         const cts_dut_t *dut = &inventory->duts[i];

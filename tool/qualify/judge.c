@@ -6,6 +6,7 @@
 #include "report/render.h"
 #include "results/folder.h"
 #include "results/results.h"
+#include "results/seal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,49 +14,39 @@
 /* The soak and the sweep add results that the plan does not count. */
 #define UNPLANNED_AREAS "soak perf"
 
+typedef struct standing {
+    json_t *failures; /* By the name of the case or defect */
+    bool waived;
+} standing_t;
+
 typedef struct judge {
     const cts_case_list_t *list;
     const json_t *head;
     const json_t *manifest;
     json_t *waivers;
-    json_t *names;    /* Of all results, as a set */
-    json_t *on_gpu;   /* Of results on GPU memory, without the kinds */
-    json_t *failures; /* By the name of the case or defect */
+    json_t *names;  /* Of all results, as a set */
+    json_t *on_gpu; /* Of results on GPU memory, without the kinds */
+
+    /* List 1, and results whose rules have no claims, count all as core. */
+    bool has_claims;
+    standing_t core;
+    standing_t resilience;
+    json_t *ran_areas; /* Whether a case of each ran */
+    json_t *ran_rules;
+    json_t *harmless; /* Known defects that are not the transport's bugs */
     json_t *common;
     json_t *missing; /* Sentences: results that are missing or not to be trusted
                       */
     size_t planned;
     size_t unproven_skips;
-    bool waived;
-    bool v2_tested;
+    json_t *unproven; /* Their counts by reason */
     uint64_t digest;
 } judge_t;
-
-/* The digest leaves out real numbers and the order of members, because both
- * depend on the release of jansson that wrote the file. */
-static uint64_t digest_of(const json_t *value)
-{
-    uint64_t digest = (uint64_t)json_integer_value(value) + json_is_true(value);
-    const char *key;
-    json_t *member;
-    size_t i;
-
-    if (json_is_string(value)) {
-        return cts_hash(json_string_value(value), json_string_length(value));
-    }
-    json_array_foreach (value, i, member) {
-        digest = cts_mix(digest, digest_of(member));
-    }
-    json_object_foreach ((json_t *)value, key, member) {
-        digest += cts_mix(cts_hash(key, strlen(key)), digest_of(member));
-    }
-    return digest;
-}
 
 /* Adds the figures, rounded to the digits that perf.json holds. */
 static uint64_t digest_of_perf(const json_t *perf)
 {
-    uint64_t digest = digest_of(perf);
+    uint64_t digest = cts_digest(perf);
     char figures[64];
     json_t *row;
     size_t i;
@@ -78,23 +69,54 @@ static void add_missing(judge_t *judge, char *sentence)
     free(sentence);
 }
 
-static void add_failure(judge_t *judge, const char *what, const char *why)
+static void add_failure(standing_t *standing, const char *what, const char *why)
 {
-    if (json_object_get(judge->failures, what) == NULL) {
-        json_object_set_new(judge->failures, what,
+    if (json_object_get(standing->failures, what) == NULL) {
+        json_object_set_new(standing->failures, what,
                             json_pack("{ss ss}", "what", what, "why", why));
     }
-    cts_json_count(json_object_get(judge->failures, what), "cases");
+    cts_json_count(json_object_get(standing->failures, what), "cases");
+}
+
+static bool is_resilience(const judge_t *judge, const char *rule)
+{
+    const json_t *rules = json_object_get(judge->head, "rules");
+
+    return strcmp(cts_json_get_text(json_object_get(rules, rule), "claim"),
+                  "resilience") == 0;
+}
+
+/* In a case about a dead peer, any rule may be the one that breaks. */
+static standing_t *standing_for(judge_t *judge, const cts_result_t *result)
+{
+    return (judge->has_claims &&
+            (is_resilience(judge, result->rule) ||
+             ((result->rules.count > 0) &&
+              is_resilience(judge, result->rules.items[0])))) ?
+                   &judge->resilience :
+                   &judge->core;
 }
 
 static void waive_or_fail(judge_t *judge, const cts_result_t *result,
                           const char *defect, const char *why)
 {
+    standing_t *standing = standing_for(judge, result);
+
     if (cts_waivers_apply(judge->waivers, result, defect)) {
-        judge->waived = true;
+        standing->waived = true;
     } else {
-        add_failure(judge, (defect != NULL) ? defect : result->name, why);
+        add_failure(standing, (defect != NULL) ? defect : result->name, why);
     }
+}
+
+/* A platform's defect counts if an application would fail by it. */
+static bool is_harmless(const json_t *defect)
+{
+    const char *kind = cts_json_get_text(defect, "kind");
+
+    return (strcmp(kind, "documentation") == 0) ||
+           ((strcmp(kind, "platform") == 0) &&
+            cts_has_word("leak cosmetic", cts_json_get_text(defect, "harm")));
 }
 
 static void judge_defects(judge_t *judge, const cts_result_t *result)
@@ -107,6 +129,9 @@ static void judge_defects(judge_t *judge, const cts_result_t *result)
 
         if (strcmp(cts_json_get_text(defect, "scope"), "common") == 0) {
             cts_json_count(judge->common, id);
+        } else if ((result->status == CTS_WARN) ||
+                   (judge->has_claims && is_harmless(defect))) {
+            cts_json_count(judge->harmless, id);
         } else {
             waive_or_fail(judge, result, id,
                           cts_json_get_text(defect, "summary"));
@@ -141,12 +166,17 @@ static void judge_skip(judge_t *judge, const cts_result_t *result)
     const char *needs = cts_case_list_find(judge->list, cts_name_rest(name));
     const json_t *resource = resource_of(judge, result, needs);
 
+    if (strcmp(result->finding, CTS_NOT_RUN) == 0) {
+        add_failure(&judge->core, CTS_NOT_RUN, result->reason);
+        return;
+    }
     if ((resource != NULL) &&
         cts_row_is_unmet(needs, judge->manifest, resource)) {
         return;
     }
     if (cts_case_list_allows(judge->list, result)) {
         ++judge->unproven_skips;
+        cts_json_count(judge->unproven, result->reason);
     } else {
         add_missing(judge,
                     cts_format("%s skips (%s), which the capabilities do "
@@ -155,12 +185,20 @@ static void judge_skip(judge_t *judge, const cts_result_t *result)
     }
 }
 
+static bool is_should(const judge_t *judge, const char *id)
+{
+    const json_t *rule =
+            json_object_get(json_object_get(judge->head, "rules"), id);
+
+    return strcmp(cts_json_get_text(rule, "level"), "should") == 0;
+}
+
+/* After a call that the header forbids, any rule only warns. */
 static void judge_warning(judge_t *judge, const cts_result_t *result)
 {
-    const json_t *rule = json_object_get(json_object_get(judge->head, "rules"),
-                                         result->rule);
-
-    if (strcmp(cts_json_get_text(rule, "level"), "should") != 0) {
+    if (!is_should(judge, result->rule) &&
+        !((result->rules.count > 0) &&
+          is_should(judge, result->rules.items[0]))) {
         add_missing(judge, cts_format("%s only warns, but not of a should rule",
                                       result->name));
     }
@@ -189,7 +227,7 @@ static void judge_result(void *arg, cts_result_t *result)
     cts_status_t status = result->status;
     json_t *json        = cts_result_to_json(result);
 
-    judge->digest += cts_mix(0, digest_of(json));
+    judge->digest += cts_mix(0, cts_digest(json));
     json_decref(json);
     judge->planned += !cts_has_word(UNPLANNED_AREAS, result->area);
     if (json_object_get(judge->names, name) != NULL) {
@@ -198,16 +236,22 @@ static void judge_result(void *arg, cts_result_t *result)
     json_object_set_new(judge->names, name, json_true());
     record_gpu_result(judge, name);
     judge_defects(judge, result);
-    judge->v2_tested |=
-            (strcmp(result->area, "v2") == 0) && (status != CTS_SKIP);
+    json_object_set_new(judge->ran_areas, result->area,
+                        json_boolean((status != CTS_SKIP) ||
+                                     json_is_true(json_object_get(
+                                             judge->ran_areas, result->area))));
+    for (size_t i = 0; (status != CTS_SKIP) && (i < result->rules.count); ++i) {
+        json_object_set_new(judge->ran_rules, result->rules.items[i],
+                            json_true());
+    }
 
     if (status == CTS_SKIP) {
         judge_skip(judge, result);
     } else if (status == CTS_WARN) {
         judge_warning(judge, result);
     } else if (status == CTS_BROKEN) {
-        add_failure(judge, name,
-                    reason); /* What did not run cannot be waived */
+        /* What did not run cannot be waived. */
+        add_failure(standing_for(judge, result), name, reason);
     } else if ((status >= CTS_FAIL) ||
                ((status == CTS_KNOWN) && (result->defects.count == 0))) {
         waive_or_fail(judge, result, NULL, reason);
@@ -256,7 +300,7 @@ static const json_t *check_complete(judge_t *judge)
             ++ifaces;
         }
         if (json_object_get(resource, "not_opened") != NULL) {
-            add_failure(judge, cts_json_get_text(resource, "transport"),
+            add_failure(&judge->core, cts_json_get_text(resource, "transport"),
                         cts_json_get_text(resource, "not_opened"));
         } else {
             require_rows(judge, resource);
@@ -277,13 +321,15 @@ static const json_t *check_complete(judge_t *judge)
     return judged;
 }
 
-static const char *verdict_of(const judge_t *judge)
+static const char *verdict_of(const judge_t *judge, const standing_t *one,
+                              const standing_t *other)
 {
-    if (json_object_size(judge->failures) + json_array_size(judge->missing) >
+    if (json_object_size(one->failures) + json_object_size(other->failures) +
+                json_array_size(judge->missing) >
         0) {
         return CTS_NOT_CONFORMANT;
     }
-    return judge->waived ? CTS_WITH_WAIVERS : CTS_CONFORMANT;
+    return (one->waived || other->waived) ? CTS_WITH_WAIVERS : CTS_CONFORMANT;
 }
 
 static json_t *values_of(json_t *object)
@@ -302,23 +348,64 @@ static json_t *hex(uint64_t number)
     return json_sprintf("%016jx", (uintmax_t)number);
 }
 
+static json_t *find_untested(const judge_t *judge)
+{
+    json_t *areas = json_array(), *rules = json_array(), *value;
+    const char *key;
+
+    json_object_foreach (judge->ran_areas, key, value) {
+        if (!json_is_true(value)) {
+            json_array_append_new(areas, json_string(key));
+        }
+    }
+    json_object_foreach (json_object_get(judge->head, "rules"), key, value) {
+        if (json_object_get(judge->ran_rules, key) == NULL) {
+            json_array_append_new(rules, json_string(key));
+        }
+    }
+    return json_pack("{so so so}", "areas", areas, "rules", rules, "skips",
+                     judge->unproven);
+}
+
+static void add_claims(json_t *found, const judge_t *judge,
+                       bool with_resilience)
+{
+    const standing_t *core = &judge->core, *resilience = &judge->resilience;
+    json_t *more =
+            json_pack("{ss s{ss ss} so}", "claim",
+                      with_resilience ? "resilience" : "core", "claims", "core",
+                      verdict_of(judge, core, core), "resilience",
+                      verdict_of(judge, resilience, core),
+                      "resilience_objections", values_of(resilience->failures));
+
+    json_object_update(found, more);
+    json_decref(more);
+}
+
 json_t *cts_judge(const char *folder, const cts_case_list_t *list,
-                  const json_t *waivers)
+                  const json_t *waivers, bool with_resilience)
 {
     cts_summary_t summary = cts_summary_read(folder);
-    judge_t judge         = {.list     = list,
-                             .head     = summary.head,
-                             .manifest = summary.manifest,
-                             .waivers  = json_deep_copy(waivers),
-                             .names    = json_object(),
-                             .on_gpu   = json_object(),
-                             .failures = json_object(),
-                             .common   = json_object(),
-                             .missing  = json_array(),
-                             .digest   = digest_of(summary.head)};
+    judge_t judge         = {.list       = list,
+                             .head       = summary.head,
+                             .manifest   = summary.manifest,
+                             .waivers    = json_deep_copy(waivers),
+                             .names      = json_object(),
+                             .on_gpu     = json_object(),
+                             .core       = {json_object()},
+                             .resilience = {json_object()},
+                             .ran_areas  = json_object(),
+                             .ran_rules  = json_object(),
+                             .unproven   = json_object(),
+                             .harmless   = json_object(),
+                             .common     = json_object(),
+                             .missing    = json_array(),
+                             .digest     = cts_digest(summary.head)};
     const json_t *judged;
     json_t *found;
 
+    judge.has_claims = cts_case_list_has_claims(list) &&
+                       json_is_true(json_object_get(judge.head, "sealed"));
     for (size_t i = 0; i < json_array_size(judge.waivers); ++i) {
         json_object_set_new(json_array_get(judge.waivers, i), "cases",
                             json_integer(0));
@@ -327,23 +414,36 @@ json_t *cts_judge(const char *folder, const cts_case_list_t *list,
     judged = check_complete(&judge);
     found  = json_pack(
              "{si ss ss ss sO? s{ss sb so} ss so so so so sI s{so so}}",
-             "format", CTS_RESULTS_FORMAT, "verdict", verdict_of(&judge),
+             "format", CTS_RESULTS_FORMAT, "verdict",
+             verdict_of(&judge, &judge.core,
+                       with_resilience ? &judge.resilience : &judge.core),
              "transport", cts_json_get_text(judged, "transport"), "device",
              cts_json_get_text(judged, "device"), "emulation",
              json_object_get(judge.manifest, "emulation"), "list", "version",
              list->version, "official", list->official, "digest",
              hex(list->digest), "tier",
              cts_json_get_text(judge.manifest, "tier"), "objections",
-             values_of(judge.failures), "gaps", judge.missing, "waivers",
+             values_of(judge.core.failures), "gaps", judge.missing, "waivers",
              judge.waivers, "common_defects", judge.common, "unproven_skips",
              (json_int_t)judge.unproven_skips, "digests", CTS_RESULTS_FILE,
              hex(judge.digest), CTS_PERF_FILE,
              hex((summary.perf != NULL) ? digest_of_perf(summary.perf) : 0));
-    json_object_set_new(found, "v2_tested", json_boolean(judge.v2_tested));
+    json_object_set_new(
+            found, "v2_tested",
+            json_boolean(json_is_true(json_object_get(judge.ran_areas, "v2"))));
+    json_object_set_new(found, "harmless_defects", judge.harmless);
+    json_object_set_new(found, "not_tested", find_untested(&judge));
+    json_object_set_new(found, "conditions", cts_conditions(judge.head));
+    if (judge.has_claims) {
+        add_claims(found, &judge, with_resilience);
+    }
 
     json_decref(judge.names);
     json_decref(judge.on_gpu);
-    json_decref(judge.failures);
+    json_decref(judge.core.failures);
+    json_decref(judge.resilience.failures);
+    json_decref(judge.ran_areas);
+    json_decref(judge.ran_rules);
     cts_summary_free(&summary);
     return found;
 }

@@ -15,7 +15,14 @@
 /* The members of qualification.json that follow from the results, the list and
  * the waivers, as docs/qualification.md describes them. */
 json_t *cts_judge(const char *folder, const cts_case_list_t *list,
-                  const json_t *waivers);
+                  const json_t *waivers, bool with_resilience);
+
+/* The member "soak" of results.json: its seconds and its seed. */
+#define CTS_SOAK_FORMAT "%g s from seed %lld"
+
+/* What the verdict on a run with this head depends on, besides the device. */
+json_t *cts_conditions(const json_t *head);
+void cts_print_conditions(const json_t *qualification);
 
 /* The members of "thresholds". */
 #define CTS_MIN_BANDWIDTH "min_bandwidth_gbs"

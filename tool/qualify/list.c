@@ -112,6 +112,11 @@ void cts_case_list_free(cts_case_list_t *list)
     json_decref(list->texts);
 }
 
+bool cts_case_list_has_claims(const cts_case_list_t *list)
+{
+    return !list->official || (strcmp(list->version, "1") != 0);
+}
+
 /* The member for the name, or for the longest start of it that has one. */
 static json_t *find_by_start(const json_t *object, const char *name)
 {

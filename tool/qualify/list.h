@@ -24,6 +24,9 @@ typedef struct cts_case_list {
 cts_case_list_t cts_case_list_load(const char *name);
 void cts_case_list_free(cts_case_list_t *list);
 
+/* List 1 judges all must rules as one claim. */
+bool cts_case_list_has_claims(const cts_case_list_t *list);
+
 /* The needs in the row of an instance, or NULL if there is no such row. `rest`
  * is the instance's name without its transport and device. */
 const char *cts_case_list_find(const cts_case_list_t *list, const char *rest);

@@ -1,4 +1,5 @@
 tool_sources += files(
+    'conditions.c',
     'draft.c',
     'judge.c',
     'list.c',

@@ -53,13 +53,13 @@ static void print_idle_waivers(const json_t *waivers)
     }
 }
 
-static void print_common(json_t *defects)
+static void print_uncounted(const char *title, json_t *defects)
 {
     const char *id;
     json_t *cases;
 
     if (json_object_size(defects) > 0) {
-        puts("Defects of UCX's common code, which do not count:");
+        printf("%s, which do not count:\n", title);
     }
     json_object_foreach (defects, id, cases) {
         print_cases(id, json_integer_value(cases), "");
@@ -69,14 +69,21 @@ static void print_common(json_t *defects)
 void cts_print_qualification(const json_t *qualification)
 {
     const json_t *list    = json_object_get(qualification, "list");
+    const json_t *claims  = json_object_get(qualification, "claims");
     const json_t *waivers = json_object_get(qualification, "waivers");
     const char *emulation = cts_json_get_text(qualification, "emulation");
 
-    print_common(json_object_get(qualification, "common_defects"));
+    print_uncounted("Defects of UCX's common code",
+                    json_object_get(qualification, "common_defects"));
+    print_uncounted(
+            "Defects of the documentation, the platform or a should rule",
+            json_object_get(qualification, "harmless_defects"));
     print_items("Waivers", waivers, "reason");
     print_idle_waivers(waivers);
     print_items("What counts against the device",
                 json_object_get(qualification, "objections"), "why");
+    print_items("What counts against its resilience",
+                json_object_get(qualification, "resilience_objections"), "why");
     print_items("The results are not complete",
                 json_object_get(qualification, "gaps"), NULL);
     printf("Skips that the list allows and the manifest cannot prove: %lld\n",
@@ -86,10 +93,17 @@ void cts_print_qualification(const json_t *qualification)
         puts("The v2 API was not tested: that takes a build with -Ducx_source, "
              "and a case list with the area v2.");
     }
+    cts_print_conditions(qualification);
     print_items("Thresholds that were missed",
                 json_object_get(qualification, "misses"), NULL);
     printf("Performance: %s\n",
            cts_json_get_text(qualification, "performance"));
+    if (claims != NULL) {
+        printf("Core: %s. Resilience: %s. The verdict is on %s.\n",
+               cts_json_get_text(claims, "core"),
+               cts_json_get_text(claims, "resilience"),
+               cts_json_get_text(qualification, "claim"));
+    }
 
     printf("%s/%s, %scase list %s, %s tier: %s",
            cts_json_get_text(qualification, "transport"),

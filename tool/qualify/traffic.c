@@ -49,6 +49,7 @@ static void traffic(cts_t *t)
                       (cts_now() < start + (seconds * (stage + 1) / STAGES));
             cts_bcast(t, CTS_TARGET, &goes_on, sizeof(goes_on));
         }
+        cts_release_idle_memory(cts_entity(t));
         usages[stage] = cts_usage();
     }
     cts_series_close(series);

@@ -5,6 +5,7 @@
 #include "report/render.h"
 #include "results/folder.h"
 #include "results/results.h"
+#include "results/seal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,12 +30,26 @@ static void reject(verifier_t *verifier, char *sentence)
     free(sentence);
 }
 
+static void check_members(verifier_t *verifier, const json_t *found,
+                          const char *keys)
+{
+    CTS_FOR_WORDS (key, keys) {
+        const json_t *value = json_object_get(found, key);
+        const json_t *claimed =
+                json_object_get(verifier->summary.qualification, key);
+
+        if ((value != claimed) && !json_equal(value, claimed)) {
+            reject(verifier,
+                   cts_format("\"%s\" in " CTS_QUALIFICATION_FILE " is not "
+                              "what the results imply%s%s",
+                              key, json_is_string(value) ? ": " : "",
+                              cts_json_get_text(found, key)));
+        }
+    }
+}
+
 static void check_claim(verifier_t *verifier, const json_t *found)
 {
-    static const char *const derived[] = {
-            "verdict",        "transport",   "device",    "emulation",
-            "tier",           "list",        "waivers",   "common_defects",
-            "unproven_skips", "performance", "objections"};
     const json_t *claim = verifier->summary.qualification;
     const char *file;
     json_t *value;
@@ -43,23 +58,9 @@ static void check_claim(verifier_t *verifier, const json_t *found)
     json_array_foreach (json_object_get(found, "gaps"), i, value) {
         reject(verifier, cts_format("%s", json_string_value(value)));
     }
-    for (i = 0; i < CTS_COUNT(derived); ++i) {
-        value = json_object_get(found, derived[i]);
-        if (!json_equal(value, json_object_get(claim, derived[i]))) {
-            reject(verifier,
-                   cts_format("\"%s\" in " CTS_QUALIFICATION_FILE " is not "
-                              "what the results imply%s%s",
-                              derived[i], json_is_string(value) ? ": " : "",
-                              cts_json_get_text(found, derived[i])));
-        }
-    }
-    /* The claims of the first release lack this member. */
-    if (json_is_true(json_object_get(claim, "v2_tested")) &&
-        !json_is_true(json_object_get(found, "v2_tested"))) {
-        reject(verifier,
-               cts_format(
-                       "the results do not show that the v2 API was tested"));
-    }
+    check_members(verifier, found,
+                  "verdict transport device emulation tier list waivers "
+                  "common_defects unproven_skips performance objections");
     json_object_foreach (json_object_get(found, "digests"), file, value) {
         if (!json_equal(
                     value,
@@ -132,6 +133,68 @@ static void check_reports(verifier_t *verifier)
     free(tests);
 }
 
+static void check_soak(verifier_t *verifier)
+{
+    const json_t *soak =
+            json_object_get(verifier->summary.qualification, "soak");
+    const char *ran = cts_json_get_text(verifier->summary.head, "soak");
+    char *claimed =
+            cts_format(CTS_SOAK_FORMAT,
+                       json_number_value(json_object_get(soak, "seconds")),
+                       json_integer_value(json_object_get(soak, "seed")));
+
+    if (strcmp(claimed, ran) != 0) {
+        reject(verifier,
+               cts_format(CTS_QUALIFICATION_FILE
+                          " has a soak of %s, but the results one of %s",
+                          claimed, ran));
+    }
+    free(claimed);
+}
+
+/* The folder need not have its journal. */
+static void check_journal(verifier_t *verifier)
+{
+    char *path  = cts_format("%s/" CTS_JOURNAL_FILE, verifier->folder),
+         *line  = NULL;
+    FILE *file  = fopen(path, "re");
+    size_t room = 0;
+
+    while ((file != NULL) && (getline(&line, &room, file) > 0)) {
+        json_t *json = json_loads(line, 0, NULL);
+
+        if ((json_object_get(json, "status") != NULL) && !cts_is_sealed(json)) {
+            reject(verifier,
+                   cts_format("a result in " CTS_JOURNAL_FILE " was edited"));
+        }
+        json_decref(json);
+    }
+    if (file != NULL) {
+        fclose(file);
+    }
+    free(line);
+    free(path);
+}
+
+/* The first release wrote none of what this checks. */
+static void check_seals(verifier_t *verifier, const json_t *found)
+{
+    char *page = cts_format("%s/" CTS_HTML_FILE, verifier->folder);
+
+    check_members(verifier, found,
+                  "claim claims resilience_objections harmless_defects "
+                  "conditions not_tested v2_tested");
+    check_soak(verifier);
+    check_journal(verifier);
+    if (cts_folder_has(verifier->folder, CTS_HTML_FILE) &&
+        !cts_page_is_sealed(page)) {
+        reject(verifier,
+               cts_format(CTS_HTML_FILE
+                          " was edited; `uct-cts report` writes it again"));
+    }
+    free(page);
+}
+
 static cts_case_list_t load_list(const verifier_t *verifier, const char *draft)
 {
     const json_t *list =
@@ -161,11 +224,16 @@ bool cts_verify(const char *folder, const char *draft)
     }
     list = load_list(&verifier, draft);
     check_waivers(&verifier, json_object_get(claim, "waivers"));
-    found = cts_judge(folder, &list, json_object_get(claim, "waivers"));
+    found = cts_judge(folder, &list, json_object_get(claim, "waivers"),
+                      strcmp(cts_json_get_text(claim, "claim"), "resilience") ==
+                              0);
     cts_judge_performance(found, verifier.summary.perf,
                           json_object_get(claim, "thresholds"));
     check_claim(&verifier, found);
     check_reports(&verifier);
+    if (json_is_true(json_object_get(verifier.summary.head, "sealed"))) {
+        check_seals(&verifier, found);
+    }
 
     if (verifier.problems > 0) {
         printf("REJECTED: %s has %zu problem%s\n", folder, verifier.problems,

@@ -1,6 +1,7 @@
 #include "qualify/waivers.h"
 
 #include "results/csv.h"
+#include "results/former.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -45,11 +46,16 @@ json_t *cts_waivers_load(const char *path)
 static bool covers(const char *what, const cts_result_t *result,
                    const char *defect)
 {
-    const char *name = result->name;
+    const cts_former_defect_t *former = cts_former_defect(what);
+    const char *name                  = result->name;
 
     if (strchr(what, '/') != NULL) {
         return (strcmp(what, name) == 0) ||
                (fnmatch(what, name, FNM_CASEFOLD) == 0);
+    }
+    if ((defect != NULL) && (former != NULL) && (former->now != NULL) &&
+        (strcmp(former->now, defect) == 0)) {
+        return true;
     }
     return ((defect != NULL) && (strcasecmp(what, defect) == 0)) ||
            (strcasecmp(what, result->rule) == 0);

@@ -52,8 +52,7 @@ static void write_page_files(FILE *file, const char *glob)
 
 void cts_html_begin(FILE *file, const cts_summary_t *summary)
 {
-    const cts_counts_t *counts = &summary->counts;
-    char *verdict              = cts_summary_verdict(summary);
+    char *verdict = cts_summary_verdict(summary);
     json_t *run =
             json_pack("{sO sO* sO*}", "head", summary->head, "perf",
                       summary->perf, "qualification", summary->qualification);
@@ -66,11 +65,10 @@ void cts_html_begin(FILE *file, const cts_summary_t *summary)
     cts_write_markup(file, verdict);
     fputs("</h1>\n", file);
     if (summary->total > 0) {
-        fprintf(file,
-                "<p id=\"counts\">%zu passed, %zu failed, %zu skipped</p>",
-                cts_counts_passed(counts),
-                cts_counts_failed(counts, summary->strict),
-                cts_counts_skipped(counts, summary->strict));
+        char *counts = cts_counts_text(&summary->counts, summary->strict);
+
+        fprintf(file, "<p id=\"counts\">%s</p>", counts);
+        free(counts);
     }
     fputs("</header>\n<noscript>The rest of this report is drawn by its "
           "script. results.json holds the same facts.</noscript>\n"
@@ -100,8 +98,10 @@ void cts_html_add(FILE *file, const cts_result_t *result, const char *log_file)
     json_decref(json);
 }
 
-void cts_html_end(FILE *file)
+void cts_html_end(FILE *file, const json_t *closing)
 {
+    fputs(",\n", file);
+    write_json(file, closing);
     fputs("]</script>\n<script>\n\"use strict\";\n", file);
     write_page_files(file, "*.js");
     fputs("</script>\n</html>\n", file);

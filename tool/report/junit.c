@@ -61,6 +61,10 @@ void cts_junit_begin(FILE *file, const cts_summary_t *summary)
             file, "ucx",
             cts_json_get_text(json_object_get(manifest, "ucx"), "version"));
     write_property(file, "emulation", emulation);
+    fprintf(file,
+            "<property name=\"known\" value=\"%zu\"/>\n<property "
+            "name=\"warnings\" value=\"%zu\"/>\n",
+            summary->counts.of[CTS_KNOWN], summary->counts.of[CTS_WARN]);
     fputs("</properties>\n", file);
     if (is_cut_short(summary)) {
         fputs("<testcase classname=\"uct-cts\" name=\"complete\"><error "

@@ -1,4 +1,5 @@
 tool_sources += files(
+    'closing.c',
     'compare.c',
     'differ.c',
     'html.c',

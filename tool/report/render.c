@@ -1,8 +1,11 @@
 #include "report/render.h"
 
+#include "results/catalog.h"
+#include "results/causes.h"
 #include "results/csv.h"
 #include "results/folder.h"
 #include "results/results.h"
+#include "results/seal.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -22,6 +25,8 @@ typedef struct renderer {
     FILE *html;
     failure_t *failures;
     size_t failure_count;
+    cts_causes_t causes;
+    json_t *defect_hits;
 } renderer_t;
 
 static void count(void *arg, cts_result_t *result)
@@ -129,6 +134,9 @@ char *cts_result_explain(const cts_summary_t *summary,
     for (size_t i = 0; i < result->defects.count; ++i) {
         explain_line(text, "known defect: ", result->defects.items[i]);
     }
+    for (size_t i = 0; i < result->stack.count; ++i) {
+        explain_line(text, "", result->stack.items[i]);
+    }
     explain_line(text, "at: ", result->where);
     explain_line(text, "again: ", result->again);
     fclose(text);
@@ -189,6 +197,10 @@ static void render_case(void *arg, cts_result_t *result)
                 (failure_t){cts_format("%s", result->name),
                             in_baseline ? result->failed_as : status};
     }
+    cts_causes_add(&renderer->causes, result, renderer->summary.strict);
+    for (size_t i = 0; i < result->defects.count; ++i) {
+        cts_json_count(renderer->defect_hits, result->defects.items[i]);
+    }
     cts_junit_add(renderer->junit, &renderer->summary, result);
     cts_html_add(renderer->html, result, log_file);
     free(log_file);
@@ -242,15 +254,30 @@ static void render_cases(renderer_t *renderer)
 
 void cts_render(const char *folder)
 {
-    renderer_t renderer = {.folder  = folder,
-                           .summary = cts_summary_read(folder)};
+    renderer_t renderer          = {.folder      = folder,
+                                    .summary     = cts_summary_read(folder),
+                                    .defect_hits = json_object()};
+    const cts_summary_t *summary = &renderer.summary;
+    json_t *closing;
 
     renderer.html = cts_folder_begin(folder, CTS_HTML_FILE);
     cts_html_begin(renderer.html, &renderer.summary);
     if (json_object_size(renderer.summary.head) > 0) {
         render_cases(&renderer);
     }
-    cts_html_end(renderer.html);
+    closing = json_pack(
+            "{so so}", "causes", cts_causes_finish(&renderer.causes), "harmful",
+            cts_catalog_harmful(json_object_get(summary->head, "defects"),
+                                renderer.defect_hits, summary->manifest));
+    cts_html_end(renderer.html, closing);
     cts_folder_commit(folder, CTS_HTML_FILE, renderer.html);
+    if (summary->qualification != NULL) {
+        char *path = cts_format("%s/" CTS_HTML_FILE, folder);
+
+        cts_seal_page(path);
+        free(path);
+    }
+    json_decref(closing);
+    json_decref(renderer.defect_hits);
     cts_summary_free(&renderer.summary);
 }

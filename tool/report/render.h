@@ -43,6 +43,8 @@ void cts_junit_end(FILE *file);
 /* The page keeps only the end of a long log, and points at `log_file`. */
 void cts_html_begin(FILE *file, const cts_summary_t *summary);
 void cts_html_add(FILE *file, const cts_result_t *result, const char *log_file);
-void cts_html_end(FILE *file);
+
+/* `closing` is what is known only after the last case. */
+void cts_html_end(FILE *file, const json_t *closing);
 
 #endif

@@ -6,7 +6,7 @@
 #define CELL_MAX 96
 
 /* Resources beyond this width go into another table below. */
-#define LINE_WIDTH 100
+#define LINE_WIDTH 110
 
 typedef struct names {
     const char **items;
@@ -53,6 +53,9 @@ static int format_cell(char *text, const cts_tally_t *tally,
     }
     if (known > 0) {
         length += sprintf(text + length, " %zuk", known);
+    }
+    if (counts.of[CTS_SKIP] > 0) {
+        length += sprintf(text + length, " %zus", counts.of[CTS_SKIP]);
     }
     if (failed > 0) {
         length += sprintf(text + length, " %zu FAILED", failed);
@@ -123,7 +126,8 @@ void cts_print_table(const cts_tally_t *tally, const char *prefix)
 
         done += print_block(tally, prefix, &areas, &rest);
     }
-    printf("%s(cases passed; w: warnings; k: known defects; -: none could "
+    printf("%s(cases passed; w: warnings; k: known failures; s: skipped; -: "
+           "none could "
            "run)\n",
            prefix);
     free(areas.items);

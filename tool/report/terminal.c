@@ -4,11 +4,13 @@
 #include "model/registry.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define BAR_WIDTH   30
-#define BAR_SECONDS 0.05
-#define CLEAR_LINE  "\r\033[K"
+#define BLOCKS_ALWAYS 10
+#define BAR_WIDTH     30
+#define BAR_SECONDS   0.05
+#define CLEAR_LINE    "\r\033[K"
 
 static const char *prefix_of(const cts_terminal_t *terminal)
 {
@@ -62,6 +64,9 @@ void cts_print_failure(const cts_result_t *result, const char *prefix,
         printf("%s  finding: %s%s%s\n", prefix, result->finding,
                (result->facts[0] != '\0') ? " " : "", result->facts);
     }
+    for (size_t i = 0; with_log && (i < result->stack.count); ++i) {
+        print_lines(prefix, "  ", result->stack.items[i]);
+    }
     if (with_log) {
         print_lines(prefix, "  | ", result->log);
     }
@@ -85,27 +90,33 @@ static void print_hosts(const char *prefix, const json_t *manifest)
     }
 }
 
-void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
-                        uint64_t seed)
+void cts_print_heading(const char *prefix, const json_t *manifest,
+                       size_t planned, uint64_t seed)
 {
     const json_t *ucx     = json_object_get(manifest, "ucx");
     const char *emulation = cts_json_get_text(manifest, "emulation");
 
-    terminal->started       = cts_now();
-    terminal->defect_passes = json_object();
-    printf("%sUCX %s (%s), ", prefix_of(terminal),
-           cts_json_get_text(ucx, "version"), cts_json_get_text(ucx, "path"));
-    if (terminal->planned > 0) {
-        printf("%zu case%s, ", terminal->planned,
-               (terminal->planned == 1) ? "" : "s");
+    printf("%sUCX %s (%s), ", prefix, cts_json_get_text(ucx, "version"),
+           cts_json_get_text(ucx, "path"));
+    if (planned > 0) {
+        printf("%zu case%s, ", planned, (planned == 1) ? "" : "s");
     }
     printf("seed %ju\n", (uintmax_t)seed);
-    print_hosts(prefix_of(terminal), manifest);
+    print_hosts(prefix, manifest);
     if (emulation[0] != '\0') {
         printf("%sEMULATED (%s): these results say nothing about hardware\n",
-               prefix_of(terminal), emulation);
+               prefix, emulation);
     }
     fflush(stdout);
+}
+
+void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
+                        uint64_t seed)
+{
+    terminal->started       = cts_now();
+    terminal->defect_passes = json_object();
+    terminal->findings      = json_object();
+    cts_print_heading(prefix_of(terminal), manifest, terminal->planned, seed);
 }
 
 static void draw_bar(cts_terminal_t *terminal, const cts_tally_t *tally)
@@ -122,12 +133,12 @@ static void draw_bar(cts_terminal_t *terminal, const cts_tally_t *tally)
     terminal->bar_drawn = cts_now();
 }
 
-/* What follows the name of a case that is not red. */
+/* What follows the name of a case that gets one line. */
 static void print_remark(const cts_result_t *result)
 {
     if (result->defects.count > 0) {
         printf("known defect %s: ", result->defects.items[0]);
-    } else if (result->status == CTS_WARN) {
+    } else if (result->rule[0] != '\0') {
         printf("%s: ", result->rule);
     }
     print_one_line(result->reason);
@@ -160,11 +171,23 @@ static void note_passed_defects(cts_terminal_t *terminal,
 
         if (!defect->intermittent &&
             cts_defect_is_in(defect, terminal->library) &&
-            cts_matches(defect->cases, result->name)) {
+            cts_defect_covers(defect, result->name)) {
             json_object_set_new(terminal->defect_passes, defect->id,
                                 json_string(result->name));
         }
     }
+}
+
+/* A flood of like failures gets one line for each. */
+static bool deserves_block(cts_terminal_t *terminal, const cts_result_t *result)
+{
+    char *key = cts_format("%s %s", result->rule, result->finding);
+    bool is_new;
+
+    cts_json_count(terminal->findings, key);
+    is_new = json_integer_value(json_object_get(terminal->findings, key)) == 1;
+    free(key);
+    return (++terminal->red <= BLOCKS_ALWAYS) || is_new || terminal->verbose;
 }
 
 void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
@@ -181,10 +204,11 @@ void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
 
     if (terminal->style == CTS_STYLE_TAP) {
         show_tap(terminal, result, red);
-    } else if (red) {
+    } else if (red && deserves_block(terminal, result)) {
         fputs((terminal->style == CTS_STYLE_BAR) ? CLEAR_LINE : "", stdout);
         cts_print_failure(result, "", true);
-    } else if (terminal->style == CTS_STYLE_LINES) {
+    } else if (red || (terminal->style == CTS_STYLE_LINES)) {
+        fputs((terminal->style == CTS_STYLE_BAR) ? CLEAR_LINE : "", stdout);
         print_title(result);
         if (status != CTS_PASS) {
             fputs("   ", stdout);
@@ -199,47 +223,11 @@ void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
     fflush(stdout);
 }
 
-static const char *summary_of(const char *id)
-{
-    const cts_registry_t *registry = cts_registry();
-
-    for (size_t i = 0; i < registry->defect_count; ++i) {
-        if (strcmp(registry->defects[i]->id, id) == 0) {
-            return registry->defects[i]->summary;
-        }
-    }
-    return "";
-}
-
-static void print_defects(const cts_terminal_t *terminal,
-                          const cts_tally_t *tally)
-{
-    const char *prefix = prefix_of(terminal), *id;
-    json_t *value;
-
-    if (json_object_size(tally->defect_hits) > 0) {
-        printf("%s\n%sKnown defects of this UCX%s:\n", prefix, prefix,
-               tally->strict ? "" : " (--strict makes them failures)");
-    }
-    json_object_foreach (tally->defect_hits, id, value) {
-        json_int_t hits = json_integer_value(value);
-
-        printf("%s  %s, %lld case%s: %s\n", prefix, id, hits,
-               (hits == 1) ? "" : "s", summary_of(id));
-    }
-    json_object_foreach (terminal->defect_passes, id, value) {
-        if (json_object_get(tally->defect_hits, id) == NULL) {
-            printf("%sThe known defect %s applies, but %s passed.\n", prefix,
-                   id, json_string_value(value));
-        }
-    }
-}
-
 void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
                       const char *stop)
 {
-    const cts_counts_t *total = &tally->total;
-    const char *prefix        = prefix_of(terminal);
+    char *counts       = cts_counts_text(&tally->total, tally->strict);
+    const char *prefix = prefix_of(terminal);
 
     if (terminal->style == CTS_STYLE_BAR) {
         fputs(CLEAR_LINE, stdout);
@@ -248,11 +236,11 @@ void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
     }
     printf("%s\n", prefix);
     cts_print_table(tally, prefix);
-    print_defects(terminal, tally);
     for (size_t i = 0; i < json_array_size(terminal->notes); ++i) {
         print_lines(prefix, "",
                     json_string_value(json_array_get(terminal->notes, i)));
     }
+    cts_print_closing(terminal, tally, prefix);
     if (terminal->lacks_v2_header) {
         printf("%sThe v2 API was not tested: this build has no uct_v2.h. Name "
                "UCX's source tree with -Ducx_source.\n",
@@ -263,9 +251,9 @@ void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
            CTS_MIN(terminal->shown, terminal->planned), terminal->planned,
            cts_now() - terminal->started);
     printf("%s%s\n", (stop != NULL) ? "; " : "", (stop != NULL) ? stop : "");
-    printf("%s%zu passed, %zu failed, %zu skipped\n", prefix,
-           cts_counts_passed(total), cts_counts_failed(total, tally->strict),
-           cts_counts_skipped(total, tally->strict));
+    printf("%s%s\n", prefix, counts);
+    free(counts);
+    json_decref(terminal->findings);
     fflush(stdout);
     json_decref(terminal->defect_passes);
 }

@@ -23,8 +23,18 @@ typedef struct cts_terminal {
     double bar_drawn;
     const cts_library_t *library;
     json_t *defect_passes; /* Passed cases by the id of a defect that applied */
-    json_t *notes;         /* Borrowed: sentences for the summary, or NULL */
+    json_t *findings;      /* How often each has been red */
+    size_t red;
+    bool verbose;
+    json_t *causes; /* Borrowed, as is the next */
+    json_t *harmful;
+    json_t *notes; /* Borrowed: sentences for the summary, or NULL */
 } cts_terminal_t;
+
+/* Names the UCX, the hosts and the seed; and the cases, unless `planned` is 0.
+ */
+void cts_print_heading(const char *prefix, const json_t *manifest,
+                       size_t planned, uint64_t seed);
 
 void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
                         uint64_t seed);
@@ -40,6 +50,11 @@ void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
 /* The block that explains a result, each line behind the prefix. */
 void cts_print_failure(const cts_result_t *result, const char *prefix,
                        bool with_log);
+
+/* The causes and the known defects, in at most CTS_CLOSING_LINES lines. */
+#define CTS_CLOSING_LINES 32
+void cts_print_closing(const cts_terminal_t *terminal, const cts_tally_t *tally,
+                       const char *prefix);
 
 /* The table of transport by area. */
 void cts_print_table(const cts_tally_t *tally, const char *prefix);

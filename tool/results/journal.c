@@ -1,6 +1,7 @@
 #include "results/journal.h"
 
 #include "results/folder.h"
+#include "results/seal.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -121,6 +122,11 @@ json_t *cts_journal_head(const cts_journal_t *journal)
     return journal->head;
 }
 
+static bool is_sealed(const cts_journal_t *journal)
+{
+    return json_is_true(json_object_get(journal->head, "sealed"));
+}
+
 static void place(cts_journal_t *journal, size_t index, long offset)
 {
     while (journal->offset_count <= index) {
@@ -147,6 +153,11 @@ static void replay_results(cts_journal_t *journal, const cts_replay_t *replay)
         json_t *json         = json_loadb(line, length, 0, NULL);
         cts_result_t *result = cts_result_from_json(json, NULL);
 
+        if ((result != NULL) && is_sealed(journal) && !cts_is_sealed(json)) {
+            cts_die("%s: the result of %s was edited; run again without "
+                    "--resume",
+                    journal->path, result->name);
+        }
         if (result != NULL) {
             size_t index = replay->on_result(replay->arg, result);
 
@@ -201,6 +212,9 @@ void cts_journal_add(cts_journal_t *journal, size_t index,
 {
     json_t *json = cts_result_to_json(result);
 
+    if (is_sealed(journal)) {
+        cts_seal(json);
+    }
     place(journal, index, ftell(journal->file));
     add_line(journal, json);
     json_decref(json);

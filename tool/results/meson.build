@@ -1,11 +1,15 @@
 tool_sources += files(
+    'catalog.c',
+    'causes.c',
     'csv.c',
     'devices.c',
     'folder.c',
+    'former.c',
     'input.c',
     'journal.c',
     'json.c',
     'result.c',
     'results.c',
+    'seal.c',
     'tally.c',
 )

@@ -38,7 +38,8 @@ static const member_t members[] = {
         MEMBER(log, TEXT),        MEMBER(hosts, LIST),
         MEMBER(probe, FLAG),      MEMBER(retries, COUNT),
         MEMBER(flaky, FLAG),      MEMBER(interrupted, FLAG),
-        MEMBER(baseline, STATUS), MEMBER(failed_as, STATUS)};
+        MEMBER(baseline, STATUS), MEMBER(failed_as, STATUS),
+        MEMBER(stack, LIST)};
 
 bool cts_list_has(const cts_list_t *list, const char *text)
 {
@@ -104,6 +105,7 @@ void cts_result_free(cts_result_t *result)
     free(result->rules.items);
     free(result->defects.items);
     free(result->hosts.items);
+    free(result->stack.items);
     json_decref(result->extra);
     free(result);
 }
@@ -302,4 +304,18 @@ cts_result_t *cts_result_from_json(const json_t *json, const char **flaw)
 bool cts_status_is_red(cts_status_t status, bool strict)
 {
     return (status >= CTS_FAIL) || (strict && (status == CTS_KNOWN));
+}
+
+bool cts_result_fact(const cts_result_t *result, const char *key,
+                     char value[CTS_WORD_MAX])
+{
+    size_t length = strlen(key);
+
+    CTS_FOR_WORDS (fact, result->facts) {
+        if ((strncmp(fact, key, length) == 0) && (fact[length] == '=')) {
+            snprintf(value, CTS_WORD_MAX, "%s", fact + length + 1);
+            return true;
+        }
+    }
+    return false;
 }

@@ -8,6 +8,9 @@
 #include "model/registry.h"
 #include "results/json.h"
 
+/* The finding of a skip that only follows from another case's failure. */
+#define CTS_NOT_RUN "not-run"
+
 typedef struct cts_list {
     const char **items;
     size_t count;
@@ -33,6 +36,7 @@ typedef struct cts_result {
     const char *log;
     cts_list_t defects;
     cts_list_t hosts;
+    cts_list_t stack; /* Of the rank that crashed or hung */
 
     cts_status_t baseline;  /* CTS_STATUS_LAST if there is none */
     cts_status_t failed_as; /* Likewise */
@@ -57,6 +61,10 @@ const char *cts_result_text(cts_result_t *result, const char *format, ...)
 
 /* Adds a copy of the text to one of the result's lists, unless it is there. */
 void cts_result_add(cts_result_t *result, cts_list_t *list, const char *text);
+
+/* Gives whether the result has a fact with this key, and its value. */
+bool cts_result_fact(const cts_result_t *result, const char *key,
+                     char value[CTS_WORD_MAX]);
 
 json_t *cts_result_to_json(const cts_result_t *result);
 

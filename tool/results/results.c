@@ -1,6 +1,6 @@
 #include "results/results.h"
 
-#include "model/registry.h"
+#include "results/catalog.h"
 #include "results/folder.h"
 
 #include <stdlib.h>
@@ -20,58 +20,11 @@ typedef struct parser {
     size_t flaw_line;
 } parser_t;
 
-static json_t *optional_text(const char *text)
-{
-    return (text != NULL) ? cts_json_text(text) : NULL;
-}
-
-static json_t *describe_rules(const cts_registry_t *registry)
-{
-    json_t *rules = json_object();
-
-    for (size_t i = 0; i < registry->rule_count; ++i) {
-        const cts_rule_t *rule = registry->rules[i];
-
-        json_object_set_new(
-                rules, rule->id,
-                json_pack("{ss so* so* so*}", "level",
-                          (rule->level == CTS_MUST) ? "must" : "should", "text",
-                          optional_text(rule->text), "applies",
-                          optional_text(rule->applies), "no_case",
-                          optional_text(rule->no_case)));
-    }
-    return rules;
-}
-
-static json_t *describe_defects(const cts_registry_t *registry)
-{
-    json_t *defects = json_object();
-
-    for (size_t i = 0; i < registry->defect_count; ++i) {
-        const cts_defect_t *defect = registry->defects[i];
-        bool common                = defect->scope == CTS_SCOPE_COMMON;
-
-        if (json_object_get(defects, defect->id) == NULL) {
-            json_object_set_new(
-                    defects, defect->id,
-                    json_pack("{ss so so}", "scope", "common", "summary",
-                              cts_json_text(defect->summary), "evidence",
-                              cts_json_text(defect->evidence)));
-        }
-        if (!common) {
-            cts_json_set_text(json_object_get(defects, defect->id), "scope",
-                              "transport");
-        }
-    }
-    return defects;
-}
-
 json_t *cts_results_head(json_t *manifest, uint64_t seed)
 {
     return json_pack("{si sO sI so so}", "format", CTS_RESULTS_FORMAT,
                      "manifest", manifest, "seed", (json_int_t)seed, "rules",
-                     describe_rules(cts_registry()), "defects",
-                     describe_defects(cts_registry()));
+                     cts_catalog_rules(), "defects", cts_catalog_defects());
 }
 
 void cts_results_check_format(const json_t *head, const char *path)

@@ -67,3 +67,15 @@ size_t cts_counts_skipped(const cts_counts_t *counts, bool strict)
 {
     return counts->of[CTS_SKIP] + (strict ? 0 : counts->of[CTS_KNOWN]);
 }
+
+char *cts_counts_text(const cts_counts_t *counts, bool strict)
+{
+    size_t warnings = counts->of[CTS_WARN],
+           known    = strict ? 0 : counts->of[CTS_KNOWN];
+
+    return cts_format("%zu passed, %zu failed, %zu skipped, %zu known "
+                      "failure%s, %zu warning%s",
+                      counts->of[CTS_PASS], cts_counts_failed(counts, strict),
+                      counts->of[CTS_SKIP], known, (known == 1) ? "" : "s",
+                      warnings, (warnings == 1) ? "" : "s");
+}

@@ -25,7 +25,12 @@ typedef struct cts_tally {
 void cts_tally_add(cts_tally_t *tally, const cts_result_t *result);
 void cts_tally_free(cts_tally_t *tally);
 
-/* `warn` counts as passed, and `known` as skipped or, if strict, as failed. */
+/* For free(): "N passed, N failed, ...", with known failures and warnings
+ * apart. */
+char *cts_counts_text(const cts_counts_t *counts, bool strict);
+
+/* For formats with only three outcomes. `warn` counts as passed, and `known` as
+ * skipped or, if strict, as failed. */
 size_t cts_counts_passed(const cts_counts_t *counts);
 size_t cts_counts_failed(const cts_counts_t *counts, bool strict);
 size_t cts_counts_skipped(const cts_counts_t *counts, bool strict);

@@ -184,6 +184,7 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
     CTS_COPY(task->remote_memory, instance->remote->name);
     task->instance     = *instance;
     task->seed         = options->seed;
+    task->slow         = CTS_MAX(test_case->slow, 1.0);
     task->time_scale   = options->time_scale;
     task->wait_timeout = job->timeout * WAIT_TIMEOUT_SHARE;
     task->verbose      = options->verbose;

@@ -2,6 +2,7 @@ tool_sources += files(
     'baseline.c',
     'describe.c',
     'exchange.c',
+    'fallout.c',
     'host_pairs.c',
     'inventory.c',
     'kinds.c',
@@ -15,7 +16,13 @@ tool_sources += files(
     'run.c',
     'select.c',
     'session.c',
+    'stack.c',
     'suspects.c',
     'system.c',
+    'variables.c',
     'verdict.c',
 )
+
+if libdw_dep.found()
+    tool_deps += declare_dependency(dependencies: libdw_dep, compile_args: '-DHAVE_LIBDW')
+endif

@@ -55,6 +55,7 @@ typedef struct cts_options {
     bool fail_fast;
     bool strict;
     bool full_waits; /* Even for a known hang; --strict implies it */
+    bool seals;      /* The journal and the page are to show an edit */
     bool verbose;
 
     /* Where the results go. */

@@ -105,6 +105,33 @@ char *cts_entry_unmet(const cts_inventory_t *inventory, cts_entry_t *entry)
                    cts_placement_unmet(inventory, entry);
 }
 
+/* Whether the entry would run if the resource had all that it advertises. */
+static bool needs_null_slot(const cts_entry_t *entry)
+{
+    cts_instance_t instance = entry->instance;
+    char id[CTS_FINDING_ID_MAX], *reason;
+    cts_resource_t whole;
+    bool would_run;
+
+    if (instance.resource->null_slots[0] == '\0') {
+        return false;
+    }
+    whole             = *instance.resource;
+    whole.attr        = whole.advertised;
+    instance.resource = &whole;
+    reason            = cts_needs_unmet(entry->test_case, &instance, id);
+    would_run         = reason == NULL;
+    free(reason);
+    return would_run;
+}
+
+/* UCP asks the iface itself, so it believes all that is advertised. */
+static bool gives_ucp_null_slot(const cts_entry_t *entry)
+{
+    return (entry->instance.resource->null_slots[0] != '\0') &&
+           cts_matches("ucp/*", cts_name_rest(cts_entry_case_name(entry)));
+}
+
 static char *why_skipped(const cts_inventory_t *inventory, cts_entry_t *entry)
 {
     char *reason;
@@ -114,10 +141,18 @@ static char *why_skipped(const cts_inventory_t *inventory, cts_entry_t *entry)
     }
     reason = cts_kinds_unmet(inventory, entry->test_case,
                              entry->instance.resource);
-    if (reason == NULL) {
-        return cts_entry_unmet(inventory, entry);
+    if (reason != NULL) {
+        CTS_COPY(entry->skip_id, "no-gpu-memory");
+        return reason;
     }
-    CTS_COPY(entry->skip_id, "no-gpu-memory");
+    reason = cts_entry_unmet(inventory, entry);
+    if ((reason != NULL) ? needs_null_slot(entry) :
+                           gives_ucp_null_slot(entry)) {
+        free(reason);
+        CTS_COPY(entry->skip_id, CTS_NOT_RUN);
+        return cts_format("not run: the slot %s is NULL",
+                          entry->instance.resource->null_slots);
+    }
     return reason;
 }
 

@@ -1,5 +1,8 @@
 #include "runner/run.h"
 
+#include "model/name.h"
+#include "results/causes.h"
+#include "runner/fallout.h"
 #include "runner/launch.h"
 #include "runner/reachability.h"
 
@@ -11,6 +14,7 @@ typedef struct run {
     const cts_observer_t *observer;
     cts_result_t **retried; /* By entry: its first result, during retries */
     json_t *reachability;   /* See reachability.h */
+    json_t *fallout;        /* See fallout.h */
     bool stopped;
 } run_t;
 
@@ -40,7 +44,8 @@ static void judge(run_t *run, const cts_entry_t *entry, cts_result_t *result,
     if (again) {
         start(run, entry);
     } else {
-        deliver(run, index, result);
+        deliver(run, index,
+                cts_fallout_judge(run->fallout, run->inventory, entry, result));
     }
 }
 
@@ -103,6 +108,7 @@ static void start(run_t *run, const cts_entry_t *entry)
     free(rules);
     task->seed = cts_entry_seed(entry, inventory->options->seed);
     cts_launch_brief(inventory, job, cts_entry_case_name(entry));
+    task->broken_ops |= cts_fallout_hung_ops(run->fallout, entry);
     job->wrap         = inventory->options->wrap;
     job->wrapped_rank = inventory->options->wrapped_rank;
     job->arg          = (void *)entry;
@@ -134,6 +140,11 @@ static void run_entry(run_t *run, size_t index)
     if (entry.skip != NULL) {
         deliver(run, index, cts_verdict(run->inventory, &entry, NULL));
         free(entry.skip);
+    } else if (cts_fallout_hung_ops(run->fallout, planned) &
+               CTS_BIT(entry.instance.op)) {
+        deliver(run, index,
+                cts_fallout_skip(run->inventory, planned,
+                                 "its operation has hung in other cases"));
     } else if (!judge_unreachable(run, planned, false)) {
         if (observer->on_start != NULL) {
             observer->on_start(observer->arg, index);
@@ -142,14 +153,21 @@ static void run_entry(run_t *run, size_t index)
     }
 }
 
-static void run_entries(run_t *run, bool alone, unsigned jobs)
+static int stage_of(const cts_entry_t *entry)
+{
+    return (entry->test_case->flags & CTS_ALONE) ?
+                   CTS_STAGES :
+                   cts_case_stage(cts_name_rest(cts_entry_case_name(entry)));
+}
+
+static void run_entries(run_t *run, int stage, unsigned jobs)
 {
     const cts_observer_t *observer = run->observer;
 
     for (size_t i = 0; (i < run->plan->count) && !run->stopped; ++i) {
         const cts_entry_t *entry = &run->plan->entries[i];
 
-        if ((((entry->test_case->flags & CTS_ALONE) != 0) != alone) ||
+        if ((stage_of(entry) != stage) ||
             ((observer->is_done != NULL) &&
              observer->is_done(observer->arg, i))) {
             continue;
@@ -194,16 +212,18 @@ static void check_required(run_t *run)
 bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                   const cts_observer_t *observer)
 {
-    run_t run = {inventory, plan, observer,
-                 cts_alloc(plan->count * sizeof(cts_result_t *)),
-                 json_object()};
+    run_t run = {inventory,     plan,
+                 observer,      cts_alloc(plan->count * sizeof(cts_result_t *)),
+                 json_object(), json_object()};
 
     check_required(&run);
-    run_entries(&run, false,
-                (inventory->options->wrap != NULL) ?
-                        1 :
-                        cts_inventory_jobs(inventory));
-    run_entries(&run, true, 1);
+    for (int stage = 0; stage < CTS_STAGES; ++stage) {
+        run_entries(&run, stage,
+                    (inventory->options->wrap != NULL) ?
+                            1 :
+                            cts_inventory_jobs(inventory));
+    }
+    run_entries(&run, CTS_STAGES, 1);
 
     /* A failure stands even if the run stopped before its retries were over. */
     for (size_t i = 0; i < plan->count; ++i) {
@@ -212,6 +232,7 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
         }
     }
     json_decref(run.reachability);
+    json_decref(run.fallout);
     free(run.retried);
     return !run.stopped;
 }

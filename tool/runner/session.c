@@ -1,6 +1,8 @@
 #include "runner/session.h"
+#include "model/registry.h"
 
 #include "report/render.h"
+#include "results/catalog.h"
 #include "runner/host_pairs.h"
 #include "runner/manifest.h"
 #include "runner/run.h"
@@ -35,6 +37,7 @@ static void show(cts_session_t *session, size_t index,
         session->statuses[index] = result->status;
     }
     cts_tally_add(&session->tally, result);
+    cts_causes_add(&session->causes, result, session->tally.strict);
     cts_terminal_show(&session->terminal, &session->tally, result);
 }
 
@@ -156,6 +159,8 @@ static void require_same_run(const char *folder, const json_t *old,
             {"manifest suite", "another release of uct-cts"},
             {"manifest ucx version", "another UCX"},
             {"manifest ucx build_id", "another build of UCX"},
+            {"manifest host", "another host"},
+            {"manifest ucx config_files", "another ucx.conf"},
             {"manifest ucx settings", "other UCX settings"},
             {"manifest emulation", "another emulation"},
             {"manifest preloaded", "other preloaded libraries"},
@@ -163,7 +168,7 @@ static void require_same_run(const char *folder, const json_t *old,
             {"seed", "another seed"},
             {"strict", "another choice of --strict"},
             {"baseline", "another baseline"},
-            {"plan", "other cases"}};
+            {"plan digest", "other cases"}};
     char *command = NULL;
     json_t *word;
     size_t i = 0, w;
@@ -184,6 +189,36 @@ static void require_same_run(const char *folder, const json_t *old,
             folder, members[i][1], (command != NULL) ? command : " unknown");
 }
 
+/* Changes when cases or variants are added to the suite. */
+static json_int_t count_registered(void)
+{
+    const cts_registry_t *registry = cts_registry();
+    size_t count                   = registry->case_count;
+
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        for (const cts_variant_t *variant = registry->transports[i]->variants;
+             (variant != NULL) && (variant->name != NULL); ++variant) {
+            ++count;
+        }
+    }
+    return (json_int_t)count;
+}
+
+/* The same command selects more cases from a suite that has grown since the run
+ * began. The run then takes them on. */
+static void adopt_new_cases(json_t *old, const json_t *head)
+{
+    static const char *const counts[] = {"plan registered", "plan cases"};
+
+    for (size_t i = 0; i < CTS_COUNT(counts); ++i) {
+        if (json_integer_value(member_at(old, counts[i])) >=
+            json_integer_value(member_at(head, counts[i]))) {
+            return;
+        }
+    }
+    json_object_set(old, "plan", json_object_get(head, "plan"));
+}
+
 static json_t *make_head(const cts_session_t *session)
 {
     const cts_options_t *options = session->inventory->options;
@@ -197,9 +232,13 @@ static json_t *make_head(const cts_session_t *session)
     }
     json_object_set_new(head, "strict", json_boolean(options->strict));
     json_object_set_new(head, "plan",
-                        json_pack("{sI so}", "cases",
-                                  (json_int_t)session->plan->count, "digest",
+                        json_pack("{sI sI so}", "cases",
+                                  (json_int_t)session->plan->count,
+                                  "registered", count_registered(), "digest",
                                   json_sprintf("%016jx", (uintmax_t)digest)));
+    if (options->seals) {
+        json_object_set_new(head, "sealed", json_true());
+    }
     if (options->baseline != NULL) {
         cts_json_set_text(head, "baseline", "%s", options->baseline);
     }
@@ -213,6 +252,7 @@ static void open_journal(cts_session_t *session)
 
     if (options->resume) {
         session->journal = cts_journal_reopen(options->output);
+        adopt_new_cases(cts_journal_head(session->journal), head);
         require_same_run(options->output, cts_journal_head(session->journal),
                          head);
         json_object_set_new(cts_journal_head(session->journal), "resumed",
@@ -241,6 +281,7 @@ void cts_session_open(cts_session_t *session)
     session->terminal =
             (cts_terminal_t){.style   = choose_style(session->inventory),
                              .planned = count,
+                             .verbose = options->verbose,
                              .library = &session->inventory->library};
     cts_terminal_begin(&session->terminal, session->manifest, options->seed);
     if (options->resume) {
@@ -283,6 +324,12 @@ bool cts_session_run(cts_session_t *session)
 
 void cts_session_finish(cts_session_t *session)
 {
+    json_t *defects = cts_catalog_defects();
+
+    session->terminal.causes  = cts_causes_finish(&session->causes);
+    session->terminal.harmful = cts_catalog_harmful(
+            defects, session->tally.defect_hits, session->manifest);
+    json_decref(defects);
     if (session->baseline != NULL) {
         session->terminal.notes = cts_baseline_notes(session->baseline);
     }
@@ -293,6 +340,8 @@ void cts_session_finish(cts_session_t *session)
         json_object_set(cts_journal_head(session->journal), "notes",
                         session->terminal.notes);
     }
+    json_object_set(cts_journal_head(session->journal), "causes",
+                    session->terminal.causes);
     cts_journal_finish(session->journal, session->stop == NULL);
     session->journal = NULL;
 }
@@ -306,6 +355,8 @@ void cts_session_close(cts_session_t *session)
     }
     cts_terminal_end(&session->terminal, &session->tally, session->stop);
     cts_tally_free(&session->tally);
+    json_decref(session->terminal.causes);
+    json_decref(session->terminal.harmful);
     json_decref(session->manifest);
     free(session->statuses);
     free(session->interrupted);

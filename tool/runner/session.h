@@ -7,6 +7,7 @@
 #define CTS_SESSION_H
 
 #include "report/terminal.h"
+#include "results/causes.h"
 #include "results/journal.h"
 #include "runner/baseline.h"
 #include "runner/plan.h"
@@ -20,6 +21,7 @@ typedef struct cts_session {
     json_t *manifest;
     cts_journal_t *journal; /* NULL without --output */
     cts_tally_t tally;
+    cts_causes_t causes;
     cts_terminal_t terminal;
     uint8_t *statuses; /* By entry; CTS_STATUS_LAST until it has one */
     bool *interrupted; /* By entry: an earlier run stopped while it ran */

@@ -4,6 +4,8 @@
 #include "model/registry.h"
 #include "runner/launch.h"
 #include "runner/placement.h"
+#include "runner/stack.h"
+#include "runner/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +37,19 @@ static void print_layout(FILE *text, const cts_options_t *options)
     }
 }
 
+void cts_verdict_print_setup(FILE *text, const cts_options_t *options)
+{
+    for (size_t i = 0; i < options->settings.count; ++i) {
+        print_option(text, "--config", options->settings.items[i]);
+    }
+    for (size_t i = 0; i < options->plugins.count; ++i) {
+        print_option(text, "--plugin", options->plugins.items[i]);
+    }
+    if (options->time_scale != 1) {
+        fprintf(text, " --time-scale %g", options->time_scale);
+    }
+}
+
 static void set_rerun_command(const cts_options_t *options,
                               const cts_entry_t *entry, cts_result_t *result)
 {
@@ -54,19 +69,14 @@ static void set_rerun_command(const cts_options_t *options,
     size_t size;
     FILE *text = open_memstream(&line, &size);
 
-    fputs("uct-cts run", text);
+    fprintf(text, "%suct-cts run", cts_variables_prefix());
     print_option(text, "--filter", name);
     fprintf(text, " --seed %ju", (uintmax_t)options->seed);
     print_option(text, "--tier", options->full_tier ? "full" : NULL);
     print_option(text, "--device", devices);
     print_layout(text, options);
     print_option(text, "--peer-device", options->peer_device);
-    for (size_t i = 0; i < options->settings.count; ++i) {
-        print_option(text, "--config", options->settings.items[i]);
-    }
-    for (size_t i = 0; i < options->plugins.count; ++i) {
-        print_option(text, "--plugin", options->plugins.items[i]);
-    }
+    cts_verdict_print_setup(text, options);
     fclose(text);
     result->again = cts_result_text(result, "%s", line);
     free(line);
@@ -79,7 +89,8 @@ void cts_verdict_rerun_all(const cts_options_t *options, cts_result_t *result)
     if (result->again[0] == '\0') {
         return;
     }
-    result->again = "uct-cts";
+    result->again =
+            cts_result_text(result, "%suct-cts", cts_variables_prefix());
     for (char **word = options->command_line + 1; *word != NULL; ++word) {
         char *quoted = cts_shell_quote(*word);
 
@@ -89,36 +100,62 @@ void cts_verdict_rerun_all(const cts_options_t *options, cts_result_t *result)
 }
 
 /* The first finding of the highest weight decides the result. A crash weighs
- * most, because the other findings may be its consequences. */
-static int weight(cts_status_t status)
+ * most, because the other findings may be its consequences. A new warning
+ * outweighs one that a known defect explains. */
+static int weight(cts_status_t status, bool is_known)
 {
     if (status < CTS_FAIL) {
-        return (int)status;
+        return (2 * (int)status) + ((status == CTS_WARN) && !is_known);
     }
-    return (status == CTS_CRASH) ? CTS_FAIL + 1 : CTS_FAIL;
+    return (2 * CTS_FAIL) + (status == CTS_CRASH);
+}
+
+/* Whether the case has gone on to a call that the header forbids. */
+static bool follows_misuse(const cts_result_t *result,
+                           const cts_finding_t *finding)
+{
+    const cts_rule_t *rule = (result->rules.count > 0) ?
+                                     cts_rule_find(result->rules.items[0]) :
+                                     NULL;
+
+    return (rule != NULL) && rule->misuse && !result->probe &&
+           cts_has_word("execute free", finding->state.phase);
+}
+
+static bool only_warns(const cts_result_t *result, const cts_finding_t *finding,
+                       bool is_known)
+{
+    const cts_rule_t *rule = cts_rule_find(finding->state.rule);
+    bool gave_up           = (finding->status == CTS_TIMEOUT) &&
+                   (strcmp(finding->id, "case-timeout") != 0);
+
+    if ((finding->status < CTS_FAIL) || (finding->status == CTS_BROKEN)) {
+        return false;
+    }
+    return follows_misuse(result, finding) ||
+           ((rule != NULL) && (rule->level == CTS_SHOULD) &&
+            ((finding->status == CTS_FAIL) || gave_up || is_known));
 }
 
 static cts_status_t judge(const cts_inventory_t *inventory, const char *name,
                           const cts_job_t *job, const cts_finding_t *finding,
-                          cts_result_t *result)
+                          cts_result_t *result, bool *is_known)
 {
-    const cts_rule_t *rule = cts_rule_find(finding->state.rule);
+    const cts_defect_t *defect = NULL;
 
-    if ((finding->status == CTS_FAIL) && (rule != NULL) &&
-        (rule->level == CTS_SHOULD)) {
+    /* A defect of the UCX on one host may show at a rank on another. */
+    for (unsigned p = 0; (defect == NULL) && (p < job->process_count); ++p) {
+        defect = cts_defect_match(cts_launch_library(inventory, job, p), name,
+                                  finding);
+    }
+    if (defect != NULL) {
+        cts_result_add(result, &result->defects, defect->id);
+    }
+    *is_known = defect != NULL;
+    if (only_warns(result, finding, *is_known)) {
         return CTS_WARN;
     }
-    /* A defect of the UCX on one host may show at a rank on another. */
-    for (unsigned p = 0; p < job->process_count; ++p) {
-        const cts_defect_t *defect = cts_defect_match(
-                cts_launch_library(inventory, job, p), name, finding);
-
-        if (defect != NULL) {
-            cts_result_add(result, &result->defects, defect->id);
-            return CTS_KNOWN;
-        }
-    }
-    return finding->status;
+    return (defect != NULL) ? CTS_KNOWN : finding->status;
 }
 
 static void describe(cts_result_t *result, const cts_finding_t *finding,
@@ -154,22 +191,37 @@ static void judge_job(const cts_inventory_t *inventory,
                       const cts_entry_t *entry, const cts_job_t *job,
                       cts_result_t *result)
 {
-    bool across_hosts             = entry->dut->placement_count > 0;
-    const cts_finding_t *decisive = NULL;
+    bool across_hosts      = entry->dut->placement_count > 0;
+    cts_finding_t decisive = {.status = CTS_PASS};
+    int most               = weight(result->status, true);
 
+    result->probe = job == entry->dut->problem;
     for (size_t i = 0; i < job->finding_count; ++i) {
-        cts_status_t status = judge(inventory, cts_entry_case_name(entry), job,
-                                    &job->findings[i], result);
+        cts_finding_t finding = job->findings[i];
+        cts_status_t status;
+        bool is_known;
 
-        if (weight(status) > weight(result->status)) {
+        if (finding.status == CTS_CRASH) {
+            cts_note_assertion(&finding, job->log, job->log_length);
+        }
+        status = judge(inventory, cts_entry_case_name(entry), job, &finding,
+                       result, &is_known);
+        if (weight(status, is_known) > most) {
+            most           = weight(status, is_known);
             result->status = status;
-            decisive       = &job->findings[i];
+            decisive       = finding;
         }
     }
-    if (decisive != NULL) {
-        describe(result, decisive,
+    if ((decisive.status >= CTS_FAIL) && (entry->instance.op != CTS_OP_NONE) &&
+        (job != entry->dut->problem) &&
+        !cts_facts_match("op=*", decisive.state.facts)) {
+        cts_facts_set(decisive.state.facts, "op",
+                      cts_op_info(entry->instance.op)->name);
+    }
+    if (decisive.status != CTS_PASS) {
+        describe(result, &decisive,
                  across_hosts ? cts_placement_host(inventory->cluster, job,
-                                                   decisive->state.rank) :
+                                                   decisive.state.rank) :
                                 "");
     }
     if (result->status > CTS_SKIP) {
@@ -178,6 +230,10 @@ static void judge_job(const cts_inventory_t *inventory,
     if ((result->status > CTS_SKIP) && (job->log_length > 0)) {
         char *log = cts_printable(job->log, job->log_length);
 
+        cts_stack_take(result, log, decisive.state.rank,
+                       !across_hosts &&
+                               cts_status_is_red(result->status,
+                                                 inventory->options->strict));
         result->log = cts_result_text(result, "%s", log);
         free(log);
     }
@@ -185,7 +241,6 @@ static void judge_job(const cts_inventory_t *inventory,
         cts_placement_describe(inventory->cluster, job, result);
     }
     result->seconds = job->seconds;
-    result->probe   = job == entry->dut->problem;
 }
 
 static cts_result_t *new_result(const char *name,
@@ -224,7 +279,7 @@ cts_result_t *cts_verdict(const cts_inventory_t *inventory,
     } else {
         result->finding = cts_result_text(
                 result, "%s",
-                (entry->skip_id[0] != '\0') ? entry->skip_id : "not-run");
+                (entry->skip_id[0] != '\0') ? entry->skip_id : "unmet");
         result->reason = cts_result_text(result, "%s", entry->skip);
     }
     return result;
@@ -240,6 +295,18 @@ cts_result_t *cts_verdict_lost(const cts_inventory_t *inventory,
                       "down, and may be the cause";
     set_rerun_command(inventory->options, entry, result);
     return result;
+}
+
+void cts_verdict_null_slot(const cts_inventory_t *inventory,
+                           const cts_entry_t *entry, cts_result_t *result)
+{
+    result->status  = CTS_FAIL;
+    result->rule    = "IFACE-21";
+    result->finding = "null-slot";
+    result->reason  = cts_result_text(
+             result, "the iface advertises an operation whose slot is NULL: %s",
+             entry->dut->resource.null_slots);
+    set_rerun_command(inventory->options, entry, result);
 }
 
 bool cts_verdict_add_retry(cts_result_t *failure, cts_result_t *retry,

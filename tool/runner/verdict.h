@@ -16,6 +16,13 @@ cts_result_t *cts_verdict(const cts_inventory_t *inventory,
 cts_result_t *cts_verdict_lost(const cts_inventory_t *inventory,
                                const cts_entry_t *entry);
 
+/* Makes a failure of the result of an entry that needs a NULL slot. */
+void cts_verdict_null_slot(const cts_inventory_t *inventory,
+                           const cts_entry_t *entry, cts_result_t *result);
+
+/* The options that any command needs to repeat this run's set-up. */
+void cts_verdict_print_setup(FILE *text, const cts_options_t *options);
+
 /* Records in a failure how a retry went, and frees the retry. True if another
  * retry is needed to tell flaky from steady. */
 bool cts_verdict_add_retry(cts_result_t *failure, cts_result_t *retry,

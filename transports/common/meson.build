@@ -1,4 +1,5 @@
 suite_sources += files(
     'defects.c',
+    'families.c',
     'transport.c',
 )

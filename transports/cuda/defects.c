@@ -7,29 +7,30 @@ CTS_DEFECTS(cuda,
          .summary = "Without a completion, uct_ep_flush gives OK at once, "
                     "whatever is in flight.",
          .evidence = "uct_cuda_base_ep_flush treats a NULL completion like an "
-                     "empty queue.",
-         .cases = "cuda_copy/*/flush/* cuda_ipc/*/flush/* "
-                  "cuda_copy/*/lifecycle/* cuda_ipc/*/lifecycle/* "
-                  "cuda_copy/*/event/* cuda_ipc/*/event/* cuda_copy/*/error/* "
-                  "cuda_ipc/*/error/*",
+                     "empty queue. Up to 1.20, cuda_ipc had "
+                     "uct_base_ep_flush, which waits for nothing, as had "
+                     "cuda_copy from 1.19.",
+         .harm = CTS_WRONG_DATA,
+         .when = "an endpoint is flushed without a completion",
+         .seen_on = "1.22.0 on an NVIDIA GPU",
+         .cases = "@cuda/*/flush/* @cuda/*/lifecycle/* @cuda/*/event/* "
+                  "@cuda/*/error/*",
          .rule = "FLUSH-02", .status = CTS_FAIL, .finding = "flush-early",
          .facts = "call=uct_ep_flush", .intermittent = true},
         {.id = "cuda-ep-flush-early",
-         .cases = "cuda_copy/*/flush/long_run cuda_ipc/*/flush/long_run",
+         .cases = "@cuda/*/flush/long_run",
          .rule = "FLUSH-02", .status = CTS_FAIL, .finding = "flush-early",
          .intermittent = true},
         {.id = "cuda-ep-flush-early",
-         .cases = "cuda_copy/*/rocm/flush/*/ep cuda_ipc/*/rocm/flush/*/ep "
-                  "cuda_copy/*/rocm/flush/*/ep/* cuda_ipc/*/rocm/flush/*/ep/*",
+         .cases = "@cuda/*/rocm/flush/*/ep @cuda/*/rocm/flush/*/ep/*",
          .rule = "GPU-11", .status = CTS_FAIL, .finding = "flush-early",
          .intermittent = true},
         {.id = "cuda-ep-flush-early",
-         .cases = "cuda_copy/*/completion/null_handle/* "
-                  "cuda_ipc/*/completion/null_handle/*",
+         .cases = "@cuda/*/completion/null_handle/*",
          .rule = "COMP-06", .status = CTS_FAIL,
          .finding = "wrong-data source-changed", .intermittent = true},
         {.id = "cuda-ep-flush-early",
-         .cases = "cuda_copy/*/iface/reopen cuda_ipc/*/iface/reopen",
+         .cases = "@cuda/*/iface/reopen",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
          .facts = "log=*cuda*event*", .intermittent = true},
 
@@ -40,6 +41,9 @@ CTS_DEFECTS(cuda,
                      "uct_base_iface_fence, which only count, while it has a "
                      "stream for each pair of memory types and another for "
                      "short operations.",
+         .harm = CTS_WRONG_DATA,
+         .when = "a fence is to order copies of different kinds",
+         .seen_on = "1.22.0 on an NVIDIA GPU",
          .cases = "cuda_copy/*/fence/*_after_*",
          .rule = "FENCE-0[2-5]", .status = CTS_FAIL, .finding = "fence-order",
          .facts = "first=???_zcopy", .intermittent = true},
@@ -53,33 +57,18 @@ CTS_DEFECTS(cuda,
          .rule = "FENCE-02 FENCE-04", .status = CTS_FAIL,
          .finding = "fence-order", .intermittent = true},
 
-        {.id = "cuda-ipc-never-reports",
-         .summary = "cuda_ipc has ERRHANDLE_PEER_FAILURE, but never calls the "
-                    "error handler: puts to a dead peer go on succeeding.",
-         .evidence = "Nothing in cuda_ipc calls uct_iface_handle_ep_err, and "
-                     "its uct_ep_check is unsupported.",
-         .cases = "cuda_ipc/*/error/* cuda_ipc/*/lifecycle/*",
-         .rule = "ERR-01 ERR-07", .status = CTS_TIMEOUT,
-         .finding = "await-error-handler", .intermittent = true},
-
-        {.id = "cuda-ipc-empty-get",
-         .summary = "Without NVLink, cuda_ipc has GET_ZCOPY with a maximum of "
-                    "0 bytes.",
-         .evidence = "uct_cuda_ipc_iface_query turns gets off by the limit, "
-                     "and leaves the flag set.",
-         .cases = "cuda_ipc/*/iface/attributes",
-         .rule = "IFACE-05", .status = CTS_FAIL, .finding = "empty-range",
-         .facts = "op=get_zcopy max=0", .intermittent = true},
-
         {.id = "cuda-ipc-cannot-pack",
          .summary = "uct_md_mkey_pack always fails, so the public API cannot "
                     "use cuda_ipc.",
          .evidence = "uct_cuda_ipc_mkey_pack needs the address, for which "
                      "uct_md_mkey_pack passes NULL. The other cases pack keys "
                      "with uct_md_mkey_pack_v2, as UCP does.",
+         .harm = CTS_COSMETIC,
+         .spares_ucp = "UCP packs keys with uct_md_mkey_pack_v2",
+         .since = "1.16", .seen_on = "1.22.0 on an NVIDIA GPU",
          .cases = "cuda_ipc/*/rocm/pack_key",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
-         .facts = "function=uct_cuda_ipc_*", .since = "1.16"},
+         .facts = "function=uct_cuda_ipc_*"},
         {.id = "cuda-ipc-cannot-pack",
          .cases = "cuda_ipc/*/rocm/pack_key",
          .rule = "MD-15", .status = CTS_FAIL, .finding = "wrong-status",
@@ -89,73 +78,54 @@ CTS_DEFECTS(cuda,
          .summary = "Each new iface that puts to a new allocation of its peer "
                     "leaves 512 bytes of heap behind.",
          .evidence = "A tracing allocator shows two blocks a round that "
-                     "libcuda.so of driver 580 allocates and never frees, also "
-                     "with UCX_CUDA_IPC_CACHE=n.",
+                     "libcuda.so of driver 580 allocates and never frees, "
+                     "also with UCX_CUDA_IPC_CACHE=n.",
+         .kind = CTS_PLATFORM, .harm = CTS_LEAKS,
+         .seen_on = "1.22.0 on an NVIDIA GPU",
          .cases = "cuda_ipc/*/iface/reopen",
          .rule = "IFACE-03", .status = CTS_FAIL, .finding = "steady-leak",
-         .facts = "leaked=heap", .intermittent = true},
-
-        {.id = "cuda-cancel-ignored",
-         .summary = "An endpoint goes on sending after a cancelling flush.",
-         .evidence = "uct_cuda_base_ep_flush does not read its flags.",
-         .cases = "cuda_copy/*/flush/send_after_cancel* "
-                  "cuda_ipc/*/flush/send_after_cancel*",
-         .rule = "FLUSH-11", .status = CTS_FAIL,
-         .finding = "sent-after-cancel", .intermittent = true},
+         .facts = "leaked=heap each<=2048", .intermittent = true},
 
         {.id = "cuda-no-entries",
-         .summary = "A zero-copy operation with no iov entry reads one all the "
-                    "same, and moves what that describes.",
+         .summary = "A zero-copy operation with no iov entry reads one all "
+                    "the same, and moves what that describes.",
          .evidence = "The puts and gets of both transports ignore iovcnt.",
-         .cases = "cuda_copy/*/rma/empty/* cuda_ipc/*/rma/empty/*",
+         .harm = CTS_WRONG_DATA,
+         .when = "an operation has no iov entry",
+         .seen_on = "1.22.0 on an NVIDIA GPU",
+         .cases = "@cuda/*/rma/empty/*",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
          .facts = "length=0 iovcnt=0 function=uct_cuda_*",
          .intermittent = true},
         {.id = "cuda-no-entries",
-         .cases = "cuda_copy/*/rma/empty/* cuda_ipc/*/rma/empty/*",
+         .cases = "@cuda/*/rma/empty/*",
          .rule = "RMA-09", .status = CTS_FAIL, .finding = "wrong-status",
          .facts = "length=0 iovcnt=0 status=IO_ERROR", .intermittent = true},
 
-        {.id = "cuda-count-ignored",
-         .summary = "Of an iov entry with a count, only the first block moves, "
-                    "and the call succeeds.",
-         .evidence = "Both transports copy iov[0].length bytes.",
-         .cases = "cuda_copy/*/rma/strided/put* cuda_ipc/*/rma/strided/put*",
+        {.id = "iov-stride-ignored",
+         .cases = "@cuda/*/rma/strided/put*",
          .rule = "RMA-10", .status = CTS_TIMEOUT, .finding = "await-blocks",
          .facts = "stride=48"},
-        {.id = "cuda-count-ignored",
-         .cases = "cuda_copy/*/rma/strided/get* cuda_ipc/*/rma/strided/get*",
+        {.id = "iov-stride-ignored",
+         .cases = "@cuda/*/rma/strided/get*",
          .rule = "RMA-10", .status = CTS_FAIL, .finding = "wrong-blocks",
          .facts = "stride=48"},
 
-        {.id = "cuda-multi-threaded-worker",
-         .summary = "Both transports open on a multi-threaded worker, but are "
-                    "not thread safe.",
-         .evidence = "They do not refuse UCS_THREAD_MODE_MULTI, and "
-                     "uct_cuda_base_iface_progress walks its queues without a "
-                     "lock.",
-         .cases = "cuda_copy/*/thread/shared_worker/multi "
-                  "cuda_ipc/*/thread/shared_worker/multi",
-         .rule = "MT-03", .status = CTS_CRASH, .finding = "signal",
-         .intermittent = true},
-        {.id = "cuda-multi-threaded-worker",
-         .cases = "cuda_copy/*/thread/shared_worker/multi "
-                  "cuda_ipc/*/thread/shared_worker/multi",
+        {.id = "cma-multi-threaded-worker",
+         .cases = "@cuda/*/thread/shared_worker/multi",
+         .rule = "MT-05", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=@(SIGSEGV|SIGABRT|SIGBUS)", .intermittent = true},
+        {.id = "cma-multi-threaded-worker",
+         .cases = "@cuda/*/thread/shared_worker/multi",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
          .intermittent = true},
-        {.id = "cuda-multi-threaded-worker",
-         .cases = "cuda_copy/*/thread/shared_worker/multi "
-                  "cuda_ipc/*/thread/shared_worker/multi",
-         .rule = "MT-03", .status = CTS_FAIL, .finding = "wrong-status",
+        {.id = "cma-multi-threaded-worker",
+         .cases = "@cuda/*/thread/shared_worker/multi",
+         .rule = "MT-05", .status = CTS_FAIL, .finding = "wrong-status",
          .facts = "status=IO_ERROR", .intermittent = true},
 
-        {.id = "cuda-iface-flush-completion",
-         .summary = "uct_iface_flush refuses the completion that its "
-                    "documentation offers.",
-         .evidence = "uct_cuda_base_iface_flush returns UCS_ERR_UNSUPPORTED "
-                     "for any completion.",
-         .cases = "cuda_copy/*/flush/iface_completion/* "
-                  "cuda_ipc/*/flush/iface_completion/*",
+        {.id = "iface-flush-completion-unsupported",
+         .cases = "@cuda/*/flush/iface_completion/*",
          .rule = "FLUSH-05", .status = CTS_FAIL,
          .finding = "iface-flush-refused", .facts = "status=UNSUPPORTED"},
 
@@ -164,8 +134,10 @@ CTS_DEFECTS(cuda,
                     "length 0.",
          .evidence = "uct_cuda_copy_md_mem_query calls a NULL address host "
                      "memory, and does not check the length.",
+         .kind = CTS_DOCUMENTATION, .harm = CTS_COSMETIC,
+         .seen_on = "1.22.0 on an NVIDIA GPU",
          .cases = "cuda_copy/*/md/unknown_memory/query",
-         .rule = "MD-21", .status = CTS_FAIL, .finding = "foreign-type",
+         .rule = "MD-25", .status = CTS_FAIL, .finding = "foreign-type",
          .facts = "status=OK type=0"},
 
         {.id = "cuda-copy-overlap",
@@ -173,6 +145,9 @@ CTS_DEFECTS(cuda,
                     "in, or encloses, one that is.",
          .evidence = "uct_cuda_copy_mem_reg tests only the first byte before "
                      "it calls cuMemHostRegister, which refuses overlaps.",
+         .kind = CTS_DOCUMENTATION, .harm = CTS_COSMETIC,
+         .when = "registrations of host memory overlap",
+         .seen_on = "1.22.0 on an NVIDIA GPU",
          .cases = "cuda_copy/*/md/overlapping",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
          .facts = "function=uct_cuda_copy_mem_reg log=cuMemHostRegister*"},
@@ -186,9 +161,11 @@ CTS_DEFECTS(cuda,
                     "whatever the mask says.",
          .evidence = "uct_cuda_ipc_estimate_perf clears bandwidth.dedicated "
                      "before it reads the mask.",
+         .harm = CTS_COSMETIC,
+         .since = "1.15", .seen_on = "1.22.0 on an NVIDIA GPU",
          .cases = "cuda_ipc/*/v2/estimate_fields*",
          .rule = "V2-02", .status = CTS_FAIL, .finding = "field-unasked",
-         .facts = "field=bandwidth", .since = "1.15"},
+         .facts = "field=bandwidth"},
 
         {.id = "cuda-copy-is-connected-wants-device",
          .summary = "uct_ep_is_connected logs an error and denies the peer, "
@@ -196,10 +173,12 @@ CTS_DEFECTS(cuda,
                     "have.",
          .evidence = "uct_cuda_copy_iface_is_reachable_v2 demands both "
                      "addresses.",
+         .harm = CTS_COSMETIC,
+         .when = "uct_ep_is_connected is called",
+         .since = "1.16", .seen_on = "1.22.0 on an NVIDIA GPU",
          .cases = "cuda_copy/*/v2/right_peer*",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
-         .facts = "function=uct_iface_is_reachable_params_valid",
-         .since = "1.16"},
+         .facts = "function=uct_iface_is_reachable_params_valid"},
         {.id = "cuda-copy-is-connected-wants-device",
          .cases = "cuda_copy/*/v2/right_peer*",
          .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"});

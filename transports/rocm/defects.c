@@ -7,14 +7,13 @@ CTS_DEFECTS(rocm,
          .summary = "uct_ep_flush gives OK at once, whatever is in flight.",
          .evidence = "Both transports use uct_base_ep_flush; fixed by "
                      "openucx/ucx#11474.",
-         .cases = "rocm_copy/*/rocm/flush/*/ep* rocm_ipc/*/rocm/flush/*/ep*",
-         .rule = "GPU-11", .status = CTS_FAIL, .finding = "flush-early",
-         .until = "1.20"},
+         .harm = CTS_WRONG_DATA,
+         .until = "1.20", .seen_on = "1.18.1 over the ROCm stand-in",
+         .cases = "@rocm/*/rocm/flush/*/ep*",
+         .rule = "GPU-11", .status = CTS_FAIL, .finding = "flush-early"},
         {.id = "rocm-ep-flush-early",
-         .cases = "rocm_copy/*/flush/* rocm_ipc/*/flush/* "
-                  "rocm_copy/*/lifecycle/* rocm_ipc/*/lifecycle/* "
-                  "rocm_copy/*/event/* rocm_ipc/*/event/* rocm_copy/*/error/* "
-                  "rocm_ipc/*/error/*",
+         .cases = "@rocm/*/flush/* @rocm/*/lifecycle/* @rocm/*/event/* "
+                  "@rocm/*/error/*",
          .rule = "FLUSH-02 FLUSH-03", .status = CTS_FAIL,
          .finding = "flush-early", .facts = "call=uct_ep_flush",
          .intermittent = true},
@@ -23,21 +22,15 @@ CTS_DEFECTS(rocm,
          .rule = "COMP-06", .status = CTS_FAIL,
          .finding = "wrong-data source-changed", .facts = "data=local-guard"},
         {.id = "rocm-ep-flush-early",
-         .cases = "rocm_copy/*/flush/long_run rocm_ipc/*/flush/long_run",
+         .cases = "@rocm/*/flush/long_run",
          .rule = "FLUSH-02 FLUSH-03", .status = CTS_FAIL,
          .finding = "flush-early", .intermittent = true},
         {.id = "rocm-ep-flush-early",
-         .cases = "rocm_copy/*/explore/*_zcopy* rocm_ipc/*/explore/*_zcopy*",
-         .rule = "FLUSH-03", .status = CTS_FAIL,
-         .finding = "flush-too-early"},
+         .cases = "@rocm/*/explore/*_zcopy*",
+         .rule = "FLUSH-03", .status = CTS_FAIL, .finding = "flush-too-early"},
 
-        {.id = "rocm-iface-flush-completion",
-         .summary = "uct_iface_flush refuses the completion that its "
-                    "documentation offers.",
-         .evidence = "uct_rocm_copy_iface_flush and uct_rocm_ipc_iface_flush "
-                     "return UCS_ERR_UNSUPPORTED for any completion.",
-         .cases = "rocm_copy/*/flush/iface_completion/* "
-                  "rocm_ipc/*/flush/iface_completion/*",
+        {.id = "iface-flush-completion-unsupported",
+         .cases = "@rocm/*/flush/iface_completion/*",
          .rule = "FLUSH-05", .status = CTS_FAIL,
          .finding = "iface-flush-refused", .facts = "status=UNSUPPORTED"},
 
@@ -47,9 +40,12 @@ CTS_DEFECTS(rocm,
          .evidence = "rocm_copy uses uct_base_ep_fence and "
                      "uct_base_iface_fence, which only count, while "
                      "uct_rocm_copy_ep_zcopy leaves copies in flight.",
+         .harm = CTS_WRONG_DATA,
+         .when = "a fence is to order copies of different kinds",
+         .since = "1.15", .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_copy/*/rocm/fence/*",
          .rule = "FENCE-02 FENCE-04", .status = CTS_FAIL,
-         .finding = "fence-order", .since = "1.15", .intermittent = true},
+         .finding = "fence-order", .intermittent = true},
         {.id = "rocm-copy-fence",
          .cases = "rocm_copy/*/fence/*",
          .rule = "FENCE-0[2-5]", .status = CTS_FAIL,
@@ -65,26 +61,29 @@ CTS_DEFECTS(rocm,
          .summary = "The 1025th operation in flight fails with IO_ERROR in "
                     "place of NO_RESOURCE. Until 1.18, rocm_ipc crashes "
                     "instead.",
-         .evidence = "uct_rocm_copy_ep_zcopy and uct_rocm_ipc_ep_zcopy give up "
-                     "when their signal pool is empty, and the latter did not "
-                     "check; openucx/ucx#9366.",
-         .cases = "rocm_copy/*/rocm/many_in_flight/* "
-                  "rocm_ipc/*/rocm/many_in_flight/*",
+         .evidence = "uct_rocm_copy_ep_zcopy and uct_rocm_ipc_ep_zcopy give "
+                     "up when their signal pool is empty, and the latter did "
+                     "not check; openucx/ucx#9366.",
+         .harm = CTS_CRASHES,
+         .when = "more than 1024 operations are in flight",
+         .seen_on = "1.18.1 over the ROCm stand-in",
+         .cases = "@rocm/*/rocm/many_in_flight/*",
          .rule = "GPU-10", .status = CTS_FAIL, .finding = "wrong-status",
          .facts = "in_flight=1024 status=IO_ERROR", .intermittent = true},
         {.id = "rocm-signal-pool",
+         .until = "1.18",
          .cases = "rocm_ipc/*/rocm/many_in_flight/* rocm_ipc/*/pending/mixed*",
          .rule = "GPU-10 PEND-03", .status = CTS_CRASH, .finding = "signal",
-         .facts = "signal=SIGSEGV", .until = "1.18"},
+         .facts = "signal=SIGSEGV library=libuct_rocm"},
         {.id = "rocm-signal-pool",
+         .until = "1.18",
          .cases = "rocm_ipc/*/explore/*burst_*burst_*",
-         .rule = "SEQ-01", .status = CTS_CRASH,
-         .finding = "signal", .facts = "signal=SIGSEGV", .until = "1.18"},
+         .rule = "SEQ-01", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGSEGV library=libuct_rocm"},
         {.id = "rocm-signal-pool",
-         .cases = "rocm_copy/*/explore/*burst_*burst_* "
-                  "rocm_ipc/*/explore/*burst_*burst_*",
-         .rule = "*", .status = CTS_FAIL,
-         .finding = "*-status", .facts = "status=IO_ERROR"},
+         .cases = "@rocm/*/explore/*burst_*burst_*",
+         .rule = "*", .status = CTS_FAIL, .finding = "*-status",
+         .facts = "status=IO_ERROR"},
 
         {.id = "rocm-copy-wrong-host-range",
          .summary = "A transfer from inside a host range that is already "
@@ -93,15 +92,22 @@ CTS_DEFECTS(rocm,
          .evidence = "When hsa_amd_pointer_info reports a locked range of the "
                      "transfer's size, uct_rocm_copy_ep_zcopy takes its base "
                      "address and drops the offset.",
+         .harm = CTS_WRONG_DATA,
+         .when = "a transfer starts inside a pinned host range of its own "
+                 "length",
+         .since = "1.14", .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_copy/*/rocm/sliding_host_buffer/*",
          .rule = "GPU-06", .status = CTS_FAIL, .finding = "wrong-data",
-         .facts = "offset=4096 data=stale", .since = "1.14"},
+         .facts = "offset=4096 data=stale"},
 
         {.id = "rocm-copy-no-entries",
-         .summary = "A zero-copy operation with no iov entry reads one all the "
-                    "same, and moves what that describes.",
+         .summary = "A zero-copy operation with no iov entry reads one all "
+                    "the same, and moves what that describes.",
          .evidence = "uct_rocm_copy_ep_put_zcopy and "
                      "uct_rocm_copy_ep_get_zcopy ignore iovcnt.",
+         .harm = CTS_WRONG_DATA,
+         .when = "an operation has no iov entry",
+         .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_copy/*/rma/empty/*",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
          .facts = "length=0 iovcnt=0 function=uct_rocm_copy_*"},
@@ -114,20 +120,14 @@ CTS_DEFECTS(rocm,
          .rule = "*", .status = CTS_CRASH, .finding = "signal",
          .facts = "length=0 iovcnt=0", .intermittent = true},
 
-        {.id = "rocm-iov-limit-unchecked",
-         .summary = "A build that checks parameters takes more entries than "
-                    "max_iov, and moves only the first.",
-         .evidence = "Neither transport's put or get has UCT_CHECK_IOV_SIZE.",
-         .cases = "rocm_copy/*/error/over_limit* rocm_ipc/*/error/over_limit*",
-         .rule = "ERR-14", .status = CTS_FAIL, .finding = "not-refused",
-         .facts = "op=???_zcopy argument=iovcnt accepted=1"},
-
         {.id = "rocm-query-unchecked",
          .summary = "uct_md_mem_query succeeds for a NULL address and for "
                     "length 0.",
          .evidence = "uct_rocm_base_mem_query checks neither.",
+         .kind = CTS_DOCUMENTATION, .harm = CTS_COSMETIC,
+         .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_copy/*/md/unknown_memory/query",
-         .rule = "MD-21", .status = CTS_FAIL, .finding = "foreign-type",
+         .rule = "MD-25", .status = CTS_FAIL, .finding = "foreign-type",
          .facts = "status=OK type=0"},
 
         {.id = "rocm-copy-locks-nothing",
@@ -137,17 +137,16 @@ CTS_DEFECTS(rocm,
          .evidence = "uct_rocm_copy_cache_map_memhandle asks "
                      "hsa_amd_memory_lock for 0 bytes, and treats the refusal "
                      "as fatal.",
+         .harm = CTS_CRASHES, .setting = "H2D_THRESH D2H_THRESH",
+         .when = "an operation is empty",
+         .since = "1.14", .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_copy/*/*",
          .rule = "*", .status = CTS_CRASH, .finding = "signal",
-         .facts = "length=0 signal=SIGABRT", .since = "1.14",
+         .facts = "length=0 signal=SIGABRT library=libuct_rocm",
          .intermittent = true},
 
-        {.id = "rocm-stride-ignored",
-         .summary = "An iov entry with a count moves that many adjacent "
-                    "blocks, whatever its stride, and the call succeeds.",
-         .evidence = "uct_rocm_copy_ep_zcopy and uct_rocm_ipc_ep_zcopy copy "
-                     "uct_iov_get_length bytes in one piece.",
-         .cases = "rocm_copy/*/rma/strided/* rocm_ipc/*/rma/strided/*",
+        {.id = "iov-stride-ignored",
+         .cases = "@rocm/*/rma/strided/*",
          .rule = "RMA-10", .status = CTS_FAIL, .finding = "stride-ignored",
          .intermittent = true},
 
@@ -158,47 +157,40 @@ CTS_DEFECTS(rocm,
          .evidence = "uct_rocm_copy_mem_alloc gives the GPU address as the "
                      "handle, and uct_rocm_copy_mkey_pack reads a "
                      "uct_rocm_copy_mem_t there.",
+         .harm = CTS_CRASHES,
+         .when = "the key of memory that the domain allocated is packed",
+         .since = "1.14", .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_copy/*/rocm/allocated_key/*",
          .rule = "GPU-04", .status = CTS_FAIL, .finding = "key-changed",
-         .since = "1.14", .intermittent = true},
+         .intermittent = true},
         {.id = "rocm-copy-handle-is-address",
          .cases = "rocm_copy/*/rocm/allocated_key/*",
          .rule = "GPU-04", .status = CTS_CRASH, .finding = "signal",
-         .facts = "step=pack-key signal=SIGSEGV", .intermittent = true},
+         .facts = "step=pack-key signal=SIGSEGV library=libuct_rocm",
+         .intermittent = true},
 
         {.id = "rocm-dmabuf-leak",
          .summary = "A query for the dmabuf offset alone leaks a file "
                     "descriptor.",
          .evidence = "uct_rocm_base_mem_query exports the dmabuf to learn the "
                      "offset, and neither returns nor closes the descriptor.",
+         .harm = CTS_LEAKS,
+         .when = "only the dmabuf offset is asked for",
+         .since = "1.15", .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_copy/*/rocm/dmabuf",
-         .rule = "GPU-03", .status = CTS_FAIL, .finding = "dmabuf-leak",
-         .since = "1.15"},
-
-        {.id = "rocm-ipc-registers-host",
-         .summary = "Registering host memory logs an error, and gives OK and a "
-                    "handle that was never filled in.",
-         .evidence = "For memory of unknown type, uct_rocm_ipc_pack_key "
-                     "returns the status of the query, which succeeded.",
-         .cases = "rocm_ipc/*/rocm/register_host",
-         .rule = "GPU-05", .status = CTS_FAIL, .finding = "error-logged"},
-
-        {.id = "rocm-ipc-dead-key",
-         .summary = "The first use of a key whose memory has been freed aborts "
-                    "the process.",
-         .evidence = "uct_rocm_ipc_cache_map_memhandle calls ucs_fatal when "
-                     "hsa_amd_ipc_memory_attach fails.",
-         .cases = "rocm_ipc/*/rocm/dead_key/*",
-         .rule = "GPU-09", .status = CTS_CRASH, .finding = "signal",
-         .facts = "step=first-use signal=SIGABRT", .until = "1.22"},
+         .rule = "GPU-03", .status = CTS_FAIL, .finding = "dmabuf-leak"},
 
         {.id = "rocm-ipc-is-connected-missing",
          .summary = "uct_ep_is_connected crashes.",
          .evidence = "uct_rocm_ipc_iface_internal_ops leaves ep_is_connected "
                      "NULL.",
+         .harm = CTS_CRASHES,
+         .when = "uct_ep_is_connected is called",
+         .since = "1.16", .until = "1.19",
+         .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_ipc/*/v2/right_peer* rocm_ipc/*/v2/other_process*",
          .rule = "V2-09 V2-11", .status = CTS_CRASH, .finding = "signal",
-         .facts = "signal=SIGSEGV", .since = "1.16", .until = "1.19"},
+         .facts = "signal=SIGSEGV frame=NULL"},
 
         {.id = "rocm-copy-is-connected-wants-device",
          .summary = "uct_ep_is_connected logs an error and denies the peer, "
@@ -206,10 +198,12 @@ CTS_DEFECTS(rocm,
                     "have.",
          .evidence = "uct_rocm_copy_iface_is_reachable_v2 demands both "
                      "addresses.",
+         .harm = CTS_COSMETIC,
+         .when = "uct_ep_is_connected is called",
+         .since = "1.16", .seen_on = "1.18.1 over the ROCm stand-in",
          .cases = "rocm_copy/*/v2/right_peer*",
          .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
-         .facts = "function=uct_iface_is_reachable_params_valid",
-         .since = "1.16"},
+         .facts = "function=uct_iface_is_reachable_params_valid"},
         {.id = "rocm-copy-is-connected-wants-device",
          .cases = "rocm_copy/*/v2/right_peer*",
          .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"});

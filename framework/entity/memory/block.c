@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <uct-cts/internal.h>
 
 /* Class c has room for a buffer of 2^c bytes, and a little more. */
 #define MIN_CLASS   11
@@ -151,7 +153,8 @@ static cts_block_t *create(cts_entity_t *entity,
     block->remote        = params->remote;
     block->access        = params->access;
     block->buffer.memory = params->memory;
-    block->buffer.guard  = params->remote ? CTS_GUARD_REMOTE : CTS_GUARD_LOCAL;
+    block->buffer.guard =
+            params->remote ? cts_remote_guard() : cts_local_guard();
     allocate(block);
     cts_memory_set(params->memory, block->base, block->size,
                    block->buffer.guard);
@@ -207,5 +210,28 @@ void cts_block_give_back(cts_block_t *block)
     pthread_mutex_lock(&pool->lock);
     block->next_free = *list;
     *list            = block;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void cts_release_idle_memory(cts_entity_t *entity)
+{
+    pool_t *pool = pool_of(entity);
+    size_t kept  = 0;
+
+    pthread_mutex_lock(&pool->lock);
+    for (size_t i = 0; i < pool->count; ++i) {
+        cts_block_t *block = pool->all[i];
+
+        if (block->in_use) {
+            pool->all[kept++] = block;
+            continue;
+        }
+        if (block->base != NULL) {
+            release_memory(block);
+        }
+        free(block);
+    }
+    pool->count = kept;
+    memset(pool->free, 0, sizeof(pool->free));
     pthread_mutex_unlock(&pool->lock);
 }

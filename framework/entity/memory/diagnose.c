@@ -40,13 +40,13 @@ static void explain(char *text, size_t room, const uint8_t *sample, size_t size,
 {
     ptrdiff_t distance;
 
-    if ((sample[0] == CTS_GUARD_LOCAL) || (sample[0] == CTS_GUARD_REMOTE)) {
-        cts_fact("data", (sample[0] == CTS_GUARD_LOCAL) ? "local-guard" :
-                                                          "remote-guard");
+    if ((sample[0] == cts_local_guard()) || (sample[0] == cts_remote_guard())) {
+        cts_fact("data", (sample[0] == cts_local_guard()) ? "local-guard" :
+                                                            "remote-guard");
         snprintf(text, room,
                  "a %s guard byte: never written, or read from outside the "
                  "source or after its completion",
-                 (sample[0] == CTS_GUARD_LOCAL) ? "local" : "remote");
+                 (sample[0] == cts_local_guard()) ? "local" : "remote");
         return;
     }
     snprintf(text, room, "%s", cts_fact("data", "corrupt"));

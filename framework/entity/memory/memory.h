@@ -49,4 +49,8 @@ void cts_key_pack_with(cts_key_packer_t packer);
 /* Releases the keys of all the entity's regions. */
 void cts_regions_close(cts_entity_t *entity);
 
+/* Makes the process's two guard bytes follow from the seed. Call it before the
+ * first buffer is made. */
+void cts_guards_choose(uint64_t seed);
+
 #endif

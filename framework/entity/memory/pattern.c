@@ -6,6 +6,7 @@
 #include "entity/memory/memory.h"
 
 #include <string.h>
+#include <uct-cts/process.h>
 
 #define STRETCH ((size_t)4096)
 #define STEP    UINT64_C(0x9e3779b97f4a7c15)
@@ -26,14 +27,46 @@ static words_t first_unit(uint64_t seed, size_t position)
     return (words_t){word, word + STEP};
 }
 
+static uint8_t local_guard = CTS_GUARD_LOCAL, remote_guard = CTS_GUARD_REMOTE;
+
+uint8_t cts_local_guard(void)
+{
+    return local_guard;
+}
+
+uint8_t cts_remote_guard(void)
+{
+    return remote_guard;
+}
+
+/* Cases fill buffers with text, small numbers, all ones and CTS_POISON. */
+static uint8_t draw_guard(uint64_t *random)
+{
+    uint8_t byte;
+
+    do {
+        byte = cts_random_in(random, 0x41, 0xfe);
+    } while ((byte == 0x80) || (byte == CTS_POISON) ||
+             (byte == (uint8_t)~CTS_POISON));
+    return byte;
+}
+
+void cts_guards_choose(uint64_t seed)
+{
+    local_guard = draw_guard(&seed);
+    do {
+        remote_guard = draw_guard(&seed);
+    } while ((remote_guard == local_guard) ||
+             ((remote_guard ^ local_guard) == 0xff));
+}
+
 /* Gives the unit with its guard bytes inverted, and steps to the next. */
-static inline words_t next_unit(words_t *unit)
+static inline words_t next_unit(words_t *unit, uint8_t local, uint8_t remote)
 {
     bytes_t bytes = (bytes_t)*unit;
 
     *unit += 2 * STEP;
-    return (words_t)(bytes ^ (bytes_t)((bytes == CTS_GUARD_LOCAL) |
-                                       (bytes == CTS_GUARD_REMOTE)));
+    return (words_t)(bytes ^ (bytes_t)((bytes == local) | (bytes == remote)));
 }
 
 /* The length of the next chunk: whole units within a stretch, or part of one.
@@ -71,19 +104,20 @@ static void fill_runs(uint8_t *data, size_t length, uint64_t seed,
 
 void cts_pattern_fill(void *data, size_t length, uint64_t seed, size_t position)
 {
+    const uint8_t local = local_guard, remote = remote_guard;
     for (size_t done = 0, chunk; done < length; done += chunk) {
         words_t unit = first_unit(seed, position + done), value;
         uint8_t *out = (uint8_t *)data + done;
 
         chunk = chunk_length(position + done, length - done);
         if (chunk < UNIT) {
-            value = next_unit(&unit);
+            value = next_unit(&unit, local, remote);
             memcpy(out, (uint8_t *)&value + ((position + done) % UNIT), chunk);
             continue;
         }
 #pragma GCC unroll 4
         for (size_t i = 0; i < chunk; i += UNIT) {
-            value = next_unit(&unit);
+            value = next_unit(&unit, local, remote);
             memcpy(out + i, &value, UNIT);
         }
     }
@@ -94,6 +128,7 @@ void cts_pattern_fill(void *data, size_t length, uint64_t seed, size_t position)
 
 static bool units_match(const uint8_t *in, size_t length, words_t unit)
 {
+    const uint8_t local = local_guard, remote = remote_guard;
     words_t difference = {0}, found;
 
 #pragma GCC unroll 4
@@ -101,7 +136,7 @@ static bool units_match(const uint8_t *in, size_t length, words_t unit)
         /* Hardware prefetchers stop at the end of a page. */
         __builtin_prefetch(in + i + STRETCH);
         memcpy(&found, in + i, UNIT);
-        difference |= found ^ next_unit(&unit);
+        difference |= found ^ next_unit(&unit, local, remote);
     }
     return (difference[0] | difference[1]) == 0;
 }

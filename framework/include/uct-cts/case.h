@@ -86,7 +86,9 @@ enum cts_case_flags {
     CTS_NEEDS_GPU = 1 << 14,
     /* The body forks, so no GPU runtime may have started: none survives that.
      */
-    CTS_FORKS = 1 << 15
+    CTS_FORKS = 1 << 15,
+    /* The guard bytes do not vary. The cases of a plugin always have this. */
+    CTS_FIXED_GUARDS = 1 << 16
 };
 
 typedef struct cts_layout {

@@ -14,6 +14,12 @@ typedef enum cts_level {
     CTS_SHOULD
 } cts_level_t;
 
+/* What a transport that keeps a must rule can be trusted with. */
+typedef enum cts_claim {
+    CTS_CORE,      /* Healthy use, and all that UCP needs */
+    CTS_RESILIENCE /* Dead peers, cancelling, reconnecting and shortages */
+} cts_claim_t;
+
 typedef struct cts_rule {
     const char *id;
     cts_level_t level;
@@ -21,6 +27,11 @@ typedef struct cts_rule {
     const char *applies;
     const char *basis;
     const char *no_case; /* Why no case is possible, if none is */
+    cts_claim_t claim;
+
+    /* For a should rule about a call that the header forbids. A case that cites
+     * it first can only warn, even if it crashes. */
+    bool misuse;
 } cts_rule_t;
 
 typedef enum cts_scope {
@@ -28,14 +39,31 @@ typedef enum cts_scope {
     CTS_SCOPE_COMMON /* In code that all transports share */
 } cts_scope_t;
 
-/* Entries that share an id are one defect seen in several ways. One without a
- * summary takes that of the first, with its evidence, scope and releases. */
+typedef enum cts_defect_kind {
+    CTS_BUG,
+    CTS_DOCUMENTATION, /* The header and the code disagree, on purpose */
+    CTS_PLATFORM       /* In a driver, a compiler or a package */
+} cts_defect_kind_t;
+
+/* The worst that a defect does to a program. */
+typedef enum cts_harm {
+    CTS_HARM_UNKNOWN,
+    CTS_WRONG_DATA,
+    CTS_LOST_DATA,
+    CTS_CRASHES,
+    CTS_HANGS,
+    CTS_LEAKS,
+    CTS_COSMETIC
+} cts_harm_t;
+
+/* Entries that share an id are one defect seen in several ways. One of them has
+ * the summary, and the others take its description and releases. */
 typedef struct cts_defect {
     const char *id;
 
     /* A finding is this defect only if these, `finding` and `facts` all match.
      */
-    const char *cases; /* Globs, separated by spaces */
+    const char *cases; /* Globs; "@mm" stands for each transport of a family */
     const char *rule;  /* Globs, separated by spaces */
     cts_status_t status;
     const char *legacy_message; /* For compat.h, in place of `finding` */
@@ -52,7 +80,18 @@ typedef struct cts_defect {
     const char *evidence;
 
     const char *finding; /* Globs for its id, separated by spaces */
-    const char *facts;   /* Globs such as "signal=SIGSEGV"; all must match */
+
+    /* All must match. Each is a glob such as "frame=@(uct_a|uct_b)", or a bound
+     * such as "each<=200". */
+    const char *facts;
+
+    cts_defect_kind_t kind;
+    cts_harm_t harm;
+    const char *when;       /* The event that it needs; NULL for plain use */
+    const char *setting;    /* The keys of which it needs one, if any */
+    const char *spares_ucp; /* Why applications cannot meet it, if so */
+    const char *remedy;  /* What was seen to avoid it, other than an update */
+    const char *seen_on; /* Releases and devices; all else is inferred */
 } cts_defect_t;
 
 typedef struct cts_variant {
@@ -106,6 +145,10 @@ typedef struct cts_transport {
     /* Replaces uct_md_mkey_pack() in the framework's verbs, where a known
      * defect of that call would leave no case able to run. */
     cts_key_packer_t pack_key;
+
+    /* The bodies of UCX's code that it is built from, such as "sm mm". It has
+     * the known defects of each. */
+    const char *families;
 } cts_transport_t;
 
 /* Each list ends with a zeroed element. */

@@ -82,6 +82,7 @@ typedef struct cts_wait {
     const char *id;
     bool spin;      /* Keep the CPU at first, as a timed loop must */
     unsigned spins; /* Private */
+    bool brief;     /* It gets no more time in a slow case */
 } cts_wait_t;
 
 #define CTS_WAIT_FOR(_rule, _id, _what) \

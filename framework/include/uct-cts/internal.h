@@ -17,6 +17,10 @@ bool cts_verbose(const cts_t *t);
 /* Hands the subcommand a record of at most CTS_OOB_MAX bytes. */
 void cts_emit(cts_t *t, const void *data, size_t length);
 
+/* Frees the memory that is kept for later buffers. It grows with the most that
+ * were ever in use at once, which would look like a leak. */
+void cts_release_idle_memory(cts_entity_t *entity);
+
 /* The judgement of cts_check_steady(), on samples that the caller took over
  * `rounds` rounds. The heap may grow by `heap_slack` bytes between two. */
 void cts_check_growth(const char *rule, const cts_usage_t *usages, size_t count,

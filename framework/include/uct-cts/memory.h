@@ -9,10 +9,14 @@
 
 CTS_EXPORT_BEGIN
 
-/* Fresh buffers and their surroundings hold one of these. No pattern byte is
- * either, so a byte too many or too few always shows. */
+/* Fresh buffers and their surroundings hold a guard byte. No pattern byte is
+ * one, so a byte too many or too few always shows. The seed chooses the two, or
+ * they are these: on GPU memory, and with CTS_FIXED_GUARDS. */
 #define CTS_GUARD_LOCAL  0x6b
 #define CTS_GUARD_REMOTE 0xd1
+
+uint8_t cts_local_guard(void);
+uint8_t cts_remote_guard(void);
 
 /* How far on each side of a buffer each check looks. What lies beyond is
  * checked when the entity closes. */

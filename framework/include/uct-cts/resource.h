@@ -21,6 +21,8 @@ typedef enum cts_resource_type {
     CTS_RESOURCE_CM     /* A connection manager on a network interface */
 } cts_resource_type_t;
 
+#define CTS_SLOT_NAMES_MAX 128
+
 typedef struct cts_resource {
     cts_resource_type_t resource_type;
     char component[CTS_NAME_MAX];
@@ -51,6 +53,11 @@ typedef struct cts_resource {
     /* Facts about the device for the manifest, as lines of KEY=VALUE. Hosts
      * are compared by the key `firmware`. */
     char details[768];
+
+    /* The NULL slots of operations that the iface advertises, which `attr` does
+     * not have. `advertised` is what uct_iface_query() gave. */
+    char null_slots[CTS_SLOT_NAMES_MAX];
+    uct_iface_attr_t advertised;
 } cts_resource_t;
 
 typedef enum cts_op {

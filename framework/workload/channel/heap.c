@@ -76,8 +76,8 @@ void cts_heap_check(const cts_heap_t *heap, cts_span_t span)
 void cts_span_wipe(cts_span_t span)
 {
     cts_memory_set(span.memory, span.data, span.length,
-                   (span.side == CTS_EXPOSED) ? CTS_GUARD_REMOTE :
-                                                CTS_GUARD_LOCAL);
+                   (span.side == CTS_EXPOSED) ? cts_remote_guard() :
+                                                cts_local_guard());
 }
 
 cts_span_t cts_span_part(cts_span_t span, size_t offset, size_t length)

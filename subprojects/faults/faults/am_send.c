@@ -46,7 +46,7 @@ static ssize_t multiply_by_count(fault_post_t post, fault_op_t *op)
 }
 
 FAULT_WHEN(short_iov_reads_count, FAULT_AM_SHORT_IOV, op->iovcnt == 1,
-           multiply_by_count, .rule = "AM-02", .on = "self",
+           multiply_by_count, .rule = "AM-24", .on = "self",
            .cases = "am/short_iov_fields",
            .about = "The length of an entry is multiplied by its count.");
 

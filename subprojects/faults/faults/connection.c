@@ -170,3 +170,6 @@ FAULT_CALLBACK(
         failed_pack_sends_nothing, SOCKADDR_PACK_CB, sockaddr_pack_cb,
         pack_regardless, .rule = "CM-20",
         .about = "A client whose pack callback fails makes an empty request.");
+
+FAULT_IMPOSSIBLE(CM_22, .rule = "CM-22",
+                 .about = "tcp, the only manager here, breaks it already.");

@@ -182,3 +182,15 @@ static ucs_status_t check_by_message(uct_ep_h ep, unsigned flags,
 FAULT(check_sends_a_message, .rule = "EP-11", .on = "tcp",
       .about = "uct_ep_check shows at the peer as a message of the last id.",
       .hooks.ep_check = check_by_message);
+
+static ucs_status_t forget_check_completion(uct_ep_h ep, unsigned flags,
+                                            uct_completion_t *comp)
+{
+    ucs_status_t status = next.ep_check(ep, flags, NULL);
+
+    return ((status == UCS_OK) && (comp != NULL)) ? UCS_INPROGRESS : status;
+}
+
+FAULT(check_never_completes, .rule = "EP-12", .on = "cma",
+      .about = "uct_ep_check gives INPROGRESS, and never calls its completion.",
+      .hooks.ep_check = forget_check_completion);

@@ -41,7 +41,7 @@ ON_ERROR(report_twice)
     return next.error(iface, ep, status);
 }
 
-FAULT(error_handler_runs_twice, .rule = "ERR-02", .on = "cma",
+FAULT(error_handler_runs_twice, .rule = "ERR-20", .on = "cma",
       .about = "Each failure is reported twice.", .hooks.error = report_twice);
 
 typedef struct report {
@@ -205,6 +205,11 @@ static ssize_t drop_flags(fault_op_t *op)
     op->flags &= UCT_SEND_FLAG_SIGNALED;
     return next.post(op);
 }
+
+FAULT(refused_send_checks_nothing, .rule = "ERR-21", .on = "posix",
+      .cases      = "error/peer_check/*/full*",
+      .about      = "A refused send with PEER_CHECK checks nothing.",
+      .hooks.post = drop_flags);
 
 FAULT(peer_check_flag_is_ignored, .rule = "ERR-10", .on = "posix",
       .about      = "A send with PEER_CHECK checks nothing.",

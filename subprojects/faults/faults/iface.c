@@ -153,3 +153,31 @@ static ucs_status_t ignore_ports(void *config, const char *name,
 FAULT(port_range_is_ignored, .rule = "IFACE-19", .on = "tcp",
       .about = "An iface takes any port, whatever PORT_RANGE says.",
       .hooks.config_modify = ignore_ports);
+
+static ucs_status_t open_without_put(uct_md_h md, uct_worker_h worker,
+                                     const uct_iface_params_t *params,
+                                     const uct_iface_config_t *config,
+                                     uct_iface_h *iface)
+{
+    ucs_status_t status = next.iface_open(md, worker, params, config, iface);
+
+    if (status == UCS_OK) {
+        (*iface)->ops.ep_put_short = NULL;
+    }
+    return status;
+}
+
+FAULT(put_short_slot_is_null, .rule = "IFACE-21", .on = "posix",
+      .about            = "PUT_SHORT is advertised, and its slot is NULL.",
+      .hooks.iface_open = open_without_put);
+
+static ucs_status_t abort_in_open(uct_md_h md, uct_worker_h worker,
+                                  const uct_iface_params_t *params,
+                                  const uct_iface_config_t *config,
+                                  uct_iface_h *iface)
+{
+    abort();
+}
+
+FAULT(open_aborts, .rule = "IFACE-01", .on = "posix",
+      .about = "uct_iface_open aborts.", .hooks.iface_open = abort_in_open);

@@ -72,6 +72,13 @@ FAULT(queried_range_is_a_byte_short, .rule = "MD-20", .on = "self",
                 .md_detect_memory_type = detect_as_host,
                 .md_mem_query          = query_short});
 
+FAULT(null_address_is_host_memory, .rule = "MD-25", .on = "self",
+      .about              = "uct_md_mem_query gives OK for a NULL address.",
+      .hooks.md_mem_query = query_short);
+
+FAULT_IMPOSSIBLE(MD_24, .rule = "MD-24",
+                 .about = "UCX's common code breaks it already.");
+
 static ucs_status_t leave_type_unset(uct_md_h md, const void *address,
                                      size_t length, ucs_memory_type_t *type)
 {

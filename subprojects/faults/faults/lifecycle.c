@@ -228,10 +228,24 @@ static void crash_if_busy(uct_ep_h ep)
     next.ep_destroy(ep);
 }
 
-FAULT(destroy_in_flight_aborts, .rule = "SEQ-01", .on = "tcp",
+FAULT(destroy_in_flight_aborts, .rule = "LIFE-02", .on = "tcp",
       .cases = "lifecycle/sender_destroys/put_zcopy/both_ways",
       .about = "Destroying an endpoint aborts while an operation is in flight.",
       .hooks = {.post = count_in_flight, .ep_destroy = crash_if_busy});
+
+static ucs_status_t crash_if_cancelled(uct_ep_h ep, unsigned flags,
+                                       uct_completion_t *comp)
+{
+    if ((flags & UCT_FLUSH_FLAG_CANCEL) && (in_flight > 0)) {
+        abort();
+    }
+    return next.ep_flush(ep, flags, comp);
+}
+
+FAULT(cancel_in_flight_aborts, .rule = "SEQ-01", .on = "tcp",
+      .cases = "lifecycle/sender_cancels/put_zcopy/both_ways",
+      .about = "A cancelling flush aborts while an operation is in flight.",
+      .hooks = {.post = count_in_flight, .ep_flush = crash_if_cancelled});
 
 static void damage_neighbour(uct_ep_h ep)
 {

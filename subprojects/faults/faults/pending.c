@@ -201,6 +201,10 @@ DISPATCH_FAULT(
         .cases = "pending/stays_queued/no_resource",
         .about = "A request that returns NO_RESOURCE is taken off the queue.");
 
+DISPATCH_FAULT(unready_request_is_dropped, drop_refused, .rule = "PEND-10",
+               .cases = "pending/stays_queued/unready",
+               .about = "A request that is not ready is taken off the queue.");
+
 static ucs_status_t swap_two(uct_ep_h ep, uct_pending_req_t *request,
                              unsigned flags)
 {

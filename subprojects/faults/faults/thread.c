@@ -76,3 +76,7 @@ FAULT(callback_from_other_thread_is_lost, .rule = "MT-04", .on = "self",
       .about = "One callback in 20 that another thread registers is lost.",
       .hooks = {.worker_create                 = note_worker,
                 .worker_progress_register_safe = register_if_owner});
+
+FAULT_IMPOSSIBLE(MT_05, .rule = "MT-05",
+                 .about = "cma, the only transport here that opens on such a "
+                          "worker, breaks it already.");

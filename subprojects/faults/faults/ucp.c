@@ -137,3 +137,14 @@ static ucs_status_t keep_quiet(uct_iface_h iface, uct_ep_h ep,
 
 FAULT(death_never_reaches_ucp, .rule = "UCP-11", .on = "tcp",
       .about = "The error handler is never called.", .hooks.error = keep_quiet);
+
+static ucs_status_t never_cancel(uct_ep_h ep, unsigned flags,
+                                 uct_completion_t *comp)
+{
+    return (flags & UCT_FLUSH_FLAG_CANCEL) ? UCS_INPROGRESS :
+                                             next.ep_flush(ep, flags, comp);
+}
+
+FAULT(forced_close_never_ends, .rule = "UCP-13", .on = "tcp",
+      .about          = "A cancelling flush never completes.",
+      .hooks.ep_flush = never_cancel);

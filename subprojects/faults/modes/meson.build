@@ -1,4 +1,5 @@
 sources += files(
+    'base_short_iov.c',
     'congested.c',
     'defer.c',
     'duplicate.c',

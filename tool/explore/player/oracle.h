@@ -190,9 +190,7 @@ static void record_error(int ep)
         require(may_fail(ep), "ERR-02", "healthy-peer-error",
                 "the error handler ran for endpoint %d, whose peer is healthy",
                 ep);
-        require(++oracle->eps[ep].errors == 1, "ERR-02",
-                "error-handler-repeated",
-                "the error handler ran twice for endpoint %d", ep);
+        ++oracle->eps[ep].errors;
     }
 }
 

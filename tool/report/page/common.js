@@ -3,6 +3,7 @@
 
 const [run, ...cases] = JSON.parse(document.getElementById("data").textContent);
 const {head, perf, qualification} = run;
+const {causes, harmful} = cases.pop();
 const manifest = head.manifest ?? perf?.manifest ?? {};
 const rules = new Map(Object.entries(head.rules ?? {}));
 const defects = new Map(Object.entries(head.defects ?? {}));
@@ -74,7 +75,7 @@ function prose(text = "") {
 }
 
 // Its content is built when it is first opened or, if `printed`, printed.
-function folded(summary, build, printed = false) {
+function folded(summary, build, printed = true) {
     const details = h("details", printed ? {class: "printed"} : {}, h("summary", {}, summary));
 
     details.build = () => {
@@ -97,4 +98,15 @@ function facts(pairs, attributes = {}) {
     return h("dl", attributes, pairs
         .filter(([, value]) => value !== undefined && value !== null && value !== "")
         .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+}
+
+// A shell command, with a button that copies it.
+function command(text) {
+    const code = h("pre", {class: "again"}, text);
+    const click = ({target}) => {
+        getSelection().selectAllChildren(code);
+        target.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    };
+
+    return h("div", {class: "command"}, code, h("button", {class: "screen", click}, "Copy"));
 }

@@ -49,7 +49,7 @@ function coverageRow([id, entry]) {
         unselected: prose(rule.no_case),
     }[standingOf(entry)];
 
-    return [id, rule.level, prose(rule.text), evidence];
+    return [ruleLink(id), rule.level, prose(rule.text), evidence];
 }
 
 function coverageTables(results) {

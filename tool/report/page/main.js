@@ -7,7 +7,9 @@ function headerTone() {
     if (cases.some(({status}) => isRed(status))) {
         return "bad";
     }
-    return head.complete === false || !cases.some(({status}) => status === "pass") ? "mixed" : "good";
+    const clean = head.complete !== false && harmful.length === 0 && cases.some(({status}) => status === "pass");
+
+    return clean ? "good" : "mixed";
 }
 
 function notices() {
@@ -22,28 +24,58 @@ function notices() {
     ].filter(Boolean).map(text => h("p", {class: "notice"}, text));
 }
 
+// What was tested, and for a qualification what decides it.
+function subject() {
+    const {ucx = {}, hosts = []} = manifest;
+    const where = manifest.host + (hosts.length > 1 ? ` and ${plural(hosts.length - 1, "other host")}` : "");
+    const against = [...qualification?.objections ?? [],
+                     ...qualification?.claim === "resilience" ? qualification.resilience_objections : []];
+
+    return [
+        against.length > 0 && h("p", {id: "against"}, h("b", {}, "Against it: "),
+            against.slice(0, 3).map(({what}) => what).join(", "), against.length > 3 && ` and ${against.length - 3} more`),
+        qualification?.gaps?.length > 0 && h("p", {}, h("b", {}, plural(qualification.gaps.length, "gap")), " in the results"),
+        h("p", {id: "subject"}, `${describeDevices(manifest.resources)} on ${where}; UCX ${ucx.version}, `,
+          h("code", {}, ucx.path)),
+    ];
+}
+
 const sections = [
-    ["system", "System", systemSection, true],
     ["qualification", "Qualification", qualificationSection, qualification],
+    ["failures", "Causes of the failures", causesSection, causes.length],
+    ["harmful", "Harmful known defects", harmfulSection, harmful.length],
+    ["others", "Other findings", othersSection, otherDefects.length + remarks.length + (head.notes?.length ?? 0)],
     ["matrix", "Transport by area", matrixSection, cases.length],
-    ["failures", "Failures by rule", findingsSection, cases.length],
     ["coverage", "Rule coverage", coverageSection, cases.length && rules.size],
     ["performance", "Performance", perfSection, perf],
+    ["system", "System", systemSection, true],
     ["cases", "All cases", casesSection, cases.length],
 ].filter(([, , , present]) => present);
 
-document.querySelector("header").className = headerTone();
+fill(document.querySelector("header"), {class: headerTone()}, subject());
 fill(document.querySelector("main"), {}, [
     notices(),
     h("nav", {}, sections.map(([id, title]) => h("a", {href: `#${id}`}, title))),
+    sections.map(([id, title, build]) => h("section", {id}, h("h2", {}, title), build())),
 ]);
-for (const [id, title, build] of sections) {
-    document.querySelector("main").append(h("section", {id}, h("h2", {}, title), build()));
+
+// The keyboard's focus follows a link to the cases.
+function showView() {
+    const {section, params} = currentView();
+
+    showCases(params);
+    document.getElementById(section)?.scrollIntoView();
+    if (section === "cases") {
+        caseCount.focus({preventScroll: true});
+    }
 }
 
-// Paper cannot be clicked.
+showView();
+addEventListener("hashchange", showView);
+
+// Paper cannot be clicked. Opening one fold may build others.
 addEventListener("beforeprint", () => {
-    for (const details of document.querySelectorAll("details.printed")) {
+    for (let details; (details = document.querySelector("details.printed:not([open])"));) {
         details.build();
         details.open = true;
     }

@@ -3,9 +3,14 @@
 const PLOT = {width: 520, height: 250, left: 54, right: 14, top: 22, bottom: 36};
 
 // Series differ in marker and dashes too, for grey print.
-const COLOURS = ["#1a55b0", "#c2510a", "#14683a", "#8a3a9c", "#1c2330", "#0b7f8c", "#a8171f"];
+const COLOURS = ["var(--accent)", "#d2611a", "var(--good)", "#a85ac0", "var(--ink)", "#1596a5", "var(--bad)"];
 const DASHES = ["none", "6 3", "2 3"];
 const MARKERS = ["m-3 -3h6v6h-6z", "m0 -4l4 7h-8z", "m0 -4l4 4l-4 4l-4 -4z", "m0 4l4 -7h-8z"];
+
+const STATISTICS = [
+    ["latency_median_us", "Median latency, µs"], ["latency_p99_us", "99th percentile of latency, µs"],
+    ["latency_us", "Mean latency, µs"], ["bandwidth_gbs", "Mean bandwidth, GB/s"],
+];
 
 // Beyond this many ranks the heat map has a pixel, not a number, for a link.
 const HEAT_NUMBERS_MAX = 32;
@@ -44,6 +49,8 @@ function stroke(index, points) {
         svg("polyline", {points: points.map(({x, y}) => `${x},${y}`).join(" "), fill: "none",
                          stroke: colour, "stroke-width": 1.5,
                          "stroke-dasharray": DASHES[index % DASHES.length]}),
+        points.filter((point, i) => i > 0 && point.form !== points[i - 1].form).map(({x, y, form}) =>
+            svg("text", {x, y: y - 8, "text-anchor": "middle", style: `fill: ${colour}`}, form)),
         points.filter(point => point.title).map(({x, y, title}) => svg("path",
             {d: `M${x} ${y}${MARKERS[index % MARKERS.length]}`, fill: colour}, svg("title", {}, title))),
     ];
@@ -59,7 +66,7 @@ function plot(series, field, title) {
     }
     const x = logAxis(rows.map(row => row.size), 2, left, width - right - 10);
     const y = logAxis(rows.map(row => row[field]), 10, height - bottom, top);
-    const grid = d => svg("path", {d, stroke: "#d3d8e0"});
+    const grid = d => svg("path", {d, stroke: "var(--line)"});
 
     return svg("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title},
         svg("text", {x: left, y: 12, "font-weight": 600}, title),
@@ -69,7 +76,7 @@ function plot(series, field, title) {
             {x: left - 6, y: y.at(value) + 4, "text-anchor": "end"}, figure(value))]),
         lines.map((line, index) => stroke(index, line.map(row => ({
             x: x.at(row.size), y: y.at(row[field]),
-            title: `${sizeText(row.size)}: ${figure(row[field])}`,
+            form: row.operation, title: `${sizeText(row.size)}: ${figure(row[field])}`,
         })))));
 }
 
@@ -125,6 +132,18 @@ function seriesOf(row) {
             row.rails > 0 && plural(row.rails, "rail")].filter(Boolean).join(", ");
 }
 
+// A series ends where no form of its operation takes the size.
+function missingSizes(series) {
+    const all = [...new Set(perf.rows.map(row => row.size))].sort((a, b) => a - b);
+
+    return [...series].map(([name, rows]) => {
+        const missing = all.filter(size => !rows.some(row => row.size === size));
+
+        return missing.length > 0 && h("p", {class: "faint"},
+            `${name} lacks ${missing.map(sizeText).join(", ")}: its operation does not take that size, or the run ended first.`);
+    });
+}
+
 function perfTest([test, rows]) {
     const series = groupBy(rows, seriesOf);
 
@@ -133,11 +152,12 @@ function perfTest([test, rows]) {
         h("div", {class: "legend"}, [...series.keys()].map((name, index) => h("span", {},
             svg("svg", {viewBox: "0 0 36 12"},
                 stroke(index, [{x: 0, y: 6}, {x: 18, y: 6, title: name}, {x: 36, y: 6}])), name))),
-        h("div", {class: "plots"}, plot(series, "latency_us", "Latency, µs"),
-          plot(series, "bandwidth_gbs", "Bandwidth, GB/s")),
+        h("div", {class: "plots"}, STATISTICS.map(([field, title]) => plot(series, field, title))),
+        missingSizes(series),
         [...series].map(heatMaps),
-        folded("The figures", () => table(["", "Bytes", "µs", "GB/s"], rows.map(row =>
-            [seriesOf(row), row.size, figure(row.latency_us), figure(row.bandwidth_gbs)]), {})),
+        folded("The figures", () => table(["", "Bytes", "Operation", ...STATISTICS.map(([, title]) => title)],
+            rows.map(row => [seriesOf(row), row.size, row.operation,
+                             ...STATISTICS.map(([field]) => figure(row[field]))]), {})),
     ];
 }
 

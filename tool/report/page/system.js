@@ -1,4 +1,4 @@
-// What was tested, and what a qualification claims of it.
+// What was tested.
 
 // Shows any JSON, so that what later releases add to the manifest appears too.
 function tree(value) {
@@ -38,11 +38,18 @@ function describeSettings(ucx) {
         .concat(Object.keys(ucx.config_files ?? {})).join(", ") || "the defaults";
 }
 
+// The kinds that the run used. A name has them only if they are not the host's.
+function describeMemory() {
+    const pairs = [...cases.filter(({status}) => status !== "skip").flatMap(({name}) => name.split("/")),
+                   ...(perf?.rows ?? []).map(row => String(row.memory))];
+    const used = new Set(["host", ...new Set(pairs)].flatMap(pair => pair.split("_to_")));
+
+    return Object.keys(manifest.memory ?? {}).filter(kind => used.has(kind)).join(", ");
+}
+
 function systemSection() {
     const {ucx = {}, cpu = {}} = manifest;
     const joined = (...parts) => parts.filter(Boolean).join(", ");
-    const present = Object.entries(manifest.memory ?? {})
-        .filter(([, state]) => state === "present").map(([kind]) => kind);
 
     return [
         facts([
@@ -53,7 +60,7 @@ function systemSection() {
             ["Build id", ucx.build_id],
             ["CPU", joined(cpu.model, cpu.count && plural(cpu.count, "core"))],
             ["Devices", describeDevices(manifest.resources)],
-            ["Memory", present.join(", ")],
+            ["Memory", describeMemory()],
             ["Settings", describeSettings(ucx)],
             ["GPU", manifest.gpu && tree(manifest.gpu)],
             ["Other hosts", manifest.hosts?.slice(1).map(other => other.host).join(", ")],
@@ -67,37 +74,5 @@ function systemSection() {
             ["Command", h("code", {}, manifest.command?.join(" "))],
         ], {class: "wide"}),
         folded("The whole manifest, with capabilities and limits", () => tree(manifest)),
-    ];
-}
-
-function qualificationSection() {
-    const {list, soak, waivers = [], objections = [], common_defects = {}} = qualification;
-    const SHOWN = 100;
-
-    return [
-        facts([
-            ["Resource", resourceOf(qualification)],
-            ["Case list", `${list.official ? "" : "UNOFFICIAL: "}${list.version}, ${manifest.tier} tier`],
-            ["Soak", `${soak.seconds} s from seed ${soak.seed}`],
-            ["Performance", [qualification.performance, ...qualification.misses ?? []].join("; ")],
-            ["Thresholds", Object.keys(qualification.thresholds ?? {}).length ? tree(qualification.thresholds) : null],
-        ], {class: "wide"}),
-        objections.length > 0 && [
-            h("h3", {}, "What counts against the device"),
-            table(["What", "Why", "Cases"], objections.slice(0, SHOWN)
-                .map(({what, why, cases}) => [h("code", {}, what), why, cases])),
-            objections.length > SHOWN &&
-                h("p", {}, `qualification.json has ${objections.length - SHOWN} more.`),
-        ],
-        waivers.length > 0 && [
-            h("h3", {}, "Waivers"),
-            table(["What", "The vendor's reason", "Cases"], waivers.map(({what, reason, cases}) =>
-                [h("code", {}, what), reason, cases || "matches nothing"])),
-        ],
-        Object.keys(common_defects).length > 0 && [
-            h("h3", {}, "Defects of UCX's common code, which do not count"),
-            table(["Defect", "Summary", "Cases"], Object.entries(common_defects).map(
-                ([id, count]) => [h("code", {}, id), prose(defects.get(id)?.summary), count])),
-        ],
     ];
 }
