@@ -57,11 +57,11 @@ cts_finding_t cts_finding_here(cts_status_t status, const char *rule,
 /* Turns fatal signals into findings, whoever hooked them before. The spawner
  * makes the costly preparations once, for all ranks. */
 void cts_take_signals(void);
+void cts_prepare_signals(void);
 
 /* From the frame whose address is `top`. Unless `facts` is NULL, it gets the
  * facts `library` and `frame`. */
 void cts_stack_write(unsigned rank, const void *top, char *facts);
-void cts_prepare_signals(void);
 
 /* Hooks UCX's log. */
 void cts_log_watch(void);

@@ -100,8 +100,8 @@ static void await_memory(const cts_transfer_params_t *p, const char *rule)
     while (!is_in_place(p, &good)) {
         /* A huge transfer has its time for as long as bytes keep coming. */
         if (good > seen) {
-            seen       = good;
-            wait.start = 0;
+            seen = good;
+            cts_wait_restart(&wait);
         }
         if (is_wrong(p, good) || !cts_wait_continue(&wait)) {
             report_wrong(p, rule);

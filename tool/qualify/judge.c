@@ -78,21 +78,30 @@ static void add_failure(standing_t *standing, const char *what, const char *why)
     cts_json_count(json_object_get(standing->failures, what), "cases");
 }
 
-static bool is_resilience(const judge_t *judge, const char *rule)
+/* Whether the broken rule, or the one that the case is about, has this value in
+ * a member. In a case about a dead peer or a forbidden call, any rule may be
+ * the one that breaks. */
+static bool is_under(const judge_t *judge, const cts_result_t *result,
+                     const char *member, const char *value)
 {
     const json_t *rules = json_object_get(judge->head, "rules");
+    const char *ids[]   = {result->rule, (result->rules.count > 0) ?
+                                                 result->rules.items[0] :
+                                                 result->rule};
 
-    return strcmp(cts_json_get_text(json_object_get(rules, rule), "claim"),
-                  "resilience") == 0;
+    for (size_t i = 0; i < CTS_COUNT(ids); ++i) {
+        if (strcmp(cts_json_get_text(json_object_get(rules, ids[i]), member),
+                   value) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
-/* In a case about a dead peer, any rule may be the one that breaks. */
 static standing_t *standing_for(judge_t *judge, const cts_result_t *result)
 {
     return (judge->has_claims &&
-            (is_resilience(judge, result->rule) ||
-             ((result->rules.count > 0) &&
-              is_resilience(judge, result->rules.items[0])))) ?
+            is_under(judge, result, "claim", "resilience")) ?
                    &judge->resilience :
                    &judge->core;
 }
@@ -185,20 +194,9 @@ static void judge_skip(judge_t *judge, const cts_result_t *result)
     }
 }
 
-static bool is_should(const judge_t *judge, const char *id)
-{
-    const json_t *rule =
-            json_object_get(json_object_get(judge->head, "rules"), id);
-
-    return strcmp(cts_json_get_text(rule, "level"), "should") == 0;
-}
-
-/* After a call that the header forbids, any rule only warns. */
 static void judge_warning(judge_t *judge, const cts_result_t *result)
 {
-    if (!is_should(judge, result->rule) &&
-        !((result->rules.count > 0) &&
-          is_should(judge, result->rules.items[0]))) {
+    if (!is_under(judge, result, "level", "should")) {
         add_missing(judge, cts_format("%s only warns, but not of a should rule",
                                       result->name));
     }

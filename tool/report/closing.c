@@ -109,9 +109,9 @@ static void print_absent_defects(const cts_terminal_t *terminal,
 {
     size_t count = 0;
     const char *id;
-    json_t *name;
+    json_t *unused;
 
-    json_object_foreach (terminal->defect_passes, id, name) {
+    json_object_foreach (terminal->defect_passes, id, unused) {
         if (json_object_get(tally->defect_hits, id) == NULL) {
             printf("%s%s%s", (count == 0) ? prefix : "",
                    (count == 0) ? "Listed for this release, but mended in this "

@@ -127,8 +127,7 @@ void cts_print_table(const cts_tally_t *tally, const char *prefix)
         done += print_block(tally, prefix, &areas, &rest);
     }
     printf("%s(cases passed; w: warnings; k: known failures; s: skipped; -: "
-           "none could "
-           "run)\n",
+           "none could run)\n",
            prefix);
     free(areas.items);
     free(resources.items);

@@ -173,7 +173,7 @@ static void note_passed_defects(cts_terminal_t *terminal,
             cts_defect_is_in(defect, terminal->library) &&
             cts_defect_covers(defect, result->name)) {
             json_object_set_new(terminal->defect_passes, defect->id,
-                                json_string(result->name));
+                                json_true());
         }
     }
 }
@@ -181,11 +181,9 @@ static void note_passed_defects(cts_terminal_t *terminal,
 /* A flood of like failures gets one line for each. */
 static bool deserves_block(cts_terminal_t *terminal, const cts_result_t *result)
 {
-    char *key = cts_format("%s %s", result->rule, result->finding);
-    bool is_new;
+    char *key   = cts_format("%s %s", result->rule, result->finding);
+    bool is_new = cts_json_count(terminal->findings, key) == 1;
 
-    cts_json_count(terminal->findings, key);
-    is_new = json_integer_value(json_object_get(terminal->findings, key)) == 1;
     free(key);
     return (++terminal->red <= BLOCKS_ALWAYS) || is_new || terminal->verbose;
 }

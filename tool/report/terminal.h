@@ -22,7 +22,7 @@ typedef struct cts_terminal {
     double started;
     double bar_drawn;
     const cts_library_t *library;
-    json_t *defect_passes; /* Passed cases by the id of a defect that applied */
+    json_t *defect_passes; /* A set: the defects of cases that passed */
     json_t *findings;      /* How often each has been red */
     size_t red;
     bool verbose;

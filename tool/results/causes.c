@@ -36,11 +36,6 @@ int cts_case_stage(const char *rest)
                    2;
 }
 
-static char *resource_of(const cts_result_t *result)
-{
-    return cts_format("%s/%s", result->transport, result->device);
-}
-
 static int count_parts(const char *name)
 {
     int parts = 0;
@@ -61,7 +56,7 @@ void cts_causes_add(cts_causes_t *causes, const cts_result_t *result,
     }
     if ((result->status == CTS_SKIP) &&
         (strcmp(result->finding, CTS_NOT_RUN) == 0)) {
-        char *resource = resource_of(result);
+        char *resource = cts_result_resource(result);
 
         cts_json_count(causes->not_run, resource);
         free(resource);
@@ -236,7 +231,7 @@ static json_t *summarize(const group_t *group)
 static json_t *describe(const group_t *group, json_t *not_run)
 {
     const cts_result_t *lead = group->members[0];
-    char *resource           = resource_of(lead);
+    char *resource           = cts_result_resource(lead);
     json_t *names            = json_array(), *cause;
 
     for (size_t i = 0; i < group->count; ++i) {

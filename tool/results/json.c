@@ -43,11 +43,12 @@ bool cts_json_has_string(const json_t *array, const char *text)
     return false;
 }
 
-void cts_json_count(json_t *object, const char *key)
+json_int_t cts_json_count(json_t *object, const char *key)
 {
     json_int_t count = json_integer_value(json_object_get(object, key));
 
     json_object_set_new(object, key, json_integer(count + 1));
+    return count + 1;
 }
 
 const char *cts_json_get_text(const json_t *object, const char *key)

@@ -12,8 +12,8 @@ void cts_json_set_text(json_t *object, const char *key, const char *format, ...)
         CTS_PRINTF(3, 4);
 bool cts_json_has_string(const json_t *array, const char *text);
 
-/* Adds one to a member, which starts at zero. */
-void cts_json_count(json_t *object, const char *key);
+/* Adds one to a member, which starts at zero, and gives the sum. */
+json_int_t cts_json_count(json_t *object, const char *key);
 
 /* The member's text, or "" if there is none. */
 const char *cts_json_get_text(const json_t *object, const char *key);

@@ -319,3 +319,8 @@ bool cts_result_fact(const cts_result_t *result, const char *key,
     }
     return false;
 }
+
+char *cts_result_resource(const cts_result_t *result)
+{
+    return cts_format("%s/%s", result->transport, result->device);
+}

@@ -62,6 +62,9 @@ const char *cts_result_text(cts_result_t *result, const char *format, ...)
 /* Adds a copy of the text to one of the result's lists, unless it is there. */
 void cts_result_add(cts_result_t *result, cts_list_t *list, const char *text);
 
+/* For free(): "tl/device". */
+char *cts_result_resource(const cts_result_t *result);
+
 /* Gives whether the result has a fact with this key, and its value. */
 bool cts_result_fact(const cts_result_t *result, const char *key,
                      char value[CTS_WORD_MAX]);

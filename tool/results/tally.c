@@ -6,7 +6,7 @@
 static cts_cell_t *find_cell(cts_tally_t *tally, const cts_result_t *result)
 {
     const char *area = result->area;
-    char *resource   = cts_format("%s/%s", result->transport, result->device);
+    char *resource   = cts_result_resource(result);
     cts_cell_t *cell;
 
     for (size_t i = tally->cell_count; i-- > 0;) {

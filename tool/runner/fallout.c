@@ -22,12 +22,6 @@ static json_t *record_of(json_t *shown, const cts_entry_t *entry, bool create)
     return record;
 }
 
-static bool is_first(json_t *record, const char *what)
-{
-    cts_json_count(record, what);
-    return json_integer_value(json_object_get(record, what)) == 1;
-}
-
 cts_result_t *cts_fallout_skip(const cts_inventory_t *inventory,
                                const cts_entry_t *entry, const char *why)
 {
@@ -64,12 +58,12 @@ cts_result_t *cts_fallout_judge(json_t *shown, const cts_inventory_t *inventory,
     record = record_of(shown, entry, true);
     if (lacks_slot) {
         /* The filters may have left out the case that says so. */
-        if (is_first(record, "null-slot")) {
+        if (cts_json_count(record, "null-slot") == 1) {
             cts_verdict_null_slot(inventory, entry, result);
         }
     } else if (options->baseline != NULL) {
         return result; /* It expects each failure by name */
-    } else if (!is_first(record, result->finding) && result->probe) {
+    } else if ((cts_json_count(record, result->finding) > 1) && result->probe) {
         cts_result_free(result);
         return cts_fallout_skip(inventory, entry, "the resource does not open");
     } else if (!options->full_waits &&

@@ -1,6 +1,6 @@
 #include "runner/session.h"
-#include "model/registry.h"
 
+#include "model/registry.h"
 #include "report/render.h"
 #include "results/catalog.h"
 #include "runner/host_pairs.h"
@@ -189,8 +189,7 @@ static void require_same_run(const char *folder, const json_t *old,
             folder, members[i][1], (command != NULL) ? command : " unknown");
 }
 
-/* Changes when cases or variants are added to the suite. */
-static json_int_t count_registered(void)
+static json_int_t count_cases_and_variants(void)
 {
     const cts_registry_t *registry = cts_registry();
     size_t count                   = registry->case_count;
@@ -231,11 +230,11 @@ static json_t *make_head(const cts_session_t *session)
         digest = cts_mix(digest, cts_hash(name, strlen(name)));
     }
     json_object_set_new(head, "strict", json_boolean(options->strict));
-    json_object_set_new(head, "plan",
-                        json_pack("{sI sI so}", "cases",
-                                  (json_int_t)session->plan->count,
-                                  "registered", count_registered(), "digest",
-                                  json_sprintf("%016jx", (uintmax_t)digest)));
+    json_object_set_new(
+            head, "plan",
+            json_pack("{sI sI so}", "cases", (json_int_t)session->plan->count,
+                      "registered", count_cases_and_variants(), "digest",
+                      json_sprintf("%016jx", (uintmax_t)digest)));
     if (options->seals) {
         json_object_set_new(head, "sealed", json_true());
     }

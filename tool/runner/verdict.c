@@ -213,8 +213,7 @@ static void judge_job(const cts_inventory_t *inventory,
         }
     }
     if ((decisive.status >= CTS_FAIL) && (entry->instance.op != CTS_OP_NONE) &&
-        (job != entry->dut->problem) &&
-        !cts_facts_match("op=*", decisive.state.facts)) {
+        !result->probe && !cts_facts_match("op=*", decisive.state.facts)) {
         cts_facts_set(decisive.state.facts, "op",
                       cts_op_info(entry->instance.op)->name);
     }

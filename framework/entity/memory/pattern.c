@@ -105,6 +105,7 @@ static void fill_runs(uint8_t *data, size_t length, uint64_t seed,
 void cts_pattern_fill(void *data, size_t length, uint64_t seed, size_t position)
 {
     const uint8_t local = local_guard, remote = remote_guard;
+
     for (size_t done = 0, chunk; done < length; done += chunk) {
         words_t unit = first_unit(seed, position + done), value;
         uint8_t *out = (uint8_t *)data + done;
