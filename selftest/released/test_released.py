@@ -173,6 +173,11 @@ class Released:
         self.assertEqual([line for line in now if line in then], then)
         self.assertEqual(now[-1], then[-1])
 
+    def test_a_qualification_cannot_gain_the_v2_api(self):
+        path = Path("claim/qualification.json")
+        path.write_text(json.dumps({**read(path), "v2_tested": True}))
+        self.assertIn("v2_tested", cts("verify", "claim", status=1))
+
     def test_its_list_and_waivers_give_the_same_claim(self):
         self.need_its_ucx()
         then = read("claim/qualification.json")

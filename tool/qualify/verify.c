@@ -233,6 +233,8 @@ bool cts_verify(const char *folder, const char *draft)
     check_reports(&verifier);
     if (json_is_true(json_object_get(verifier.summary.head, "sealed"))) {
         check_seals(&verifier, found);
+    } else if (json_is_true(json_object_get(claim, "v2_tested"))) {
+        check_members(&verifier, found, "v2_tested");
     }
 
     if (verifier.problems > 0) {
