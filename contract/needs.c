@@ -1,6 +1,7 @@
 /* The needs that cases of several areas cite in `.needs.also`. */
 #include <uct-cts/catalog.h>
 #include <uct-cts/collective.h>
+#include <uct-cts/gpu.h>
 #include <uct-cts/tag.h>
 
 #define HOST CTS_BIT(UCS_MEMORY_TYPE_HOST)
@@ -33,3 +34,10 @@ CTS_NEED("protocol", cts_carrier_unmet(instance),
 
 /* The form of tag message that the parameter names, or any without one. */
 CTS_NEED("tag-form", cts_tag_unmet(instance), cts_tag_unmet(instance) == NULL);
+
+CTS_NEED("one-host", "needs both ranks on one host", instance->hosts <= 1);
+
+CTS_NEED("scenario", "moves no host memory",
+         (resource->resource_type == CTS_RESOURCE_CM) ||
+                 ((cts_op_first(&resource->attr, CTS_EACH_OP) != CTS_OP_NONE) &&
+                  !cts_resource_is_gpu(resource)));

@@ -49,6 +49,8 @@ static void add_fields(keys_t *keys, const ucs_config_field_t *field,
             snprintf(key->own_variable, sizeof(key->own_variable), "%s%s",
                      outer, field->name);
             CTS_COPY(key->field, field->name);
+            field->parser.help(key->syntax, sizeof(key->syntax) - 1,
+                               field->parser.arg);
             key->is_list = is_list(field);
         }
     }

@@ -28,19 +28,21 @@ void cts_address_get(cts_entity_t *entity, uct_ep_h ep, cts_address_t *address)
     address->device_length = attr->device_addr_len;
     address->iface_length  = attr->iface_addr_len;
     address->ep_length     = (ep != NULL) ? attr->ep_addr_len : 0;
-    cts_check_ok("IFACE-11", uct_iface_get_device_address(
-                                     entity->iface, (void *)address->device));
+    cts_check_retried("IFACE-11",
+                      uct_iface_get_device_address(entity->iface,
+                                                   (void *)address->device));
     check_address("IFACE-11", "device", address->device, attr->device_addr_len);
 
     if (cts_has(entity, UCT_IFACE_FLAG_CONNECT_TO_IFACE) ||
         (attr->iface_addr_len > 0)) {
-        cts_check_ok("IFACE-11", uct_iface_get_address(entity->iface,
-                                                       (void *)address->iface));
+        cts_check_retried(
+                "IFACE-11",
+                uct_iface_get_address(entity->iface, (void *)address->iface));
         check_address("IFACE-11", "iface", address->iface,
                       attr->iface_addr_len);
     }
     if (ep != NULL) {
-        cts_check_ok("EP-03", uct_ep_get_address(ep, (void *)address->ep));
+        cts_check_retried("EP-03", uct_ep_get_address(ep, (void *)address->ep));
         check_address("EP-03", "endpoint", address->ep, attr->ep_addr_len);
     }
 }
@@ -98,7 +100,8 @@ uct_ep_h cts_ep_open_path(cts_entity_t *entity, const cts_address_t *peer,
     uct_ep_h ep = NULL;
 
     cts_compare_status((peer != NULL) ? "EP-01" : "EP-02", "uct_ep_create",
-                       create_ep(entity, peer, path_index, &ep), UCS_OK);
+                       CTS_RETRIED(create_ep(entity, peer, path_index, &ep)),
+                       UCS_OK);
     return ep;
 }
 

@@ -43,24 +43,41 @@ static ucs_status_t on_error(void *arg, uct_ep_h ep, ucs_status_t status)
     return UCS_OK;
 }
 
+/* Gives whether the call has opened its object. */
+static bool judge_open(const cts_entity_params_t *params, const char *rule,
+                       const char *call, ucs_status_t status)
+{
+    if (params->open_status != NULL) {
+        *params->open_status = status;
+    } else {
+        cts_compare_status(rule, call, status, UCS_OK);
+    }
+    return status == UCS_OK;
+}
+
 static uint64_t open_md(cts_entity_t *entity, const cts_entity_params_t *params)
 {
     const cts_resource_t *resource = entity->resource;
     uct_md_config_t *config;
     uint64_t found;
+    uct_md_h md;
 
-    cts_check_ok("CFG-01",
-                 uct_md_config_read(entity->component, NULL, NULL, &config));
+    cts_check_retried("CFG-01", uct_md_config_read(entity->component, NULL,
+                                                   NULL, &config));
     found = cts_settings_apply(resource, config, params->config);
     if (params->md_of != NULL) {
         entity->md = params->md_of->md;
-    } else {
-        cts_check_ok("ENUM-05", uct_md_open(entity->component, resource->md,
-                                            config, &entity->md));
+    } else if (judge_open(
+                       params, "ENUM-05", "uct_md_open",
+                       CTS_RETRIED(uct_md_open(entity->component, resource->md,
+                                               config, &md)))) {
+        entity->md                          = md;
         cts_entity_private(entity)->owns_md = true;
     }
     uct_config_release(config);
-    cts_check_ok("MD-01", uct_md_query(entity->md, &entity->md_attr));
+    if (entity->md != NULL) {
+        cts_check_retried("MD-01", uct_md_query(entity->md, &entity->md_attr));
+    }
     return found;
 }
 
@@ -74,12 +91,12 @@ static void open_worker(cts_entity_t *entity, const cts_entity_params_t *params)
         return;
     }
     /* A spin lock would burn the time slice of a rank that shares its core. */
-    cts_check_ok("PROG-01",
-                 ucs_async_context_create(UCS_ASYNC_MODE_THREAD_MUTEX,
-                                          &entity->async));
-    cts_check_ok("PROG-01",
-                 uct_worker_create(entity->async, params->thread_mode,
-                                   &entity->worker));
+    cts_check_retried("PROG-01",
+                      ucs_async_context_create(UCS_ASYNC_MODE_THREAD_MUTEX,
+                                               &entity->async));
+    cts_check_retried("PROG-01",
+                      uct_worker_create(entity->async, params->thread_mode,
+                                        &entity->worker));
     own->owns_worker = true;
 }
 
@@ -91,13 +108,13 @@ static void *read_config(const cts_entity_t *entity,
     void *config;
 
     if (entity->resource->resource_type == CTS_RESOURCE_CM) {
-        cts_check_ok("CFG-01", uct_cm_config_read(entity->component, NULL, NULL,
-                                                  &cm_config));
+        cts_check_retried("CFG-01", uct_cm_config_read(entity->component, NULL,
+                                                       NULL, &cm_config));
         config = cm_config;
     } else {
-        cts_check_ok("CFG-01",
-                     uct_md_iface_config_read(entity->md, entity->resource->tl,
-                                              NULL, NULL, &iface_config));
+        cts_check_retried("CFG-01", uct_md_iface_config_read(
+                                            entity->md, entity->resource->tl,
+                                            NULL, NULL, &iface_config));
         config = iface_config;
     }
     *found |= cts_settings_apply(entity->resource, config, params->config);
@@ -125,23 +142,53 @@ static void open_iface(cts_entity_t *entity, const cts_entity_params_t *params,
     }
     cts_complete_iface_params(&iface);
 
-    status = uct_iface_open(entity->md, entity->worker, &iface, config,
-                            &entity->iface);
-    if (params->open_status != NULL) {
-        *params->open_status = status;
-        if (status != UCS_OK) {
-            entity->iface = NULL;
-            return;
-        }
+    status = CTS_RETRIED(uct_iface_open(entity->md, entity->worker, &iface,
+                                        config, &entity->iface));
+    if (!judge_open(params, "IFACE-01", "uct_iface_open", status)) {
+        entity->iface = NULL;
+        return;
     }
-    cts_compare_status("IFACE-01", "uct_iface_open", status, UCS_OK);
-    cts_check_ok("IFACE-04", uct_iface_query(entity->iface, &entity->attr));
+    cts_check_retried("IFACE-04",
+                      uct_iface_query(entity->iface, &entity->attr));
     cts_withdraw_null_slots(entity->iface, &entity->attr,
                             (char[CTS_SLOT_NAMES_MAX]){0});
     if (!params->progress_disabled) {
         uct_iface_progress_enable(entity->iface,
                                   UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
     }
+}
+
+static void open_cm(cts_entity_t *entity, const cts_entity_params_t *params,
+                    const uct_cm_config_t *config)
+{
+    cts_async_hold(entity);
+    if (!judge_open(params, "CM-01", "uct_cm_open",
+                    CTS_RETRIED(uct_cm_open(entity->component, entity->worker,
+                                            config, &entity->cm)))) {
+        entity->cm = NULL;
+    }
+}
+
+static void open_above_md(cts_entity_t *entity,
+                          const cts_entity_params_t *params, uint64_t found)
+{
+    void *config;
+
+    open_worker(entity, params);
+    config = read_config(entity, params, &found);
+    cts_settings_require(params->config, found);
+    if (!params->no_iface) {
+        if (entity->resource->resource_type == CTS_RESOURCE_CM) {
+            open_cm(entity, params, config);
+        } else {
+            open_iface(entity, params, config);
+        }
+        /* UCP releases the configuration this early too. A transport that keeps
+         * a pointer into it then fails in any case. */
+        uct_config_release(config);
+        config = read_config(entity, params, &found);
+    }
+    cts_entity_private(entity)->config = config;
 }
 
 cts_entity_t *cts_entity_open(const cts_resource_t *resource,
@@ -151,7 +198,6 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
     cts_entity_private_t *own = cts_alloc(sizeof(*own));
     cts_entity_t *entity      = &own->entity;
     uint64_t found            = 0;
-    void *config;
 
     params            = (params != NULL) ? params : &usual;
     entity->resource  = resource;
@@ -162,23 +208,8 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
     if (resource->resource_type == CTS_RESOURCE_IFACE) {
         found = open_md(entity, params);
     }
-    open_worker(entity, params);
-    config = read_config(entity, params, &found);
-    cts_settings_require(params->config, found);
-    if (params->no_iface) {
-        own->config = config;
-    } else {
-        if (resource->resource_type == CTS_RESOURCE_CM) {
-            cts_async_hold(entity);
-            cts_check_ok("CM-01", uct_cm_open(entity->component, entity->worker,
-                                              config, &entity->cm));
-        } else {
-            open_iface(entity, params, config);
-        }
-        /* UCP releases the configuration this early too. A transport that keeps
-         * a pointer into it then fails in any case. */
-        uct_config_release(config);
-        own->config = read_config(entity, params, &found);
+    if ((entity->md != NULL) || (resource->resource_type == CTS_RESOURCE_CM)) {
+        open_above_md(entity, params, found);
     }
 
     *CTS_APPEND(entities, entity_count) = entity;
@@ -251,7 +282,9 @@ void cts_entity_close(cts_entity_t *entity)
         uct_worker_destroy(entity->worker);
         ucs_async_context_destroy(entity->async);
     }
-    uct_config_release(own->config);
+    if (own->config != NULL) {
+        uct_config_release(own->config);
+    }
     if (own->owns_md) {
         uct_md_close(entity->md);
     }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <uct-cts/config.h>
+#include <uct-cts/scenario.h>
 
 typedef struct listing {
     cts_resource_t *resources;
@@ -20,7 +21,7 @@ static uct_component_attr_t query_component(uct_component_h component)
                           UCT_COMPONENT_ATTR_FIELD_FLAGS |
                           UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
 
-    cts_check_ok("ENUM-04", uct_component_query(component, &attr));
+    cts_check_retried("ENUM-04", uct_component_query(component, &attr));
     return attr;
 }
 
@@ -29,7 +30,7 @@ uct_component_h cts_component(const char *name)
     uct_component_h *components, found = NULL;
     unsigned count;
 
-    cts_check_ok("ENUM-01", uct_query_components(&components, &count));
+    cts_check_retried("ENUM-01", uct_query_components(&components, &count));
     for (unsigned i = 0; (i < count) && (found == NULL); ++i) {
         /* Counting the memory domains would scan for devices. */
         uct_component_attr_t attr = {.field_mask =
@@ -48,7 +49,7 @@ uct_component_h cts_component(const char *name)
         uct_component_attr_t attr = {
                 .field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
 
-        cts_check_ok("ENUM-04", uct_component_query(found, &attr));
+        cts_check_retried("ENUM-04", uct_component_query(found, &attr));
     }
     return found;
 }
@@ -91,7 +92,8 @@ static void list_domain(listing_t *listing, uct_component_h component,
     unsigned count;
     uct_md_h md;
 
-    cts_check_ok("CFG-01", uct_md_config_read(component, NULL, NULL, &config));
+    cts_check_retried("CFG-01",
+                      uct_md_config_read(component, NULL, NULL, &config));
     status = uct_md_open(component, base.md, config, &md);
     uct_config_release(config);
     if (status != UCS_OK) {
@@ -99,8 +101,9 @@ static void list_domain(listing_t *listing, uct_component_h component,
         return;
     }
 
-    cts_check_ok("MD-01", uct_md_query(md, &base.md_attr));
-    cts_check_ok("ENUM-06", uct_md_query_tl_resources(md, &transports, &count));
+    cts_check_retried("MD-01", uct_md_query(md, &base.md_attr));
+    cts_check_retried("ENUM-06",
+                      uct_md_query_tl_resources(md, &transports, &count));
     for (unsigned i = 0; i < count; ++i) {
         base.device_type = transports[i].dev_type;
         base.sys_device  = transports[i].sys_device;
@@ -197,7 +200,7 @@ static void list_component(listing_t *listing, uct_component_h component)
 
     attr.field_mask   = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES;
     attr.md_resources = cts_alloc(count * sizeof(*attr.md_resources));
-    cts_check_ok("ENUM-04", uct_component_query(component, &attr));
+    cts_check_retried("ENUM-04", uct_component_query(component, &attr));
     for (unsigned i = 0; i < count; ++i) {
         cts_copy(base.md, UCT_MD_NAME_MAX, attr.md_resources[i].md_name);
         list_domain(listing, component, base);
@@ -205,15 +208,47 @@ static void list_component(listing_t *listing, uct_component_h component)
     free(attr.md_resources);
 }
 
-cts_resource_t *cts_resources_enumerate(size_t *count)
+static listing_t begin_listing(void)
 {
     listing_t listing = {0};
+
+    while (getifaddrs(&listing.interfaces) != 0) {
+        if (!cts_relieve()) {
+            cts_broken("cannot list the network interfaces: %m");
+        }
+    }
+    return listing;
+}
+
+cts_resource_t *cts_resources_like(const cts_resource_t *model, size_t *count)
+{
+    uct_component_h component = cts_component(model->component);
+    listing_t listing         = begin_listing();
+
+    if (component != NULL) {
+        list_component(&listing, component);
+    }
+    freeifaddrs(listing.interfaces);
+
+    *count = 0;
+    for (size_t i = 0; i < listing.count; ++i) {
+        cts_resource_t *resource = &listing.resources[i];
+
+        if ((resource->resource_type == model->resource_type) &&
+            (strcmp(resource->tl, model->tl) == 0)) {
+            resource->max_conn_priv       = model->max_conn_priv;
+            listing.resources[(*count)++] = *resource;
+        }
+    }
+    return listing.resources;
+}
+
+cts_resource_t *cts_resources_enumerate(size_t *count)
+{
+    listing_t listing = begin_listing();
     uct_component_h *components;
     unsigned component_count;
 
-    if (getifaddrs(&listing.interfaces) != 0) {
-        cts_broken("cannot list the network interfaces: %m");
-    }
     cts_check_ok("ENUM-01",
                  uct_query_components(&components, &component_count));
     for (unsigned i = 0; i < component_count; ++i) {

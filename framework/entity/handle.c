@@ -91,10 +91,13 @@ static int add_handler(unsigned count, _Atomic unsigned *calls,
 {
     int fd = eventfd(count, EFD_SEMAPHORE | EFD_NONBLOCK);
 
+    if ((fd < 0) && cts_relieve()) {
+        fd = eventfd(count, EFD_SEMAPHORE | EFD_NONBLOCK);
+    }
     if ((fd < 0) ||
-        (ucs_async_set_event_handler(UCS_ASYNC_MODE_THREAD_MUTEX, fd,
-                                     UCS_EVENT_SET_EVREAD, count_call,
-                                     (void *)calls, async) != UCS_OK)) {
+        (CTS_RETRIED(ucs_async_set_event_handler(
+                 UCS_ASYNC_MODE_THREAD_MUTEX, fd, UCS_EVENT_SET_EVREAD,
+                 count_call, (void *)calls, async)) != UCS_OK)) {
         cts_broken("cannot add an async handler; raise `ulimit -n`");
     }
     return fd;

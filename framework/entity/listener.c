@@ -81,7 +81,7 @@ static void query_address(cts_listener_t *listener,
 {
     uct_listener_attr_t attr = {.field_mask = UCT_LISTENER_ATTR_FIELD_SOCKADDR};
 
-    cts_check_ok("CM-02", uct_listener_query(listener->handle, &attr));
+    cts_check_retried("CM-02", uct_listener_query(listener->handle, &attr));
     cts_sockaddr_check("CM-02", "the listener's address", &attr.sockaddr,
                        asked);
     listener->address = attr.sockaddr;
@@ -109,9 +109,9 @@ cts_listener_t *cts_listen(cts_entity_t *entity,
         create.field_mask |= UCT_LISTENER_PARAM_FIELD_BACKLOG;
         create.backlog = params->backlog;
     }
-    status = uct_listener_create(entity->cm, (struct sockaddr *)&address,
-                                 cts_sockaddr_size(&address), &create,
-                                 &own->listener.handle);
+    status = CTS_RETRIED(uct_listener_create(
+            entity->cm, (struct sockaddr *)&address,
+            cts_sockaddr_size(&address), &create, &own->listener.handle));
     explicit_bzero(&address, sizeof(address));
     explicit_bzero(&create, sizeof(create));
 
@@ -159,8 +159,9 @@ void cts_listener_close(cts_listener_t *listener)
     free(own);
 }
 
-static cts_conn_private_t *give_next(listener_t *own)
+cts_conn_t *cts_listener_try_next(cts_listener_t *listener)
 {
+    listener_t *own = (listener_t *)listener;
     cts_conn_private_t *conn;
 
     pthread_mutex_lock(&own->lock);
@@ -171,16 +172,16 @@ static cts_conn_private_t *give_next(listener_t *own)
         }
     }
     pthread_mutex_unlock(&own->lock);
-    return conn;
+    return (conn != NULL) ? &conn->conn : NULL;
 }
 
 cts_conn_t *cts_listener_next(cts_listener_t *listener)
 {
-    cts_conn_private_t *conn;
+    cts_conn_t *conn;
 
     cts_await("CM-04", "await-conn-request", "a connection request",
-              (conn = give_next((listener_t *)listener)) != NULL);
-    return &conn->conn;
+              (conn = cts_listener_try_next(listener)) != NULL);
+    return conn;
 }
 
 uct_conn_request_h cts_conn_claim_request(cts_conn_private_t *own)

@@ -1,5 +1,7 @@
 #include "entity/setup_calls.h"
 
+#include "rank/rank.h"
+
 #include <uct-cts/v2.h>
 
 /* Room for UCP's receive descriptor and the header that it may put in front. */
@@ -58,7 +60,7 @@ void cts_complete_ep_params(uct_ep_params_t *params, const cts_address_t *peer)
 #endif
 }
 
-bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer)
+static bool ask_reachable(cts_entity_t *entity, const cts_address_t *peer)
 {
     const void *device =
             (entity->attr.device_addr_len > 0) ? peer->device : NULL;
@@ -82,6 +84,19 @@ bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer)
     }
 #endif
     return uct_iface_is_reachable(entity->iface, device, iface) != 0;
+}
+
+bool cts_is_reachable(cts_entity_t *entity, const cts_address_t *peer)
+{
+    bool reachable = ask_reachable(entity, peer) ||
+                     (cts_relieve() && ask_reachable(entity, peer));
+
+    if (!reachable && (cts_process_boundary() != NULL)) {
+        cts_skip("wrapped-unreachable",
+                 "does not reach across the boundary that --wrap made: %s",
+                 cts_process_boundary());
+    }
+    return reachable;
 }
 
 ucs_status_t cts_try_connect_to_ep(uct_ep_h ep, const cts_address_t *peer)
@@ -126,7 +141,8 @@ uct_mem_h cts_mem_reg(uct_md_h md, void *address, size_t length,
         return memh;
     }
 #endif
-    cts_check_ok("MD-09", uct_md_mem_reg(md, address, length, access, &memh));
+    cts_check_retried("MD-09",
+                      uct_md_mem_reg(md, address, length, access, &memh));
     return memh;
 }
 
@@ -173,5 +189,5 @@ void cts_rkey_unpack(uct_component_h component, const void *packed,
         return;
     }
 #endif
-    cts_check_ok("MD-16", uct_rkey_unpack(component, packed, bundle));
+    cts_check_retried("MD-16", uct_rkey_unpack(component, packed, bundle));
 }

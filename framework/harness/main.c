@@ -132,7 +132,11 @@ static void *run_body(void *arg)
         cts_gpu_attach(t);
     }
     cts_setup(t);
-    t->test_case->body(t);
+    if ((t->test_case->trials != NULL) && (cts_trial(t)[0] == '\0')) {
+        t->test_case->trials(t);
+    } else {
+        t->test_case->body(t);
+    }
     cts_teardown(t);
     return NULL;
 }
@@ -182,6 +186,9 @@ static void test_function(void **state)
     if (ranks->test_case->flags & CTS_INTERNAL) {
         run_ranks();
     } else {
+        if (ranks->test_case->enter != NULL) {
+            ranks->test_case->enter(ranks);
+        }
         warm_up(ranks);
         cts_leak_check_begin();
         run_ranks();
@@ -218,6 +225,12 @@ static void run_task(const void *arg)
         cts_broken("this host has no case %s/%s", task->area, task->name);
     }
     create_ranks(task, test_case);
+    if (test_case->flags & CTS_ONE_RULE) {
+        cts_pin_rule();
+    }
+    if ((test_case->trials != NULL) && (cts_trial(ranks)[0] != '\0')) {
+        cts_lasting_fact("trial", cts_trial(ranks));
+    }
     share_settings(task);
     choose_guards(task, test_case);
     if (task->instance.as_ucp) {

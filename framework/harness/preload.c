@@ -1,7 +1,7 @@
 /*
  * Loading UCX's modules is a fifth of the cost of a short case, so the spawner
  * does it once. But some modules start a GPU driver as they load, which no
- * forked child can then use; a trial in a child tells which kind these are.
+ * forked child can then use; an attempt in a child tells which kind these are.
  */
 #include "harness/harness.h"
 
@@ -11,7 +11,7 @@
 #include <uct-cts/process.h>
 #include <unistd.h>
 
-#define TRIAL_SECONDS 20
+#define LOAD_SECONDS 20
 
 static void load_modules(void)
 {
@@ -30,7 +30,7 @@ static _Noreturn void try_loading(void)
 
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
-    alarm(TRIAL_SECONDS);
+    alarm(LOAD_SECONDS);
     before = cts_usage();
     load_modules();
     after = cts_usage();
@@ -43,14 +43,14 @@ static _Noreturn void try_loading(void)
 
 void cts_preload(void)
 {
-    pid_t trial = fork();
+    pid_t child = fork();
     int wait_status;
 
-    if (trial == 0) {
+    if (child == 0) {
         try_loading();
     }
     cts_prepare_signals();
-    if ((trial > 0) && (waitpid(trial, &wait_status, 0) == trial) &&
+    if ((child > 0) && (waitpid(child, &wait_status, 0) == child) &&
         (wait_status == 0)) {
         load_modules();
     }

@@ -18,6 +18,9 @@ static __thread cts_rank_state_t own_state;
 static __thread const char *last_file;
 static __thread char next_facts[CTS_FACTS_MAX];
 
+static char lasting_facts[CTS_FACTS_MAX];
+static bool rule_is_pinned;
+
 void cts_rank_select(unsigned rank)
 {
     selected  = &cts_process_shm()->states[rank];
@@ -71,7 +74,14 @@ void cts_context(const char *format, ...)
 
 void cts_context_clear(void)
 {
-    cts_rank_state()->context[0] = cts_rank_state()->facts[0] = '\0';
+    cts_rank_state()->context[0] = '\0';
+    CTS_COPY(cts_rank_state()->facts, lasting_facts);
+}
+
+void cts_lasting_fact(const char *key, const char *value)
+{
+    cts_facts_set(lasting_facts, key, value);
+    cts_facts_set(cts_rank_state()->facts, key, value);
 }
 
 void cts_context_fact(const char *key, const char *format, ...)
@@ -96,7 +106,14 @@ const char *cts_fact(const char *key, const char *format, ...)
 
 void cts_set_rule(const char *rule)
 {
-    CTS_COPY(cts_rank_state()->rule, rule);
+    if (!rule_is_pinned) {
+        CTS_COPY(cts_rank_state()->rule, rule);
+    }
+}
+
+void cts_pin_rule(void)
+{
+    rule_is_pinned = true;
 }
 
 /* A thread that runs no rank speaks for the first one of the process, in all
@@ -130,8 +147,11 @@ cts_finding_t cts_finding_here(cts_status_t status, const char *rule,
     cts_finding_t finding = {
             .status = status, .ends_case = true, .state = current_state()};
 
-    if (rule != NULL) {
+    if ((rule != NULL) && !rule_is_pinned) {
         CTS_COPY(finding.state.rule, rule);
+    }
+    if (cts_process_boundary() != NULL) {
+        cts_facts_set(finding.state.facts, "boundary", cts_process_boundary());
     }
     CTS_COPY(finding.id, (id != NULL) ? id : "");
     return finding;

@@ -1,7 +1,9 @@
 framework_sources += files(
     'finding.c',
     'host.c',
+    'intercept.c',
     'log.c',
+    'namespace.c',
     'oob.c',
     'race.c',
     'rank.c',

@@ -2,6 +2,7 @@
 
 #include "testbed/process.h"
 
+#include <stdarg.h>
 #include <string.h>
 #include <uct-cts/internal.h>
 #include <uct-cts/ranks.h>
@@ -132,4 +133,20 @@ void cts_emit(cts_t *t, const void *data, size_t length)
                    t->rank);
     }
     cts_process_report(CTS_FRAME_RECORD, t->rank, data, length);
+}
+
+void cts_trial_add(cts_t *t, const char *format, ...)
+{
+    char name[CTS_WORD_MAX];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(name, sizeof(name), format, args);
+    va_end(args);
+    cts_emit(t, name, strlen(name));
+}
+
+const char *cts_trial(const cts_t *t)
+{
+    return cts_arguments(t);
 }

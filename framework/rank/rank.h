@@ -46,6 +46,19 @@ struct cts {
 /* Makes this the rank that the calling thread's findings name. */
 void cts_rank_select(unsigned rank);
 
+/* From now on, each finding breaks the rule that the rank has at present. */
+void cts_pin_rule(void);
+
+/* Makes a call of the set-up, and once more if it failed and cts_relieve() has
+ * ended the cause. The second form checks that it then gives UCS_OK. */
+#define CTS_RETRIED(_call) \
+    ({ \
+        ucs_status_t first_ = (_call); \
+        ((first_ != UCS_OK) && cts_relieve()) ? (_call) : first_; \
+    })
+#define cts_check_retried(_rule, _call) \
+    cts_compare_status(CTS_RULE(_rule), #_call, CTS_RETRIED(_call), UCS_OK)
+
 /* The calling thread's. */
 cts_rank_state_t *cts_rank_state(void);
 

@@ -1,5 +1,6 @@
+#include "rank/rank.h"
+
 #include <string.h>
-#include <uct-cts/check.h>
 
 #define NAME(_name) \
     case UCS_ERR_##_name: \

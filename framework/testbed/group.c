@@ -72,6 +72,10 @@ static int make_shm(cts_group_t *group, const void *task, size_t task_size)
 
     shm->ranks       = start->ranks;
     shm->per_process = start->per_process;
+    shm->is_wrapped  = start->wrapped_rank >= 0;
+    if (shm->is_wrapped) {
+        shm->surroundings = cts_surroundings();
+    }
     make_channel(&group->uplink, &shm->uplink);
     for (unsigned p = 0; p < group->processes; ++p) {
         group->members[p].sender = -1;

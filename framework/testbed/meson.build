@@ -5,4 +5,5 @@ framework_sources += files(
     'process.c',
     'shm_cleanup.c',
     'spawner.c',
+    'surroundings.c',
 )

@@ -24,6 +24,11 @@ unsigned cts_process_index(void)
     return process_index;
 }
 
+const char *cts_process_boundary(void)
+{
+    return ((shm != NULL) && (shm->boundary[0] != '\0')) ? shm->boundary : NULL;
+}
+
 void cts_process_report(cts_frame_type_t type, unsigned rank, const void *data,
                         size_t length)
 {
@@ -75,6 +80,9 @@ void cts_process_enter(int shm_fd, unsigned process,
     }
     close(shm_fd);
     process_index = process;
+    if (shm->is_wrapped) {
+        cts_surroundings_compare(&shm->surroundings, shm->boundary);
+    }
 
     /* The pauses of a wait are shorter than the default slack of 50 us. */
     prctl(PR_SET_TIMERSLACK, 1000);

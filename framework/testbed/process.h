@@ -7,6 +7,7 @@
 #define CTS_PROCESS_H
 
 #include "testbed/frame.h"
+#include "testbed/surroundings.h"
 
 /* Asks a rank that hangs to write its stack. */
 #define CTS_STACK_SIGNAL SIGQUIT
@@ -18,6 +19,13 @@ CTS_EXPORT_BEGIN
 typedef struct cts_job_shm {
     uint32_t ranks;
     uint32_t per_process;
+
+    /* Only under --wrap: the spawner's, and the names of those that the wrapped
+     * process does not share. */
+    bool is_wrapped;
+    cts_surroundings_t surroundings;
+    char boundary[CTS_BOUNDARY_MAX];
+
     int uplink;
     int receiver[CTS_RANKS_MAX]; /* By process */
     int sender[CTS_RANKS_MAX];   /* The uplink, for one on another host */
@@ -39,6 +47,9 @@ _Noreturn void cts_process_enter(int shm_fd, unsigned process,
 /* NULL outside a rank process. */
 cts_job_shm_t *cts_process_shm(void);
 unsigned cts_process_index(void);
+
+/* What separates the rank under --wrap from the others, or NULL. */
+const char *cts_process_boundary(void);
 
 /* Sends to the runner. Safe in a signal handler. */
 void cts_process_report(cts_frame_type_t type, unsigned rank, const void *data,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 static void (*on_death)(const char *message);
+static bool (*relief)(void);
 
 void cts_die_through(void (*last_words)(const char *message))
 {
@@ -35,25 +36,45 @@ void cts_die(const char *format, ...)
     _exit(CTS_EXIT_USAGE);
 }
 
-static void *present(void *memory)
+void cts_relieve_with(bool (*relieve)(void))
 {
-    if (memory == NULL) {
+    relief = relieve;
+}
+
+bool cts_relieve(void)
+{
+    return (relief != NULL) && relief();
+}
+
+/* Returns only if an allocation that has failed is worth another attempt. */
+static void make_room(void)
+{
+    if (!cts_relieve()) {
         cts_die("out of memory");
     }
-    return memory;
 }
 
 void *cts_alloc(size_t size)
 {
-    return present(calloc(1, CTS_MAX(size, 1)));
+    void *memory;
+
+    while ((memory = calloc(1, CTS_MAX(size, 1))) == NULL) {
+        make_room();
+    }
+    return memory;
 }
 
 void *cts_grow(void *array, size_t count, size_t element_size)
 {
     /* The capacity is the next power of two, so it need not be stored. */
     if ((count & (count - 1)) == 0) {
-        array = present(
-                reallocarray(array, CTS_MAX(2 * count, 1), element_size));
+        void *larger;
+
+        while ((larger = reallocarray(array, CTS_MAX(2 * count, 1),
+                                      element_size)) == NULL) {
+            make_room();
+        }
+        array = larger;
     }
     memset((char *)array + (count * element_size), 0, element_size);
     return array;
@@ -65,10 +86,14 @@ char *cts_format(const char *format, ...)
     char *text;
     int length;
 
-    va_start(args, format);
-    length = vasprintf(&text, format, args);
-    va_end(args);
-    return present((length < 0) ? NULL : text);
+    for (;; make_room()) {
+        va_start(args, format);
+        length = vasprintf(&text, format, args);
+        va_end(args);
+        if (length >= 0) {
+            return text;
+        }
+    }
 }
 
 double cts_now(void)

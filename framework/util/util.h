@@ -22,6 +22,11 @@ _Noreturn void cts_die(const char *format, ...) CTS_PRINTF(1, 2);
 /* Has cts_die() offer its message to this function first, which may exit. */
 void cts_die_through(void (*last_words)(const char *message));
 
+/* Ends the shortage or failure that a scenario has arranged, and gives whether
+ * there was one. The first sets the function that does so. */
+void cts_relieve_with(bool (*relieve)(void));
+bool cts_relieve(void);
+
 /* Copies a string into an array, cutting it if it must. */
 #define CTS_COPY(_array, _text) cts_copy(_array, sizeof(_array), _text)
 void cts_copy(char *destination, size_t size, const char *text);

@@ -19,6 +19,7 @@ tool_sources += files(
     'stack.c',
     'suspects.c',
     'system.c',
+    'trials.c',
     'variables.c',
     'verdict.c',
 )

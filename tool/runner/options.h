@@ -30,6 +30,7 @@ typedef struct cts_options {
     /* Which cases. */
     cts_list_t filters;
     cts_list_t rules;
+    cts_list_t trials;
     cts_list_t required;
     bool full_tier;
 

@@ -5,6 +5,7 @@
 #include "runner/fallout.h"
 #include "runner/launch.h"
 #include "runner/reachability.h"
+#include "runner/trials.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ typedef struct run {
     const cts_plan_t *plan;
     const cts_observer_t *observer;
     cts_result_t **retried; /* By entry: its first result, during retries */
+    cts_trials_t **trials;  /* By entry: while its trials run */
     json_t *reachability;   /* See reachability.h */
     json_t *fallout;        /* See fallout.h */
     bool stopped;
@@ -66,14 +68,23 @@ static bool judge_unreachable(run_t *run, const cts_entry_t *entry,
 
 static void judge_job(run_t *run, const cts_job_t *job)
 {
-    cts_result_t *result = cts_verdict(run->inventory, job->arg, job);
-    bool has_all_hosts   = cts_pool_loss(run->inventory->pool) == NULL;
+    const cts_entry_t *entry = job->arg;
+    cts_result_t *result     = cts_verdict(run->inventory, entry, job);
+    bool has_all_hosts       = cts_pool_loss(run->inventory->pool) == NULL;
 
+    if (entry->test_case->trials != NULL) {
+        result = cts_trials_take(&run->trials[entry - run->plan->entries],
+                                 run->inventory, entry, job, result);
+        if (result == NULL) {
+            start(run, entry);
+            return;
+        }
+    }
     if (has_all_hosts && cts_status_is_red(result->status, false) &&
-        judge_unreachable(run, job->arg, true)) {
+        judge_unreachable(run, entry, true)) {
         cts_result_free(result);
     } else {
-        judge(run, job->arg, result, has_all_hosts);
+        judge(run, entry, result, has_all_hosts);
     }
 }
 
@@ -99,8 +110,9 @@ static void drain_to(run_t *run, size_t running)
 static void start(run_t *run, const cts_entry_t *entry)
 {
     const cts_inventory_t *inventory = run->inventory;
-    cts_job_t *job = cts_launch_prepare(inventory, entry->test_case, entry->dut,
-                                        &entry->instance, "");
+    cts_job_t *job                   = cts_launch_prepare(
+                              inventory, entry->test_case, entry->dut, &entry->instance,
+                              cts_trials_next(run->trials[entry - run->plan->entries]));
     cts_task_t *task = job->task;
     char *rules      = cts_entry_rules(entry);
 
@@ -212,9 +224,13 @@ static void check_required(run_t *run)
 bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                   const cts_observer_t *observer)
 {
-    run_t run = {inventory,     plan,
-                 observer,      cts_alloc(plan->count * sizeof(cts_result_t *)),
-                 json_object(), json_object()};
+    run_t run = {.inventory = inventory,
+                 .plan      = plan,
+                 .observer  = observer,
+                 .retried   = cts_alloc(plan->count * sizeof(cts_result_t *)),
+                 .trials    = cts_alloc(plan->count * sizeof(cts_trials_t *)),
+                 .reachability = json_object(),
+                 .fallout      = json_object()};
 
     check_required(&run);
     for (int stage = 0; stage < CTS_STAGES; ++stage) {
@@ -230,9 +246,11 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
         if (run.retried[i] != NULL) {
             deliver(&run, i, run.retried[i]);
         }
+        cts_trials_free(run.trials[i]);
     }
     json_decref(run.reachability);
     json_decref(run.fallout);
     free(run.retried);
+    free(run.trials);
     return !run.stopped;
 }

@@ -110,6 +110,13 @@ static int weight(cts_status_t status, bool is_known)
     return (2 * CTS_FAIL) + (status == CTS_CRASH);
 }
 
+bool cts_verdict_outweighs(const cts_result_t *result,
+                           const cts_result_t *other)
+{
+    return weight(result->status, result->defects.count > 0) >
+           weight(other->status, other->defects.count > 0);
+}
+
 /* Whether the case has gone on to a call that the header forbids. */
 static bool follows_misuse(const cts_result_t *result,
                            const cts_finding_t *finding)
@@ -134,7 +141,8 @@ static bool only_warns(const cts_result_t *result, const cts_finding_t *finding,
     }
     return follows_misuse(result, finding) ||
            ((rule != NULL) && (rule->level == CTS_SHOULD) &&
-            ((finding->status == CTS_FAIL) || gave_up || is_known));
+            ((finding->status == CTS_FAIL) || gave_up || is_known ||
+             rule->may_crash));
 }
 
 static cts_status_t judge(const cts_inventory_t *inventory, const char *name,

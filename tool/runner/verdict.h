@@ -12,6 +12,10 @@
 cts_result_t *cts_verdict(const cts_inventory_t *inventory,
                           const cts_entry_t *entry, const cts_job_t *job);
 
+/* Whether the first result would decide a case that had both. */
+bool cts_verdict_outweighs(const cts_result_t *result,
+                           const cts_result_t *other);
+
 /* For an entry that was running when its run was killed. */
 cts_result_t *cts_verdict_lost(const cts_inventory_t *inventory,
                                const cts_entry_t *entry);

@@ -96,8 +96,8 @@ static void allocate_in_domain(cts_block_t *block)
             .mem_type = block->buffer.memory->type,
             .mds      = {&block->entity->md, 1},
             .name     = "uct-cts"};
-    ucs_status_t status =
-            uct_mem_alloc(block->size, &method, 1, &params, &block->allocation);
+    ucs_status_t status = CTS_RETRIED(uct_mem_alloc(
+            block->size, &method, 1, &params, &block->allocation));
 
     if (status == UCS_ERR_NO_MEMORY) {
         cts_broken(
@@ -126,7 +126,10 @@ static void allocate(cts_block_t *block)
         return;
     }
 
-    block->base   = memory->alloc(block->size);
+    block->base = memory->alloc(block->size);
+    if ((block->base == NULL) && cts_relieve()) {
+        block->base = memory->alloc(block->size);
+    }
     block->fenced = memory == &cts_host_memory;
     if (block->base == NULL) {
         cts_broken("cannot allocate %zu bytes of %s memory; free some",

@@ -40,7 +40,8 @@ void cts_key_pack(cts_entity_t *entity, const cts_buffer_t *buffer,
 
     packed = cts_guarded_alloc(entity, size);
     cts_compare_status("MD-15", "uct_md_mkey_pack",
-                       pack_key(entity->md, buffer, packed->data), UCS_OK);
+                       CTS_RETRIED(pack_key(entity->md, buffer, packed->data)),
+                       UCS_OK);
     cts_buffer_check(packed, "MD-15");
     memcpy(key->packed, packed->data, size);
     key->has_rkey = true;

@@ -88,7 +88,10 @@ enum cts_case_flags {
      */
     CTS_FORKS = 1 << 15,
     /* The guard bytes do not vary. The cases of a plugin always have this. */
-    CTS_FIXED_GUARDS = 1 << 16
+    CTS_FIXED_GUARDS = 1 << 16,
+    /* Each finding counts against the case's first rule, whichever its check
+     * names. For a case that runs ordinary traffic on an unusual host. */
+    CTS_ONE_RULE = 1 << 17
 };
 
 typedef struct cts_layout {
@@ -155,6 +158,15 @@ typedef struct cts_case {
 
     /* Globs. Only for cases under transports/, which know one by name. */
     const char *transports;
+
+    /* Runs before the rank first calls UCX, and so may change namespaces. */
+    void (*enter)(cts_t *t);
+
+    /* Runs once in place of the body, and calls cts_trial_add(). The body then
+     * runs in new processes for each trial. The quick tier takes at most
+     * `sample` of them, unless that is 0. */
+    void (*trials)(cts_t *t);
+    unsigned sample;
 
     /* Set by CTS_CASE. */
     const char *name;

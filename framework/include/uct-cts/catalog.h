@@ -32,6 +32,9 @@ typedef struct cts_rule {
     /* For a should rule about a call that the header forbids. A case that cites
      * it first can only warn, even if it crashes. */
     bool misuse;
+
+    /* For a should rule that even a crash breaks with only a warning. */
+    bool may_crash;
 } cts_rule_t;
 
 typedef enum cts_scope {

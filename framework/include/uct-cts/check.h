@@ -75,6 +75,10 @@ void cts_context_clear(void);
 void cts_context_fact(const char *key, const char *format, ...)
         CTS_PRINTF(2, 3);
 const char *cts_fact(const char *key, const char *format, ...) CTS_PRINTF(2, 3);
+
+/* A fact for all later findings of the process. */
+void cts_lasting_fact(const char *key, const char *value);
+
 #define cts_status_fact(_status) cts_fact("status", "%s", cts_ucs_name(_status))
 
 /* The name of a status in the source, such as "NO_RESOURCE". */

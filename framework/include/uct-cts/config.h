@@ -38,6 +38,7 @@ typedef struct cts_config_key {
 
     char field[CTS_CONFIG_KEY_MAX];        /* Without any prefix */
     char own_variable[CTS_CONFIG_KEY_MAX]; /* For this transport alone */
+    char syntax[4 * CTS_CONFIG_KEY_MAX];   /* As `ucx_info -f` prints it */
 } cts_config_key_t;
 
 /* All keys of a configuration, as an array for free(). UCT has no call for

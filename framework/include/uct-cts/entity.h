@@ -46,7 +46,9 @@ typedef struct cts_entity_params {
     bool no_iface;
     bool progress_disabled; /* Do not call uct_iface_progress_enable() */
     bool unattended;        /* Waits and barriers do not progress the worker */
-    ucs_status_t *open_status; /* If set, uct_iface_open() may fail */
+
+    /* If set, the memory domain, iface or manager may refuse to open. */
+    ucs_status_t *open_status;
 } cts_entity_params_t;
 
 /* The entity belongs to the calling thread, whose waits progress it. What a

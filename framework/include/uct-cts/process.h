@@ -8,6 +8,7 @@
 #include <string.h>
 #include <uct-cts/core.h>
 #include <uct-cts/host.h>
+#include <uct-cts/namespace.h>
 
 CTS_EXPORT_BEGIN
 
@@ -23,10 +24,6 @@ bool cts_is_poison(const void *data, size_t size);
               ((_array)[0] != '\0') && \
                       (memchr(_array, '\0', sizeof(_array)) != NULL), \
               #_array " is empty or not terminated")
-
-/* Moves the process into a network of its own, which has only the loopback
- * device, up or down; or skips. Call it before anything is opened. */
-void cts_isolate_network(bool loopback_up);
 
 /* Raises the limit of open files so that this many more fit, or skips. */
 void cts_need_descriptors(size_t count);

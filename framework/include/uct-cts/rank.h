@@ -15,6 +15,11 @@ cts_op_t cts_op(const cts_t *t);
 bool cts_param_is(const cts_t *t, const char *word);
 uint64_t cts_seed(const cts_t *t); /* The same on all ranks */
 
+/* For a case with `.trials`. Any rank adds the name of one, which is a word.
+ * The second gives the name of the one that is running. */
+void cts_trial_add(cts_t *t, const char *format, ...) CTS_PRINTF(2, 3);
+const char *cts_trial(const cts_t *t);
+
 unsigned cts_rank(const cts_t *t);
 unsigned cts_ranks(const cts_t *t);
 bool cts_is(const cts_t *t, cts_role_t role);

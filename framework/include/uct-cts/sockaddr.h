@@ -81,8 +81,10 @@ cts_listener_t *cts_listen(cts_entity_t *entity,
 /* Rejects the requests that have no answer yet, and frees their connections. */
 void cts_listener_close(cts_listener_t *listener);
 
-/* Waits for the next connection request, in the order of their arrival. */
+/* Waits for the next connection request, in the order of their arrival. The
+ * second form gives NULL if none has come. */
 cts_conn_t *cts_listener_next(cts_listener_t *listener);
+cts_conn_t *cts_listener_try_next(cts_listener_t *listener);
 
 /* The server's answers. A request may be accepted on any entity. Params may be
  * NULL here and below. */
