@@ -62,4 +62,19 @@ CTS_RULES(
                   "`UCT_<prefix>_`.",
          .applies = "always",
          .basis = "doc: `env_prefix` of the readers; UCX uses the spelling of "
-                  "CFG-07"});
+                  "CFG-07"},
+        {.id    = "CFG-10",
+         .level = CTS_MUST,
+         .text  = "With any value of a switch or a choice, a resource refuses "
+                  "to "
+                  "open, or carries traffic within the limits that it "
+                  "advertises.",
+         .applies = "always",
+         .basis   = "doc: `ucx_info -f` offers these values"},
+        {.id    = "CFG-11",
+         .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
+         .text  = "The same holds with a number at either end of its type, and "
+                  "with a string that names nothing.",
+         .applies = "always",
+         .basis   = "doc: uct_config_modify accepts these values"});

@@ -12,6 +12,7 @@ suite_sources += files(
     'fence.c',
     'flush.c',
     'gpu.c',
+    'host.c',
     'iface.c',
     'life.c',
     'md.c',

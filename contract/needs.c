@@ -1,4 +1,5 @@
 /* The needs that cases of several areas cite in `.needs.also`. */
+#include <string.h>
 #include <uct-cts/catalog.h>
 #include <uct-cts/collective.h>
 #include <uct-cts/gpu.h>
@@ -41,3 +42,7 @@ CTS_NEED("scenario", "moves no host memory",
          (resource->resource_type == CTS_RESOURCE_CM) ||
                  ((cts_op_first(&resource->attr, CTS_EACH_OP) != CTS_OP_NONE) &&
                   !cts_resource_is_gpu(resource)));
+
+/* The case makes devices of its own, so one instance stands for all. */
+CTS_NEED("ip-loopback", "is not on the loopback interface of IP",
+         strcmp(resource->device, "lo") == 0);

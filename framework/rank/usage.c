@@ -82,6 +82,24 @@ cts_usage_t cts_usage(void)
     return measure(&(size_t){0});
 }
 
+size_t cts_status_bytes(const char *key)
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    size_t kib = 0, length = strlen(key);
+    char line[256];
+
+    if (status == NULL) {
+        cts_broken("cannot read /proc/self/status: %m");
+    }
+    while (fgets(line, sizeof(line), status) != NULL) {
+        if ((strncmp(line, key, length) == 0) && (line[length] == ':')) {
+            kib = strtoul(line + length + 1, NULL, 10);
+        }
+    }
+    fclose(status);
+    return kib * CTS_KIB;
+}
+
 static void expect_no_more(const char *what, size_t then, size_t now)
 {
     cts_expect("IFACE-03", "leak", now <= then,

@@ -80,8 +80,7 @@ static bool open_entity(cts_play_t *play)
                 .config      = scenario->config,
                 .open_status = scenario->may_refuse ? &status : NULL};
 
-    /* Trouble may hide a resource from this list, but must do no other harm. */
-    if (scenario->relieve != NULL) {
+    if (scenario->lists_resources) {
         free(cts_resources_like(resource, &(size_t){0}));
     }
     play->entity = cts_entity_open(resource, &params);
@@ -114,7 +113,7 @@ static void play_rounds(cts_play_t *play)
     void (*round)(cts_play_t *) =
             (play->entity->cm != NULL) ? cts_sockaddr_round : cts_iface_round;
 
-    play->may_fail = (scenario->relieve != NULL) && !scenario->harmless;
+    play->may_fail                = scenario->relieve != NULL;
     play->entity->errors.expected = play->may_fail;
     round(play);
     if (scenario->relieve != NULL) {

@@ -2,7 +2,6 @@
 #include "host.h"
 
 #include <malloc.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -210,18 +209,11 @@ CTS_CASE(fixed_address,
 /* Leaves room for the stack and small things only. Gives the old limit. */
 static struct rlimit limit_address_space(void)
 {
-    FILE *file = fopen("/proc/self/statm", "re");
     struct rlimit old, tight;
-    char pages[32];
 
-    if ((file == NULL) || (fgets(pages, sizeof(pages), file) == NULL)) {
-        cts_broken("cannot read /proc/self/statm: %m");
-    }
-    fclose(file);
     getrlimit(RLIMIT_AS, &old);
-    tight = old;
-    tight.rlim_cur =
-            (strtoul(pages, NULL, 10) * cts_page_size()) + (CTS_MIB / 2);
+    tight          = old;
+    tight.rlim_cur = cts_status_bytes("VmSize") + (CTS_MIB / 2);
     setrlimit(RLIMIT_AS, &tight);
     return old;
 }

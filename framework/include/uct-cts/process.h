@@ -47,6 +47,9 @@ typedef struct cts_usage {
 
 cts_usage_t cts_usage(void);
 
+/* A size from /proc/self/status, such as "VmSize". */
+size_t cts_status_bytes(const char *key);
+
 /* The bytes of host memory that are free, within the container's limit. */
 size_t cts_memory_available(void);
 

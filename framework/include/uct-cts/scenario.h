@@ -29,6 +29,10 @@ typedef struct cts_scenario {
     bool may_refuse;
     bool may_be_unreachable;
 
+    /* The first step also lists the resources. Trouble may hide some, but must
+     * do no other harm. */
+    bool lists_resources;
+
     /* Runs on both ranks as each step begins, when the other has finished the
      * step before. The entity is NULL in the first. */
     void (*on_step)(cts_t *t, cts_step_t step, cts_entity_t *entity);
@@ -42,9 +46,6 @@ typedef struct cts_scenario {
     /* The seconds of traffic after which trouble is relieved though nothing has
      * failed, or 0. */
     double patience;
-
-    /* The connection must survive the trouble. */
-    bool harmless;
 } cts_scenario_t;
 
 typedef enum cts_outcome {

@@ -1,0 +1,5 @@
+suite_sources += files(
+    'fork.c',
+    'signals.c',
+    'stranger.c',
+)

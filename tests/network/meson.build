@@ -1,0 +1,4 @@
+suite_sources += files(
+    'devices.c',
+    'hosts.c',
+)

@@ -1,0 +1,4 @@
+suite_sources += files(
+    'limits.c',
+    'steps.c',
+)

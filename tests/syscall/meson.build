@@ -1,0 +1,5 @@
+suite_sources += files(
+    'calls.c',
+    'heap.c',
+    'in_turn.c',
+)
