@@ -66,8 +66,7 @@ CTS_RULES(
         {.id    = "CFG-10",
          .level = CTS_MUST,
          .text  = "With any value of a switch or a choice, a resource refuses "
-                  "to "
-                  "open, or carries traffic within the limits that it "
+                  "to open, or carries traffic within the limits that it "
                   "advertises.",
          .applies = "always",
          .basis   = "doc: `ucx_info -f` offers these values"},

@@ -160,4 +160,10 @@ CTS_RULES(
          .level = CTS_SHOULD,
          .text  = "A failing server pack callback gives the client `REJECTED`.",
          .applies = "`COMPONENT_FLAG_CM`",
-         .basis   = "doc: UCT_CLIENT_SERVER; UCP sets no pack callback"});
+         .basis   = "doc: UCT_CLIENT_SERVER; UCP sets no pack callback"},
+        {.id      = "CM-23",
+         .level   = CTS_MUST,
+         .text    = "An endpoint without `CB_FLAG_ASYNC` is refused, or its "
+                    "callbacks run only from progress.",
+         .applies = "`COMPONENT_FLAG_CM`",
+         .basis   = "doc: uct_cb_flags"});

@@ -151,4 +151,20 @@ CTS_RULES(
          .text    = "A send with `SEND_FLAG_PEER_CHECK` finds a dead peer even "
                     "while it is refused with `NO_RESOURCE`.",
          .applies = "`ERRHANDLE_PEER_FAILURE`; 1.13+",
-         .basis = "doc: UCT_SEND_FLAG_PEER_CHECK is silent on refused sends"});
+         .basis   = "doc: UCT_SEND_FLAG_PEER_CHECK is silent on refused sends"},
+        {.id    = "ERR-22",
+         .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
+         .text = "The error handler does not run for an endpoint that has been "
+                 "destroyed.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
+         .basis   = "doc: uct_ep_destroy; use: UCP frees its own endpoint with "
+                    "it"},
+        {.id        = "ERR-23",
+         .level     = CTS_SHOULD,
+         .may_crash = true,
+         .text = "A program that has set no error handler outlives the death "
+                 "of a peer.",
+         .applies = "`ERRHANDLE_PEER_FAILURE`",
+         .basis   = "doc: `err_handler` is optional; rc ends the process on "
+                    "purpose"});

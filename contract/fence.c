@@ -39,4 +39,10 @@ CTS_RULES(fence,
                     "the puts from before it in place.",
            .applies = "any `PUT_*` and any `AM_*`",
            .basis = "doc: uct_ep_fence; use: UCP ends a rendezvous put with a "
-                    "fence and a message"});
+                    "fence and a message"},
+          {.id    = "FENCE-07",
+           .level = CTS_MUST,
+           .text  = "An iface fence also orders puts that go to one peer over "
+                    "different endpoints.",
+           .applies = "any `PUT_*`",
+           .basis   = "doc: uct_iface_fence"});

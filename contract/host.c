@@ -53,8 +53,7 @@ CTS_RULES(
          .level   = CTS_MUST,
          .claim   = CTS_RESILIENCE,
          .text    = "A system call that fails causes no crash, hang, leak or "
-                    "false "
-                    "success, and a new connection works afterwards.",
+                    "false success, and a new connection works afterwards.",
          .applies = "always",
          .basis   = "doc: each call returns an error code"},
         {.id        = "HOST-08",
@@ -66,18 +65,15 @@ CTS_RULES(
                       "block"},
         {.id      = "HOST-09",
          .level   = CTS_MUST,
-         .text    = "Handled signals, a process that is stopped and continued, "
-                    "and "
-                    "system calls that are interrupted or do only a part of their "
-                    "work change no result.",
+         .text    = "Handled signals, and a process that is stopped and "
+                    "continued, change no result.",
          .applies = "always",
          .basis =
                  "use: profilers, debuggers, and schedulers that suspend jobs"},
         {.id      = "HOST-10",
          .level   = CTS_MUST,
          .text    = "A forked child that exits, stays, or opens objects of its "
-                    "own "
-                    "does not disturb its parent.",
+                    "own does not disturb its parent.",
          .applies = "always",
          .basis = "use: system(), and the workers of Python's multiprocessing"},
         {.id    = "HOST-11",
@@ -87,4 +83,11 @@ CTS_RULES(
                  "reaches no handler and holds up no peer.",
          .applies = "a transport that listens on a TCP port",
          .basis   = "use: port scanners and health checks; "
-                    "test_uct_tcp.listener_flood"});
+                    "test_uct_tcp.listener_flood"},
+        {.id    = "HOST-12",
+         .level = CTS_MUST,
+         .claim = CTS_RESILIENCE,
+         .text = "A system call that is interrupted, or that moves only a part "
+                 "of its bytes, changes no result.",
+         .applies = "always",
+         .basis   = "doc: send(2), recv(2), signal(7)"});

@@ -162,4 +162,10 @@ CTS_RULES(
          .text    = "`uct_md_mem_query` gives an error for a NULL address or "
                     "length 0.",
          .applies = "always",
-         .basis = "doc: uct_md_mem_query; the GPU domains answer on purpose"});
+         .basis   = "doc: uct_md_mem_query; the GPU domains answer on purpose"},
+        {.id      = "MD-26",
+         .level   = CTS_MUST,
+         .text    = "Without `MEM_FLAG_FIXED` an address is only a hint, so "
+                    "memory that is in use there stays untouched.",
+         .applies = "always",
+         .basis   = "doc: `address` of uct_mem_alloc_params_t"});

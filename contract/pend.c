@@ -65,4 +65,11 @@ CTS_RULES(
                  "room stays queued and runs again.",
          .applies = "`PENDING`",
          .basis = "doc: uct_pending_callback_t; tcp and rc assert that it does "
-                  "not happen"});
+                  "not happen"},
+        {.id      = "PEND-11",
+         .level   = CTS_MUST,
+         .text    = "`uct_worker_progress` returns although a callback gives "
+                    "`NO_RESOURCE` each time.",
+         .applies = "`PENDING`",
+         .basis = "doc: uct_pending_callback_t; use: a request of UCP may wait "
+                  "for another lane"});

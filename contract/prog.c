@@ -56,4 +56,10 @@ CTS_RULES(
                   "`uct_worker_progress_unregister_safe` stops it and nulls the "
                   "id (a null id is a no-op).",
          .applies = "always",
-         .basis   = "doc: both functions"});
+         .basis   = "doc: both functions"},
+        {.id      = "PROG-09",
+         .level   = CTS_MUST,
+         .text    = "Traffic in both directions completes and arrives intact, "
+                    "however much faster one side progresses than the other.",
+         .applies = "always",
+         .basis   = "use: ranks that compute between calls of progress"});

@@ -22,6 +22,7 @@ NEED_RELEASE("v2-rkey-unpack", "uct_rkey_unpack_v2", 19);
 NEED_RELEASE("v2-ep-invalidate", "uct_ep_invalidate", 21);
 NEED_RELEASE("v2-mem-query", "uct_md_mem_query_v2", 22);
 NEED_RELEASE("v2-put-sgl", "uct_ep_put_sgl_zcopy", 22);
+NEED_RELEASE("v2-stub-iface", "UCT_IFACE_OPEN_MODE_STUB", 22);
 CTS_NEED("v2-iface-query", "needs uct_iface_query_v2 of UCX 1.20 or 1.22",
          (UCT_API == UCT_VERSION(1, 20)) || (UCT_API >= UCT_VERSION(1, 22)));
 
@@ -189,4 +190,10 @@ CTS_RULES(v2,
          .text = "`uct_ep_put_sgl_zcopy` writes each element to its own "
                  "address with its own key, and completes once for them all.",
          .applies = "`uct_v2.h`, 1.22+, `V2_PUT_SGL_ZCOPY`",
-         .basis = "doc: uct_ep_put_sgl_zcopy"});
+         .basis = "doc: uct_ep_put_sgl_zcopy"},
+
+        {.id = "V2-29", .level = CTS_MUST,
+         .text = "An iface that is opened as a stub answers with the status "
+                 "that it was given, and reaches no peer.",
+         .applies = "`uct_v2.h`, 1.22+",
+         .basis = "doc: UCT_IFACE_OPEN_MODE_STUB"});

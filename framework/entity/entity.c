@@ -75,8 +75,13 @@ static uint64_t open_md(cts_entity_t *entity, const cts_entity_params_t *params)
         cts_entity_private(entity)->owns_md = true;
     }
     uct_config_release(config);
-    if (entity->md != NULL) {
-        cts_check_retried("MD-01", uct_md_query(entity->md, &entity->md_attr));
+    if ((entity->md != NULL) &&
+        !judge_open(params, "MD-01", "uct_md_query",
+                    CTS_RETRIED(uct_md_query(entity->md, &entity->md_attr))) &&
+        (params->md_of == NULL)) {
+        uct_md_close(entity->md);
+        entity->md                          = NULL;
+        cts_entity_private(entity)->owns_md = false;
     }
     return found;
 }
@@ -134,7 +139,8 @@ static void open_iface(cts_entity_t *entity, const cts_entity_params_t *params,
         iface.mode.device.tl_name  = entity->resource->tl;
         iface.mode.device.dev_name = entity->resource->device;
     }
-    if (!(iface.field_mask & UCT_IFACE_PARAM_FIELD_ERR_HANDLER)) {
+    if (!(iface.field_mask & UCT_IFACE_PARAM_FIELD_ERR_HANDLER) &&
+        !params->no_error_handler) {
         iface.field_mask |= UCT_IFACE_PARAM_FIELD_ERR_HANDLER |
                             UCT_IFACE_PARAM_FIELD_ERR_HANDLER_ARG;
         iface.err_handler     = on_error;

@@ -115,9 +115,9 @@ cts_inbox_t *cts_inbox_open(cts_entity_t *entity, uint8_t id)
     inbox->pads = (void *)entity->iface->ops.ep_am_short_iov ==
                   dlsym(RTLD_DEFAULT, "uct_base_ep_am_short_iov");
     inbox->duplicates = cts_has(entity, UCT_IFACE_FLAG_AM_DUP);
-    cts_check_ok("AM-09",
-                 uct_iface_set_am_handler(entity->iface, id, on_message, inbox,
-                                          cts_handler_flags(entity)));
+    cts_check_retried("AM-09", uct_iface_set_am_handler(
+                                       entity->iface, id, on_message, inbox,
+                                       cts_handler_flags(entity)));
     cts_entity_defer(entity, close_inbox, inbox);
     return inbox;
 }

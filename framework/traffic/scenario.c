@@ -11,7 +11,7 @@
 #include <uct-cts/process.h>
 #include <unistd.h>
 
-const char *cts_step_name(cts_step_t step)
+const char *cts_scenario_step_name(cts_scenario_step_t step)
 {
     static const char *const names[] = {"open",    "allocate", "connect",
                                         "traffic", "recover",  "close"};
@@ -30,23 +30,23 @@ static unsigned relieve_when_due(void *arg)
     return 0;
 }
 
-void cts_play_step(cts_play_t *play, cts_step_t step)
+void cts_play_step(cts_play_t *play, cts_scenario_step_t step)
 {
     const cts_scenario_t *scenario = play->scenario;
 
     /* Nobody progresses while its peer closes, or it would see that fail. */
     cts_barrier(play->t);
-    if (step == CTS_STEP_CLOSE) {
+    if (step == CTS_SCENARIO_CLOSE) {
         cts_regions_close(play->entity);
         cts_barrier_idle(play->t);
     } else if (play->recovers) {
         return;
     }
-    cts_lasting_fact("step", cts_step_name(step));
+    cts_lasting_fact("step", cts_scenario_step_name(step));
     if (scenario->on_step != NULL) {
         scenario->on_step(play->t, step, play->entity);
     }
-    if ((step >= CTS_STEP_CONNECT) && (scenario->patience != 0)) {
+    if ((step >= CTS_SCENARIO_CONNECT) && (scenario->patience != 0)) {
         play->relief_time = cts_now() + (scenario->patience * cts_time_scale());
     }
 }
@@ -118,7 +118,7 @@ static void play_rounds(cts_play_t *play)
     round(play);
     if (scenario->relieve != NULL) {
         cts_relieve();
-        cts_play_step(play, CTS_STEP_RECOVER);
+        cts_play_step(play, CTS_SCENARIO_RECOVER);
         play->recovers = true;
         play->may_fail = false;
         round(play);
@@ -155,7 +155,7 @@ cts_outcome_t cts_scenario_run(cts_t *t, const cts_scenario_t *scenario)
     cts_relieve_with(scenario->relieve);
     cts_progress_hook(relieve_when_due, &play);
     cts_log_allow();
-    cts_play_step(&play, CTS_STEP_OPEN);
+    cts_play_step(&play, CTS_SCENARIO_OPEN);
     if (!open_entity(&play)) {
         outcome = CTS_REFUSED;
     } else if ((play.entity->iface != NULL) && !is_reachable(&play)) {
@@ -168,7 +168,7 @@ cts_outcome_t cts_scenario_run(cts_t *t, const cts_scenario_t *scenario)
 
     /* UCX may complain of the host. But a warning at the end tells of a leak.
      */
-    cts_play_step(&play, CTS_STEP_CLOSE);
+    cts_play_step(&play, CTS_SCENARIO_CLOSE);
     cts_log_forbid();
     cts_entity_close(play.entity);
     check_no_segment_left();

@@ -23,7 +23,7 @@ typedef struct cts_play {
 } cts_play_t;
 
 /* Begins a step on both ranks. */
-void cts_play_step(cts_play_t *play, cts_step_t step);
+void cts_play_step(cts_play_t *play, cts_scenario_step_t step);
 
 /* Whether the condition holds on both ranks, which both call this. */
 bool cts_play_agree(cts_play_t *play, bool condition);

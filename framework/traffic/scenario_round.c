@@ -296,12 +296,12 @@ void cts_iface_round(cts_play_t *play)
     round_t *round = cts_alloc(sizeof(*round));
 
     *round = (round_t){play, play->entity, play->entity->errors.count};
-    cts_play_step(play, CTS_STEP_ALLOCATE);
+    cts_play_step(play, CTS_SCENARIO_ALLOCATE);
     allocate(round);
     cts_entity_defer(round->entity, claim_late_messages, round);
-    cts_play_step(play, CTS_STEP_CONNECT);
+    cts_play_step(play, CTS_SCENARIO_CONNECT);
     connect_ranks(round);
-    cts_play_step(play, CTS_STEP_TRAFFIC);
+    cts_play_step(play, CTS_SCENARIO_TRAFFIC);
     exchange(round);
 
     if (round->failed) {

@@ -11,11 +11,13 @@
 /* The caller adds the status. */
 static cts_conn_params_t params_of(const cts_play_t *play, bool is_client)
 {
+    uct_cm_attr_t attr = {.field_mask = UCT_CM_ATTR_FIELD_MAX_CONN_PRIV};
+
+    cts_check_ok(NULL, uct_cm_query(play->entity->cm, &attr));
     return (cts_conn_params_t){
-            .length =
-                    CTS_MIN(DATA_LENGTH, play->entity->resource->max_conn_priv),
-            .seed = cts_mix(cts_seed(play->t),
-                            (2 * play->recovers) + is_client)};
+            .length = CTS_MIN(DATA_LENGTH, attr.max_conn_priv),
+            .seed   = cts_mix(cts_seed(play->t),
+                              (2 * play->recovers) + is_client)};
 }
 
 static bool has_data_of(const cts_conn_t *conn, cts_conn_params_t params)
@@ -96,9 +98,9 @@ void cts_sockaddr_round(cts_play_t *play)
     cts_conn_t *conn;
     bool is_up = false;
 
-    cts_play_step(play, CTS_STEP_ALLOCATE);
+    cts_play_step(play, CTS_SCENARIO_ALLOCATE);
     server = listen_once(play);
-    cts_play_step(play, CTS_STEP_CONNECT);
+    cts_play_step(play, CTS_SCENARIO_CONNECT);
     if (play->sends) {
         is_up = run_client(play, &server, &conn);
     } else {
@@ -111,7 +113,7 @@ void cts_sockaddr_round(cts_play_t *play)
     }
     is_up = cts_play_agree(play, is_up);
 
-    cts_play_step(play, CTS_STEP_TRAFFIC);
+    cts_play_step(play, CTS_SCENARIO_TRAFFIC);
     if (is_up && !play->may_fail) {
         cts_conn_disconnect(conn, play->sends);
     } else if (conn != NULL) {

@@ -14,7 +14,7 @@
 #include <ucs/debug/log_def.h>
 #include <unistd.h>
 
-static pid_t children[CTS_STEP_CLOSE + 1];
+static pid_t children[CTS_SCENARIO_CLOSE + 1];
 
 /* Whatever happens in the child must not be reported as the rank's. */
 static void leave_the_case(void)
@@ -89,7 +89,7 @@ static _Noreturn void run_child(const cts_t *t, const cts_entity_t *entity)
     exit(0);
 }
 
-static void fork_child(cts_t *t, cts_step_t step, cts_entity_t *entity)
+static void fork_child(cts_t *t, cts_scenario_step_t step, cts_entity_t *entity)
 {
     if (entity == NULL) {
         return;

@@ -98,13 +98,13 @@ static bool is_listening(int fd, struct sockaddr_storage *port)
 }
 
 /* The ports that were open before UCX was are the launcher's. */
-static void disturb_new_ports(cts_t *t, cts_step_t step)
+static void disturb_new_ports(cts_t *t, cts_scenario_step_t step)
 {
     static bool was_open[FD_SETSIZE];
     struct sockaddr_storage port = {0};
 
     for (int fd = 0; fd < FD_SETSIZE; ++fd) {
-        if (step == CTS_STEP_OPEN) {
+        if (step == CTS_SCENARIO_OPEN) {
             was_open[fd] = is_listening(fd, &port);
         } else if (!was_open[fd] && is_listening(fd, &port)) {
             disturb(t, &port);
@@ -118,21 +118,22 @@ static ucs_status_t reject(void *arg, void *data, size_t length, unsigned flags)
              "a handler got %zu bytes that no peer has sent", length);
 }
 
-static void send_strangers(cts_t *t, cts_step_t step, cts_entity_t *entity)
+static void send_strangers(cts_t *t, cts_scenario_step_t step,
+                           cts_entity_t *entity)
 {
     /* The scenario then sets its own handlers. */
     for (uint8_t id = 0;
-         (step == CTS_STEP_ALLOCATE) && (entity->iface != NULL) &&
+         (step == CTS_SCENARIO_ALLOCATE) && (entity->iface != NULL) &&
          (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) &&
          (id < UCT_AM_ID_MAX);
          ++id) {
         uct_iface_set_am_handler(entity->iface, id, reject, NULL,
                                  cts_handler_flags(entity));
     }
-    if ((step != CTS_STEP_ALLOCATE) && (step != CTS_STEP_CLOSE)) {
+    if ((step != CTS_SCENARIO_ALLOCATE) && (step != CTS_SCENARIO_CLOSE)) {
         disturb_new_ports(t, step);
     }
-    if ((step == CTS_STEP_CONNECT) && cts_is(t, CTS_TARGET) &&
+    if ((step == CTS_SCENARIO_CONNECT) && cts_is(t, CTS_TARGET) &&
         (stranger_count == 0)) {
         cts_skip("no-port", "listens on no TCP port");
     }

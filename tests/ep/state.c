@@ -3,6 +3,7 @@
 
 #include <uct-cts/endpoint.h>
 #include <uct-cts/pair.h>
+#include <uct-cts/process.h>
 #include <uct-cts/ranks.h>
 
 #define IN_FLIGHT_MAX 4096
@@ -139,5 +140,40 @@ CTS_CASE(check_live_peer,
          .about = "Checking a live peer succeeds, and disturbs neither side.",
          .rules = "EP-11 EP-12", .params = "plain completion",
          .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS,
+         .each        = CTS_EACH_FAILURE_VARIANT,
+         .needs.iface = UCT_IFACE_FLAG_EP_CHECK);
+
+static void check_and_destroy(cts_t *t, void *arg)
+{
+    cts_pair_t pair   = cts_pair_open(t, cts_entity(t));
+    counted_t counter = {{count_call, 1, UCS_OK}};
+
+    if (pair.sends) {
+        ucs_status_t status = uct_ep_check(pair.ep, 0, &counter.comp);
+
+        cts_ep_close(pair.entity, pair.ep);
+        cts_check_equal(NULL, "completion-runs", counter.calls,
+                        status == UCS_INPROGRESS);
+    }
+    cts_barrier_idle(t);
+    if (!pair.sends && (pair.ep != NULL)) {
+        cts_ep_close(pair.entity, pair.ep);
+    }
+    cts_progress_for(0.001);
+    cts_barrier(t);
+}
+
+static void check_while_connecting(cts_t *t)
+{
+    cts_entity(t)->errors.expected = true;
+    cts_abandon_traffic(t);
+    cts_log_allow();
+    cts_check_steady(t, "EP-10", 2, check_and_destroy, NULL);
+}
+
+CTS_CASE(check_while_connecting,
+         .about = "Destroying a new endpoint completes its check, and leaks "
+                  "nothing.",
+         .rules = "EP-10", .setup = CTS_SETUP_IFACE, .flags = CTS_CONNECTS,
          .each        = CTS_EACH_FAILURE_VARIANT,
          .needs.iface = UCT_IFACE_FLAG_EP_CHECK);

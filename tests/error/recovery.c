@@ -241,3 +241,64 @@ CTS_CASE(other_endpoints,
          .about = "Traffic and pending requests to and from a healthy peer, "
                   "and new endpoints, outlast the death of another peer.",
          .rules = "ERR-06 ERR-02", .ranks = 3, FAILURE_CASE(0, 0));
+
+static void destroy_at_failure(cts_t *t)
+{
+    cts_stream_t *stream = failure_open_stream(t, 0);
+    failure_t *failure;
+    unsigned calls;
+
+    cts_transfer_flush(t);
+    cts_barrier(t);
+    failure = failure_kill_peer(t, stream->ep);
+    /* These meet the failure, and may leave the handler to a later progress. */
+    if (cts_has(cts_entity(t), UCT_IFACE_FLAG_EP_CHECK)) {
+        uct_ep_check(stream->ep, 0, NULL);
+    } else if (cts_stream_try(stream) == UCS_OK) {
+        cts_stream_try(stream);
+    }
+    if (cts_stream_in_flight(stream) > 0) {
+        cts_stream_discard(stream);
+    } else {
+        cts_stream_disconnect(stream);
+    }
+    calls = failure->calls;
+    cts_progress_for(0.002);
+    cts_check(NULL, "handler-after-destroy", failure->calls == calls,
+              "the error handler ran for an endpoint that was destroyed");
+    cts_abandon_traffic(t);
+}
+
+CTS_CASE(destroy_at_failure,
+         .about = "An endpoint that is destroyed as soon as it has met a "
+                  "failure gets no handler afterwards.",
+         .rules = "ERR-22", FAILURE_CASE(0, CTS_ANY_MODE));
+
+static void without_handler(cts_t *t, cts_entity_params_t *params)
+{
+    params->no_error_handler = true;
+}
+
+static void no_handler(cts_t *t)
+{
+    cts_stream_t *stream = failure_open_stream(t, 0);
+
+    cts_log_allow();
+    failure_kill(t, 1);
+    for (unsigned i = 0; (i < 3) && (cts_stream_try(stream) == UCS_OK); ++i) {
+        cts_progress_for(0.001);
+    }
+    if (cts_has(cts_entity(t), UCT_IFACE_FLAG_EP_CHECK)) {
+        uct_ep_check(stream->ep, 0, NULL);
+    }
+    cts_progress_for(0.001);
+    failure_clean_up(t, stream);
+}
+
+CTS_CASE(no_handler,
+         .about = "Without an error handler, a rank outlives its peer and "
+                  "cleans up.",
+         .rules = "ERR-23", .each = CTS_EACH_FAILURE_VARIANT,
+         .prepare     = without_handler,
+         .flags       = CTS_NEEDS_PEER | CTS_ANY_MODE | CTS_ONE_RULE,
+         .needs.iface = UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE);

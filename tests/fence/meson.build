@@ -1,4 +1,5 @@
 suite_sources += files(
-    'pairs.c',
-    'signal.c',
+  'endpoints.c',
+  'pairs.c',
+  'signal.c',
 )

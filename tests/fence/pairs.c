@@ -63,13 +63,13 @@ static step_t plan_step(fixture_t *fixture, cts_op_t op, unsigned slot)
     return step;
 }
 
-static void post_with_fence(cts_t *t, step_t (*steps)[2])
+static void post_with_fence(cts_t *t, step_t (*steps)[2], unsigned endpoints)
 {
     uct_completion_t comp = cts_inflight_counter();
     bool by_iface         = cts_param_is(t, "iface");
 
     for (unsigned turn = 0; turn < 2; ++turn) {
-        for (unsigned slot = 0; slot < ENDPOINTS; ++slot) {
+        for (unsigned slot = 0; slot < endpoints; ++slot) {
             cts_call_t call = steps[slot][turn].call;
 
             call.comp = &comp;
@@ -96,7 +96,8 @@ static bool holds(const cts_buffer_t *buffer, const void *bytes)
     return memcmp(found, bytes, buffer->length) == 0;
 }
 
-static void check_order(fixture_t *fixture, cts_op_t first, cts_op_t second)
+static void check_order(fixture_t *fixture, cts_op_t first, cts_op_t second,
+                        unsigned endpoints)
 {
     cts_t *t = fixture->t;
     step_t steps[ENDPOINTS][2];
@@ -104,14 +105,14 @@ static void check_order(fixture_t *fixture, cts_op_t first, cts_op_t second)
     cts_context("%s, fence, %s", cts_op_info(first)->name,
                 cts_op_info(second)->name);
     cts_context_fact("first", "%s", cts_op_info(first)->name);
-    for (unsigned i = 0; i < 2 * ENDPOINTS; ++i) {
+    for (unsigned i = 0; i < 2 * endpoints; ++i) {
         steps[i / 2][i % 2] =
                 plan_step(fixture, (i % 2 == 0) ? first : second, i / 2);
     }
     if (cts_is(t, CTS_INITIATOR)) {
-        post_with_fence(t, steps);
+        post_with_fence(t, steps, endpoints);
     }
-    for (unsigned i = 0; i < 2 * ENDPOINTS; ++i) {
+    for (unsigned i = 0; i < 2 * endpoints; ++i) {
         step_t *step = &steps[i / 2][i % 2];
 
         cts_check(NULL, "fence-order",
@@ -164,7 +165,11 @@ static void check_all_orders(cts_t *t, uint64_t firsts, uint64_t seconds)
     for (unsigned rounds = 0; rounds < ROUNDS;) {
         CTS_FOR_OPS (t, first, firsts) {
             CTS_FOR_OPS (t, second, seconds) {
-                check_order(&fixture, first, second);
+                check_order(&fixture, first, second, ENDPOINTS);
+                /* With one endpoint, only the fence is between the two. */
+                if (cts_param_is(t, "iface")) {
+                    check_order(&fixture, first, second, 1);
+                }
                 ++rounds;
             }
         }

@@ -1,6 +1,7 @@
 /* An endpoint is cancelled or destroyed while traffic is in flight. */
 #include "fixture.h"
 
+#include <uct-cts/endpoint.h>
 #include <uct-cts/flow.h>
 
 static fixture_t open_stalled(cts_t *t)
@@ -68,3 +69,25 @@ CTS_CASE(
         .about = "The target cancels and destroys its own, idle endpoint while "
                  "traffic comes in, which finishes unless the two are joined.",
         .rules = "LIFE-03 LIFE-04 SEQ-02", .flags = CTS_NEEDS_PEER, FIXTURE(0));
+
+static void both_destroy(cts_t *t)
+{
+    fixture_t fixture = fixture_open(t);
+
+    fixture_check_stream(fixture.forth);
+    fixture_check_stream(fixture.back);
+    for (unsigned turn = 0; turn < 2; ++turn) {
+        cts_barrier_idle(t);
+        if (cts_rank(t) ==
+            (cts_param_is(t, "together") ? cts_rank(t) + turn : turn)) {
+            cts_disconnect(t, cts_ep(t));
+        }
+        cts_barrier_idle(t);
+        cts_progress_for(0.002);
+    }
+}
+
+CTS_CASE(both_destroy,
+         .about = "Both ranks destroy their idle endpoints and go on "
+                  "progressing, and no error handler runs.",
+         .rules = "ERR-02", .params = "together in_turn", TO_IFACE);

@@ -27,6 +27,11 @@ static uct_allocated_memory_t allocate(size_t length,
               "bytes behind the description were written");
     cts_check(NULL, "too-short", memory->length >= length,
               "%zu bytes were given for %zu", memory->length, length);
+    cts_check(NULL, "length-overstated",
+              (memory->method != UCT_ALLOC_METHOD_HEAP) ||
+                      (memory->length <= malloc_usable_size(memory->address)),
+              "a block of %zu bytes from the heap is said to have %zu", length,
+              memory->length);
     cts_check_equal(NULL, "memory-type", memory->mem_type,
                     UCS_MEMORY_TYPE_HOST);
     by_domain = memory->method == UCT_ALLOC_METHOD_MD;
@@ -167,44 +172,110 @@ CTS_CASE(plain_methods,
                   "given.",
          .rules = "MD-07", .setup = CTS_SETUP_MD, .ranks = 1);
 
-static void fixed_address(cts_t *t)
+static void heap_after_huge(cts_t *t)
 {
-    size_t page                   = cts_page_size();
-    uint8_t *area                 = mmap(NULL, 4 * page, PROT_READ | PROT_WRITE,
-                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uct_mem_alloc_params_t params = domain_params(t, 0);
+    uct_allocated_memory_t memory =
+            allocate(100,
+                     METHODS(UCT_ALLOC_METHOD_HUGE, UCT_ALLOC_METHOD_THP,
+                             UCT_ALLOC_METHOD_HEAP),
+                     &params);
+
+    release(&memory);
+}
+
+CTS_CASE(heap_after_huge,
+         .about = "A small block that the methods for huge pages pass over has "
+                  "the length that is reported.",
+         .rules = "MD-07", .setup = CTS_SETUP_MD, .ranks = 1);
+
+static uint8_t *map_area(size_t length)
+{
+    return mmap(NULL, length, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static void check_fixed(cts_t *t, uct_alloc_method_t method, size_t length,
+                        bool is_free)
+{
+    size_t page = cts_page_size(), room = length + (3 * page);
+    uint8_t *area                 = map_area(room);
     uct_mem_alloc_params_t params = domain_params(t, UCT_MD_MEM_FLAG_FIXED);
     const uct_md_attr_t *attr     = &cts_entity(t)->md_attr;
+    bool must                     = (method == UCT_ALLOC_METHOD_MMAP) ||
+                ((method == UCT_ALLOC_METHOD_MD) && allocates_host(attr) &&
+                 (attr->cap.flags & UCT_MD_FLAG_FIXED));
     uct_allocated_memory_t memory;
 
+    cts_context("method %d, length %zu, at %s address", method, length,
+                is_free ? "a free" : "a mapped");
     params.field_mask |= UCT_MEM_ALLOC_PARAM_FIELD_ADDRESS;
     params.address = area + page;
-    munmap(params.address, 2 * page);
+    if (is_free) {
+        munmap(params.address, length + page);
+    }
+    if (uct_mem_alloc(length, &method, 1, &params, &memory) == UCS_OK) {
+        cts_check("MD-08", "wrong-address", memory.address == params.address,
+                  "the block is at %p, not at %p", memory.address,
+                  params.address);
+        ((uint8_t *)memory.address)[0] =
+                ((uint8_t *)memory.address)[length - 1] = 1;
+        cts_check_ok("MD-08", uct_mem_free(&memory));
+    } else {
+        cts_check("MD-08", "free-address-refused", !must || !is_free,
+                  "a free address was refused");
+    }
+    munmap(area, room);
+}
+
+static void fixed_address(cts_t *t)
+{
     for (uct_alloc_method_t method = 0; method < UCT_ALLOC_METHOD_LAST;
          ++method) {
-        bool must = (method == UCT_ALLOC_METHOD_MMAP) ||
-                    ((method == UCT_ALLOC_METHOD_MD) && allocates_host(attr) &&
-                     (attr->cap.flags & UCT_MD_FLAG_FIXED));
-
-        cts_context("method %d", method);
-        if (uct_mem_alloc(page + 1, &method, 1, &params, &memory) == UCS_OK) {
-            cts_check("MD-08", "wrong-address",
-                      memory.address == params.address,
-                      "the block is at %p, not at %p", memory.address,
-                      params.address);
-            memset(memory.address, 1, page + 1);
-            cts_check_ok("MD-08", uct_mem_free(&memory));
-        } else {
-            cts_check("MD-08", "free-address-refused", !must,
-                      "a free address was refused");
+        check_fixed(t, method, cts_page_size() + 1, true);
+        /* A mere hint would be followed only where nothing is mapped. */
+        cts_log_allow();
+        check_fixed(t, method, cts_page_size() + 1, false);
+        /* The methods for huge pages pass over small blocks. */
+        if (method != UCT_ALLOC_METHOD_MD) {
+            check_fixed(t, method, 2 * CTS_MIB, false);
         }
+        cts_log_forbid();
     }
-    munmap(area, 4 * page);
 }
 
 CTS_CASE(fixed_address,
          .about = "Each method puts a fixed block where it is asked to, or "
                   "fails.",
          .rules = "MD-08", .setup = CTS_SETUP_MD, .ranks = 1);
+
+static void address_hint(cts_t *t)
+{
+    size_t page                   = cts_page_size();
+    uint8_t *used                 = map_area(page);
+    uct_mem_alloc_params_t params = domain_params(t, UCT_MD_MEM_FLAG_NONBLOCK);
+
+    params.field_mask |= UCT_MEM_ALLOC_PARAM_FIELD_ADDRESS;
+    params.address = used;
+    cts_pattern_fill(used, page, cts_seed(t), 0);
+    for (uct_alloc_method_t method = 0; method < UCT_ALLOC_METHOD_LAST;
+         ++method) {
+        uct_allocated_memory_t memory =
+                allocate(page, METHODS(method, UCT_ALLOC_METHOD_MMAP), &params);
+
+        cts_check(NULL, "mapped-over",
+                  cts_pattern_scan(used, page, cts_seed(t), 0) == page,
+                  "the method %s put its block over a page that was in use",
+                  cts_fact("method", "%s", uct_alloc_method_names[method]));
+        release(&memory);
+    }
+    munmap(used, page);
+}
+
+CTS_CASE(address_hint,
+         .about = "No method takes a page that is in use because a hint points "
+                  "there.",
+         .rules = "MD-26", .setup = CTS_SETUP_MD, .ranks = 1);
 
 /* Leaves room for the stack and small things only. Gives the old limit. */
 static struct rlimit limit_address_space(void)

@@ -83,9 +83,10 @@ CTS_CASE(each_device,
 
 static bool link_is_down;
 
-static void take_link_down(cts_t *t, cts_step_t step, cts_entity_t *entity)
+static void take_link_down(cts_t *t, cts_scenario_step_t step,
+                           cts_entity_t *entity)
 {
-    if (cts_param_is(t, cts_step_name(step))) {
+    if (cts_param_is(t, cts_scenario_step_name(step))) {
         link_is_down = cts_is(t, CTS_TARGET);
         if (link_is_down) {
             hosts_configure("link set " MAIN_DEVICE " down\n");

@@ -65,6 +65,48 @@ CTS_CASE(stays_queued,
          .each = CTS_EACH_QUEUE_VARIANT, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE,
          REQUESTS);
 
+typedef struct refusals {
+    size_t total;
+    size_t in_this_call; /* Of progress */
+} refusals_t;
+
+static ucs_status_t always_refuse(cts_stream_t *stream, void *arg)
+{
+    refusals_t *refusals = arg;
+
+    ++refusals->total;
+    cts_check("PEND-11", "progress-endless",
+              ++refusals->in_this_call < STARVATION,
+              "one call of progress has run a declining request %d times",
+              STARVATION);
+    return UCS_ERR_NO_RESOURCE;
+}
+
+static void keeps_declining(cts_t *t)
+{
+    cts_stream_t *stream = cts_stream_open(t, NULL);
+    refusals_t refusals  = {0};
+
+    queue_or_skip(stream, 1, &(cts_request_params_t){always_refuse, &refusals});
+    cts_barrier_idle(t);
+    cts_set_rule("PEND-10");
+    for (unsigned call = 0; stream->sends && (call < 64); ++call) {
+        cts_await_idle("PEND-03", "await-request", "the request to run",
+                       (refusals.in_this_call = 0, cts_progress(),
+                        refusals.total > 0));
+    }
+    if (stream->sends) {
+        cts_stream_purge(stream);
+    }
+    cts_stream_finish(stream);
+}
+
+CTS_CASE(keeps_declining,
+         .about = "Progress returns although a request declines each time it "
+                  "runs.",
+         .rules = "PEND-11 PEND-10", .flags = CTS_NEEDS_PEER | CTS_ANY_MODE,
+         REQUESTS);
+
 /* If the initiator passes `again`, the target and then the initiator progress
  * until they are idle. As the two never progress together, a queue always
  * fills. Both get the initiator's `again` as the result. */

@@ -219,6 +219,50 @@ CTS_CASE(event_count,
          .about = "Progress says that it has delivered, and comes to rest.",
          .rules = "PROG-02", .setup = CTS_SETUP_IFACE);
 
+static bool completes_with_count(cts_t *t, const cts_transfer_t *transfer)
+{
+    bool was_done   = transfer->done;
+    unsigned events = uct_worker_progress(cts_entity(t)->worker);
+
+    cts_check("PROG-02", "event-uncounted",
+              was_done || !transfer->done || (events > 0),
+              "uct_worker_progress ran a completion and returned 0");
+    return transfer->done;
+}
+
+static void completion_count(cts_t *t)
+{
+    cts_transfer_params_t params = {
+            .length = cts_fit(t, cts_op(t), 1000),
+            .seed   = cts_seed(t),
+            .region = cts_region_sized(t, CTS_TARGET,
+                                       cts_fit(t, cts_op(t), 1000))};
+
+    if (cts_is(t, CTS_TARGET)) {
+        cts_target_prepare(t, &params);
+    }
+    cts_barrier(t);
+    if (cts_is(t, CTS_INITIATOR)) {
+        cts_transfer_t *transfer = cts_transfer_create(t, &params);
+
+        cts_transfer_post(transfer);
+        cts_await_idle("COMP-01", "await-completion", "the completion",
+                       completes_with_count(t, transfer));
+        cts_transfer_finish(transfer);
+        cts_transfer_flush(t);
+    }
+    cts_barrier(t);
+    if (cts_is(t, CTS_TARGET)) {
+        cts_target_await(t, &params);
+    }
+}
+
+CTS_CASE(completion_count,
+         .about = "Progress says that it has run a completion.",
+         .rules = "PROG-02",
+         .each  = CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY),
+         .flags = CTS_ANY_MODE);
+
 static void other_worker(cts_t *t)
 {
     cts_entity_params_t params = {.md_of      = cts_entity(t),

@@ -18,15 +18,15 @@
 static const limit_t *limit;
 static atomic_bool is_short;
 
-static char *trial_prefix(const cts_t *t, cts_step_t step)
+static char *trial_prefix(const cts_t *t, cts_scenario_step_t step)
 {
-    return cts_format("%s:%s:", cts_step_name(step),
+    return cts_format("%s:%s:", cts_scenario_step_name(step),
                       limit->is_shared         ? "both" :
                       cts_is(t, CTS_INITIATOR) ? "initiator" :
                                                  "target");
 }
 
-static void add_trials(cts_t *t, cts_step_t step, size_t taken)
+static void add_trials(cts_t *t, cts_scenario_step_t step, size_t taken)
 {
     char *prefix  = trial_prefix(t, step);
     size_t stride = (taken + PARTS - 1) / PARTS;
@@ -43,15 +43,17 @@ static void add_trials(cts_t *t, cts_step_t step, size_t taken)
 
 static size_t trial_count;
 
-static void measure_step(cts_t *t, cts_step_t step, cts_entity_t *entity)
+static void measure_step(cts_t *t, cts_scenario_step_t step,
+                         cts_entity_t *entity)
 {
     static size_t before;
     size_t now   = limit->used();
     size_t taken = (now - CTS_MIN(before, now)) + limit->used_briefly;
 
     cts_barrier_idle(t);
-    if ((step > CTS_STEP_OPEN) && (!limit->is_shared || (cts_rank(t) == 0))) {
-        add_trials(t, CTS_MIN(step - 1, CTS_STEP_TRAFFIC), taken);
+    if ((step > CTS_SCENARIO_OPEN) &&
+        (!limit->is_shared || (cts_rank(t) == 0))) {
+        add_trials(t, CTS_MIN(step - 1, CTS_SCENARIO_TRAFFIC), taken);
         trial_count += taken;
     }
     before = now;
@@ -70,7 +72,8 @@ static void list_trials(cts_t *t)
     }
 }
 
-static void begin_shortage(cts_t *t, cts_step_t step, cts_entity_t *entity)
+static void begin_shortage(cts_t *t, cts_scenario_step_t step,
+                           cts_entity_t *entity)
 {
     char *prefix  = trial_prefix(t, step);
     size_t length = strlen(prefix);

@@ -273,3 +273,44 @@ CTS_CASE(other_manager,
          .rules = "CM-08", .resource_type = CTS_RESOURCE_CM,
          .params = "in_callback same_worker other_worker",
          .setup  = CTS_SETUP_IFACE);
+
+static ucs_status_t note_resolve(void *has_run,
+                                 const uct_cm_ep_resolve_args_t *args)
+{
+    *(_Atomic bool *)has_run = true;
+    return UCS_OK;
+}
+
+static void not_async(cts_t *t)
+{
+    static _Atomic bool has_run;
+    const struct sockaddr_storage *server = &cts_serve(t, NULL)->address;
+    ucs_sock_addr_t address               = {(const struct sockaddr *)server,
+                                             cts_sockaddr_size(server)};
+    uct_ep_params_t params                = {
+                           .field_mask = UCT_EP_PARAM_FIELD_CM | UCT_EP_PARAM_FIELD_SOCKADDR |
+                                         UCT_EP_PARAM_FIELD_USER_DATA |
+                                         UCT_EP_PARAM_FIELD_SOCKADDR_CB_FLAGS |
+                                         UCT_EP_PARAM_FIELD_CM_RESOLVE_CB,
+                           .cm            = cts_entity(t)->cm,
+                           .sockaddr      = &address,
+                           .user_data     = (void *)&has_run,
+                           .cm_resolve_cb = note_resolve};
+    double end = cts_now() + 0.005;
+    uct_ep_h ep;
+
+    cts_log_allow();
+    if (uct_ep_create(&params, &ep) == UCS_OK) {
+        cts_await_idle(NULL, "await-time", "a moment to pass", cts_now() > end);
+        cts_async_drain(cts_entity(t));
+        cts_check(NULL, "callback-outside-progress", !has_run,
+                  "the resolve callback ran with no call of progress");
+        uct_ep_destroy(ep);
+    }
+}
+
+CTS_CASE(not_async,
+         .about = "A client that does not allow asynchronous callbacks is "
+                  "refused, or gets none.",
+         .rules = "CM-23", .resource_type = CTS_RESOURCE_CM,
+         .setup = CTS_SETUP_IFACE, .ranks = 1);

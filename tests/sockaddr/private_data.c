@@ -69,6 +69,10 @@ static void client_data_too_long(cts_t *t)
     cts_check("CM-05", "request-over-limit", listener->requests == 0,
               "a request came of private data that was too long");
     if (conn != NULL) {
+        cts_check(
+                "CM-05", "callback-after-refusal",
+                params.by_callback || !cts_conn_has(conn, CTS_CONN_CONNECTED),
+                "the connect callback ran although uct_ep_connect had failed");
         cts_conn_close(conn);
     }
     cts_barrier(t);

@@ -222,7 +222,7 @@ const call_t system_calls[] = {
         CALL(shmget, {ENOSPC, ENOMEM}),
         CALL(shmat, {ENOMEM}),
         CALL(pthread_create, {EAGAIN}),
-        CALL(process_vm_readv, {ENOMEM}, {PARTIAL}),
-        CALL(process_vm_writev, {ENOMEM}, {PARTIAL}),
+        CALL(process_vm_readv, {ENOMEM, PARTIAL}),
+        CALL(process_vm_writev, {ENOMEM, PARTIAL}),
         {{NULL}}};
 /* clang-format on */

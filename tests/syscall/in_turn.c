@@ -70,9 +70,10 @@ static const char *role_name(const cts_t *t)
     return cts_is(t, CTS_INITIATOR) ? "initiator" : "target";
 }
 
-static void count_until_close(cts_t *t, cts_step_t step, cts_entity_t *entity)
+static void count_until_close(cts_t *t, cts_scenario_step_t step,
+                              cts_entity_t *entity)
 {
-    is_counting = step < CTS_STEP_RECOVER;
+    is_counting = step < CTS_SCENARIO_RECOVER;
 }
 
 static void intercept_all(const call_t *list)
@@ -189,7 +190,7 @@ IN_TURN_CASE(
 IN_TURN_CASE(falls_short, system_calls, true,
              .about = "Each system call in turn is interrupted or does only a "
                       "part of its work, and all goes on.",
-             .rules = "HOST-09", .sample = 6, IN_TURN(CTS_CONNECTS));
+             .rules = "HOST-12", .sample = 6, IN_TURN(CTS_CONNECTS));
 
 IN_TURN_CASE(allocation_fails, allocations, false,
              .about =

@@ -9,4 +9,5 @@ suite_sources += files(
     'reachable.c',
     'register.c',
     'scatter.c',
+    'stub.c',
 )

@@ -3,6 +3,7 @@
 #define MIN_STEPS      8
 #define MAX_STEPS      48
 #define TRIES_PER_STEP 20
+#define FAST_CALLS     200
 
 typedef struct mix {
     uint64_t random;
@@ -13,6 +14,8 @@ typedef struct mix {
     unsigned length_bits; /* Lengths are below two to this power */
     unsigned next_ep;
     unsigned last_ep;
+    bool is_uneven; /* Then one rank progresses far more than the others */
+    unsigned fast_rank;
 } mix_t;
 
 static bool one_in(mix_t *mix, unsigned n)
@@ -122,6 +125,9 @@ static cts_step_t propose(mix_t *mix, const cts_model_t *model)
                 cts_random_in(&mix->random, 1,
                               most[cts_random(&mix->random) % CTS_COUNT(most)]);
     }
+    if ((step.kind == CTS_STEP_PROGRESS) && mix->is_uneven) {
+        step.count = (step.rank == mix->fast_rank) ? FAST_CALLS : 1;
+    }
     if ((fields & CTS_FIELD_OP) && (mix->op_count > 0)) {
         cts_limits_t limits;
 
@@ -134,6 +140,56 @@ static cts_step_t propose(mix_t *mix, const cts_model_t *model)
         }
     }
     return step;
+}
+
+/* Adds the step if it is legal. */
+static void append(mix_t *mix, cts_model_t *model, cts_sequence_t *sequence,
+                   cts_step_t step)
+{
+    unsigned fields = cts_step_fields(step.kind);
+
+    if (cts_model_step(model, &step) == NULL) {
+        sequence->steps[sequence->count++] = step;
+        mix->next_ep += (fields & CTS_FIELD_PEER) ? 2 : 0;
+        mix->last_ep = (fields & CTS_FIELD_EP) ? step.ep : mix->last_ep;
+    }
+}
+
+/* Posts up to `count` operations of about that length, without progress. */
+static cts_step_t burst(const cts_model_t *model, unsigned ep, cts_op_t op,
+                        size_t length, unsigned count)
+{
+    cts_limits_t limits = cts_op_limits(&model->resource->attr, op);
+
+    length = CTS_MAX(CTS_MIN(length, limits.max), limits.min);
+    return (cts_step_t){
+            CTS_STEP_BURST, ep, .op = op, .length = length,
+            .count = CTS_MIN(count, 1 + (8 * CTS_MIB / (length + 1)))};
+}
+
+/* Chance alone would seldom fill both directions. So an uneven sequence starts
+ * with a full way back, and a large operation behind a small one. */
+static void saturate(mix_t *mix, cts_model_t *model, cts_sequence_t *sequence)
+{
+    cts_op_t op = mix->ops[0];
+    bool pairs  = mix->weights[CTS_STEP_PAIR] > mix->weights[CTS_STEP_CONNECT];
+    unsigned back = pairs ? 1 : 2;
+
+    append(mix, model, sequence,
+           (cts_step_t){pairs ? CTS_STEP_PAIR : CTS_STEP_CONNECT, .peer = 1});
+    if (!pairs) {
+        append(mix, model, sequence,
+               (cts_step_t){CTS_STEP_CONNECT, back, .rank = 1});
+    }
+    append(mix, model, sequence, (cts_step_t){CTS_STEP_FLUSH, 0});
+    append(mix, model, sequence, (cts_step_t){CTS_STEP_FLUSH, back});
+    append(mix, model, sequence,
+           burst(model, back, CTS_AM_BCOPY, 16 * CTS_KIB, CTS_STEP_COUNT_MAX));
+    append(mix, model, sequence, burst(model, 0, op, 8, 1));
+    append(mix, model, sequence,
+           burst(model, 0, op, 6 * CTS_MIB, CTS_STEP_COUNT_MAX));
+    mix->weights[CTS_STEP_PROGRESS] += mix->total;
+    mix->total *= 2;
 }
 
 void cts_generate(const cts_resource_t *resource, uint64_t seed,
@@ -155,19 +211,21 @@ void cts_generate(const cts_resource_t *resource, uint64_t seed,
     sequence->count = 0;
     model           = cts_model_start(resource, sequence->ranks);
 
+    mix.is_uneven =
+            (sequence->ranks > 1) && (mix.op_count > 0) && one_in(&mix, 8);
+    if (mix.is_uneven) {
+        mix.fast_rank = one_in(&mix, 2);
+        saturate(&mix, &model, sequence);
+    }
     for (unsigned tries = wanted * TRIES_PER_STEP;
          (tries > 0) && (sequence->count < wanted); --tries) {
         cts_step_t step = propose(&mix, &model);
         unsigned fields = cts_step_fields(step.kind);
 
         /* Until there is an endpoint, other steps would only waste room. */
-        if (((mix.next_ep == 0) && !(fields & CTS_FIELD_PEER) &&
-             (step.kind != CTS_STEP_LISTEN)) ||
-            (cts_model_step(&model, &step) != NULL)) {
-            continue;
+        if ((mix.next_ep > 0) || (fields & CTS_FIELD_PEER) ||
+            (step.kind == CTS_STEP_LISTEN)) {
+            append(&mix, &model, sequence, step);
         }
-        sequence->steps[sequence->count++] = step;
-        mix.next_ep += (fields & CTS_FIELD_PEER) ? 2 : 0;
-        mix.last_ep = (fields & CTS_FIELD_EP) ? step.ep : mix.last_ep;
     }
 }

@@ -151,6 +151,10 @@ static const char *endpoint_step(cts_model_t *model, const cts_step_t *step)
     switch (step->kind) {
     case CTS_STEP_FENCE:
         return NULL;
+    case CTS_STEP_DECLINE:
+        UNLESS(has(model, UCT_IFACE_FLAG_PENDING), "it lacks pending");
+        UNLESS(!ep->queued, "the endpoint may have other pending requests");
+        return NULL;
     case CTS_STEP_FLUSH_START:
         ep->busy = true;
         return NULL;

@@ -34,6 +34,7 @@ enum cts_step_fields {
     _kind(POST,         post,         CTS_FIELDS_POST) \
     _kind(BURST,        burst,        CTS_FIELDS_POST | CTS_FIELD_COUNT) \
     _kind(PENDING,      pending,      CTS_FIELDS_POST) \
+    _kind(DECLINE,      decline,      CTS_FIELD_EP) \
     _kind(PURGE,        purge,        CTS_FIELD_EP) \
     _kind(PROGRESS,     progress,     CTS_FIELD_RANK | CTS_FIELD_COUNT) \
     _kind(KEEP,         keep,         CTS_FIELD_RANK) \

@@ -49,6 +49,8 @@ typedef struct cts_entity_params {
 
     /* If set, the memory domain, iface or manager may refuse to open. */
     ucs_status_t *open_status;
+
+    bool no_error_handler;
 } cts_entity_params_t;
 
 /* The entity belongs to the calling thread, whose waits progress it. What a

@@ -11,16 +11,16 @@
 
 CTS_EXPORT_BEGIN
 
-typedef enum cts_step {
-    CTS_STEP_OPEN,
-    CTS_STEP_ALLOCATE, /* On a connection manager, the listener */
-    CTS_STEP_CONNECT,  /* Which the target accepts */
-    CTS_STEP_TRAFFIC,
-    CTS_STEP_RECOVER, /* With `relieve`: the last three again */
-    CTS_STEP_CLOSE
-} cts_step_t;
+typedef enum cts_scenario_step {
+    CTS_SCENARIO_OPEN,
+    CTS_SCENARIO_ALLOCATE, /* On a connection manager, the listener */
+    CTS_SCENARIO_CONNECT,  /* Which the target accepts */
+    CTS_SCENARIO_TRAFFIC,
+    CTS_SCENARIO_RECOVER, /* With `relieve`: the last three again */
+    CTS_SCENARIO_CLOSE
+} cts_scenario_step_t;
 
-const char *cts_step_name(cts_step_t step);
+const char *cts_scenario_step_name(cts_scenario_step_t step);
 
 /* All zeros ask that all works at the first attempt. */
 typedef struct cts_scenario {
@@ -35,7 +35,7 @@ typedef struct cts_scenario {
 
     /* Runs on both ranks as each step begins, when the other has finished the
      * step before. The entity is NULL in the first. */
-    void (*on_step)(cts_t *t, cts_step_t step, cts_entity_t *entity);
+    void (*on_step)(cts_t *t, cts_scenario_step_t step, cts_entity_t *entity);
 
     /* For a case that makes trouble, such as a shortage. This ends the trouble,
      * and gives whether there was any. A call of the set-up may then fail once,

@@ -1,7 +1,8 @@
 /*
  * The actions that a rank runs on its iface and endpoints, and their callbacks.
  */
-#define MAX_KEPT 64
+#define MAX_KEPT     64
+#define MAX_DECLINES 1000000
 
 typedef struct request {
     uct_pending_req_t pending;
@@ -278,6 +279,28 @@ static void do_post_or_queue(const step_t *step)
             "pending-refused",
             "endpoint %d takes neither an operation nor a pending request",
             step->ep);
+}
+
+static long declines;
+
+static ucs_status_t on_pending_decline(uct_pending_req_t *pending)
+{
+    return require(++declines < MAX_DECLINES, "PEND-11", "progress-spins",
+                   "progress does not return while a request declines to run") ?
+                   UCS_ERR_NO_RESOURCE :
+                   UCS_OK;
+}
+
+/* Queues a request that never runs, if the endpoint is full. */
+static void do_queue_declining(const step_t *step)
+{
+    static uct_pending_req_t request;
+
+    request  = (uct_pending_req_t){.func = on_pending_decline};
+    declines = 0;
+    oracle->eps[step->ep].queued +=
+            !may_fail(step->ep) &&
+            (uct_ep_pending_add(local.eps[step->ep], &request, 0) == UCS_OK);
 }
 
 static void on_purge(uct_pending_req_t *pending, void *ep)

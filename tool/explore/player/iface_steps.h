@@ -54,6 +54,15 @@ static void start_ifaces(const step_t *step)
     in_all_ranks(do_start, step);
 }
 
+static void step_decline(const step_t *step)
+{
+    in_owner(do_queue_declining, step);
+    for (int round = 0; round < 8; ++round) {
+        in_all_ranks(do_progress, &(step_t){.count = 16});
+    }
+    step_purge(step);
+}
+
 static void step_close(const step_t *step)
 {
     record_departure(step->rank);
