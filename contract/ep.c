@@ -64,8 +64,8 @@ CTS_RULES(
         {.id    = "EP-10",
          .level = CTS_MUST,
          .text  = "Destroying an endpoint finishes its in-flight zero-copy AMs "
-                  "before returning; no completion fires later.",
-         .applies = "`AM_ZCOPY`",
+                  "and checks before returning; no completion fires later.",
+         .applies = "`AM_ZCOPY` or `EP_CHECK`",
          .basis   = "use: test_uct_ep.destroy_entity_after_send"},
         {.id      = "EP-11",
          .level   = CTS_MUST,

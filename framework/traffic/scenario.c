@@ -42,6 +42,7 @@ void cts_play_step(cts_play_t *play, cts_scenario_step_t step)
     } else if (play->recovers) {
         return;
     }
+    cts_context_clear();
     cts_lasting_fact("step", cts_scenario_step_name(step));
     if (scenario->on_step != NULL) {
         scenario->on_step(play->t, step, play->entity);

@@ -145,9 +145,10 @@ CTS_CASE(check_live_peer,
 
 static void check_and_destroy(cts_t *t, void *arg)
 {
-    cts_pair_t pair   = cts_pair_open(t, cts_entity(t));
+    cts_pair_t pair   = *(cts_pair_t *)arg;
     counted_t counter = {{count_call, 1, UCS_OK}};
 
+    cts_pair_connect(&pair);
     if (pair.sends) {
         ucs_status_t status = uct_ep_check(pair.ep, 0, &counter.comp);
 
@@ -165,10 +166,12 @@ static void check_and_destroy(cts_t *t, void *arg)
 
 static void check_while_connecting(cts_t *t)
 {
+    cts_pair_t pair = cts_pair_prepare(t, cts_entity(t), 0, cts_ranks(t) - 1);
+
     cts_entity(t)->errors.expected = true;
     cts_abandon_traffic(t);
     cts_log_allow();
-    cts_check_steady(t, "EP-10", 2, check_and_destroy, NULL);
+    cts_check_steady(t, "EP-10", 2, check_and_destroy, &pair);
 }
 
 CTS_CASE(check_while_connecting,

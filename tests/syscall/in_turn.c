@@ -86,9 +86,8 @@ static void intercept_all(const call_t *list)
     cts_intercept(intercepts);
 }
 
-/* A first run makes UCX allocate what it keeps for good. Gives the number of
- * those blocks. */
-static size_t prepare(cts_t *t, const call_t *list, bool only_harmless)
+/* A first run makes UCX allocate what it keeps for good. */
+static void prepare(cts_t *t, const call_t *list, bool only_harmless)
 {
     calls    = list;
     harmless = only_harmless;
@@ -98,8 +97,7 @@ static size_t prepare(cts_t *t, const call_t *list, bool only_harmless)
     intercept_all(system_calls);
     intercept_all(allocations);
     heap_watch();
-    cts_scenario_run(t, &(cts_scenario_t){0});
-    return heap_blocks();
+    cts_scenario_run(t, &(cts_scenario_t){.lists_resources = true});
 }
 
 static void list_trials(cts_t *t, const call_t *list, bool only_harmless)
@@ -152,19 +150,42 @@ static bool relieve(void)
     return victim.has_failed && !atomic_exchange(&victim.is_relieved, true);
 }
 
-static void run_trial(cts_t *t, const call_t *list, bool only_harmless)
+/* Gives how many more heap blocks UCX holds afterwards. */
+static size_t run_with_victim(cts_t *t)
 {
-    size_t blocks = prepare(t, list, only_harmless);
+    size_t blocks = heap_blocks();
 
-    choose_victim(t);
+    for (size_t i = 0; i < FUNCTIONS_MAX; ++i) {
+        counts[i] = 0;
+    }
+    victim.has_failed = victim.is_relieved = false;
     cts_scenario_run(t,
                      &(cts_scenario_t){.may_be_unreachable = !harmless,
                                        .lists_resources    = true,
                                        .on_step            = count_until_close,
                                        .relieve = harmless ? NULL : relieve});
     cts_barrier_idle(t);
-    cts_expect(NULL, "leak", heap_blocks() <= blocks, "leaked %zu %s",
-               heap_blocks() - blocks, cts_fact("leaked", "heap blocks"));
+    return heap_blocks() - CTS_MIN(blocks, heap_blocks());
+}
+
+static void run_trial(cts_t *t, const call_t *list, bool only_harmless)
+{
+    size_t leaked, of_peer;
+
+    prepare(t, list, only_harmless);
+    choose_victim(t);
+    leaked = run_with_victim(t);
+
+    /* A table that replaces a block from before the count does so only once. */
+    cts_oob_send(t, cts_peer(t), &leaked, sizeof(leaked));
+    cts_oob_recv(t, cts_peer(t), &of_peer, sizeof(of_peer));
+    if (leaked + of_peer > 0) {
+        size_t again = run_with_victim(t);
+
+        leaked = CTS_MIN(leaked, again);
+    }
+    cts_expect(NULL, "leak", leaked == 0, "leaked %zu %s", leaked,
+               cts_fact("leaked", "heap blocks"));
     if ((victim.call != NULL) && !victim.has_failed) {
         cts_skip("not-reached", "did not make that call this time");
     }

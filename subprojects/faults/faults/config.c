@@ -117,3 +117,34 @@ FAULT(missing_file_is_an_error, .rule = "CFG-08", .on = "posix",
 
 FAULT_IMPOSSIBLE(CFG_09, .rule = "CFG-09",
                  .about = "Each release of UCX breaks it already.");
+
+static bool loses_traffic;
+
+/* A fault that loses all traffic unless a key's value holds the usual text. */
+#define FAULT_UNUSUAL(_name, _key, _usual, ...) \
+    static ucs_status_t _name##_open(uct_md_h md, uct_worker_h worker, \
+                                     const uct_iface_params_t *params, \
+                                     const uct_iface_config_t *config, \
+                                     uct_iface_h *iface) \
+    { \
+        char value[256] = ""; \
+\
+        next.config_get((void *)config, _key, value, sizeof(value)); \
+        loses_traffic = strstr(value, _usual) == NULL; \
+        return next.iface_open(md, worker, params, config, iface); \
+    } \
+    FAULT(_name, .on = "self", \
+          .hooks = {.iface_open = _name##_open, .post = lose_if_unusual}, \
+          __VA_ARGS__)
+
+static ssize_t lose_if_unusual(fault_op_t *op)
+{
+    return loses_traffic ? fault_pretend(op) : next.post(op);
+}
+
+FAULT_UNUSUAL(one_alloc_method_loses_traffic, "ALLOC", ",", .rule = "CFG-10",
+              .about = "With only one method in ALLOC, all traffic is lost.");
+
+FAULT_UNUSUAL(bounded_endpoints_lose_traffic, "MAX_NUM_EPS", "inf",
+              .rule  = "CFG-11",
+              .about = "With a bound in MAX_NUM_EPS, all traffic is lost.");

@@ -173,3 +173,16 @@ FAULT_CALLBACK(
 
 FAULT_IMPOSSIBLE(CM_22, .rule = "CM-22",
                  .about = "tcp, the only manager here, breaks it already.");
+
+static ucs_status_t assume_async(const uct_ep_params_t *params, uct_ep_h *ep)
+{
+    uct_ep_params_t async = *params;
+
+    async.field_mask |= UCT_EP_PARAM_FIELD_SOCKADDR_CB_FLAGS;
+    async.sockaddr_cb_flags = UCT_CB_FLAG_ASYNC;
+    return next.ep_create(&async, ep);
+}
+
+FAULT(callbacks_are_always_async, .rule = "CM-23", .on = "tcp",
+      .about = "Callbacks run on the async thread without CB_FLAG_ASYNC.",
+      .hooks.ep_create = assume_async);

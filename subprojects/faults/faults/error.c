@@ -314,3 +314,46 @@ FAULT(only_checks_reach_error_handler, .rule = "ERR-19", .on = "cma",
       .about = "A failed operation does not lead to the error handler; a check "
                "does.",
       .hooks = {.ep_check = note_check, .error = report_only_checks});
+
+static uct_iface_h iface_of_destroyed;
+
+static void report_destroyed(void *ep)
+{
+    next.error(iface_of_destroyed, ep, UCS_ERR_ENDPOINT_TIMEOUT);
+}
+
+static void destroy_then_report(uct_ep_h ep)
+{
+    iface_of_destroyed = ep->iface;
+    fault_later(ep->iface, 1, report_destroyed, ep);
+    next.ep_destroy(ep);
+}
+
+FAULT(error_follows_destroy, .rule = "ERR-22", .on = "tcp",
+      .about =
+              "The error handler runs for an endpoint that has been destroyed.",
+      .hooks.ep_destroy = destroy_then_report);
+
+static ucs_status_t abort_on_error(void *arg, uct_ep_h ep, ucs_status_t status)
+{
+    abort();
+}
+
+static ucs_status_t open_with_fatal_handler(uct_md_h md, uct_worker_h worker,
+                                            const uct_iface_params_t *params,
+                                            const uct_iface_config_t *config,
+                                            uct_iface_h *iface)
+{
+    uct_iface_params_t fatal = *params;
+
+    if (!(params->field_mask & UCT_IFACE_PARAM_FIELD_ERR_HANDLER)) {
+        fatal.field_mask |= UCT_IFACE_PARAM_FIELD_ERR_HANDLER;
+        fatal.err_handler = abort_on_error;
+    }
+    return next.iface_open(md, worker, &fatal, config, iface);
+}
+
+FAULT(failure_without_handler_aborts, .rule = "ERR-23", .on = "tcp",
+      .about =
+              "Without an error handler, the death of a peer ends the process.",
+      .hooks.iface_open = open_with_fatal_handler);

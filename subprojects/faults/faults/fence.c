@@ -103,3 +103,66 @@ FAULT(iface_fence_covers_one_endpoint, .rule = "FENCE-04", ON_REORDERING,
       .cases = "fence/write_after_write/iface",
       .about = "An iface fence orders only the endpoint that was used last.",
       .hooks = {.post = note_endpoint, .iface_fence = fence_last_used});
+
+static bool owes_iface_fence;
+
+static ucs_status_t owe_iface_fence(uct_iface_h iface, unsigned flags)
+{
+    owes_iface_fence = true;
+    return UCS_OK;
+}
+
+static ssize_t fence_unless_short_puts(fault_op_t *op)
+{
+    static fault_op_t last;
+
+    if (owes_iface_fence &&
+        ((last.ep != op->ep) || (last.kind != FAULT_PUT_SHORT) ||
+         (op->kind != FAULT_PUT_SHORT))) {
+        next.iface_fence(op->ep->iface, 0);
+    }
+    owes_iface_fence = false;
+    last             = *op;
+    return next.post(op);
+}
+
+FAULT(short_put_passes_iface_fence, .rule = "FENCE-04", ON_REORDERING,
+      .cases = "fence/write_after_write/iface",
+      .about = "An iface fence is ignored between two short puts on one "
+               "endpoint.",
+      .hooks = {.post        = fence_unless_short_puts,
+                .iface_fence = owe_iface_fence});
+
+static fault_op_t held_put;
+
+static ssize_t hold_first_put(fault_op_t *op)
+{
+    void *data;
+
+    if (!(op->kind & FAULT_PUT) || (held_put.ep != NULL)) {
+        return next.post(op);
+    }
+    data     = fault_alloc(FAULT_PACK_MAX);
+    held_put = (fault_op_t){FAULT_PUT_SHORT,
+                            op->ep,
+                            .buffer      = data,
+                            .length      = fault_gather(op, data),
+                            .remote_addr = op->remote_addr,
+                            .rkey        = op->rkey};
+    return (op->kind & FAULT_PACKED) ? (ssize_t)held_put.length : UCS_OK;
+}
+
+static ucs_status_t release_put(uct_iface_h iface, unsigned flags,
+                                uct_completion_t *comp)
+{
+    if (held_put.buffer != NULL) {
+        next.post(&held_put);
+        free(held_put.buffer);
+        held_put.buffer = NULL;
+    }
+    return next.iface_flush(iface, flags, comp);
+}
+
+FAULT(put_passes_fence_on_other_endpoint, .rule = "FENCE-07", .on = "posix",
+      .about = "The first put waits for a flush, whatever other endpoints do.",
+      .hooks = {.post = hold_first_put, .iface_flush = release_put});

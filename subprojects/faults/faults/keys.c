@@ -14,6 +14,21 @@ FAULT(packed_key_is_a_byte_longer, .rule = "MD-15", .on = "posix",
       .about              = "uct_md_mkey_pack writes one byte too many.",
       .hooks.md_mkey_pack = overrun_key);
 
+static ucs_status_t overrun_key_like_guard(uct_md_h md, uct_mem_h memh,
+                                           void *packed)
+{
+    uct_md_attr_t attr;
+
+    next.md_query(md, &attr);
+    ((char *)packed)[attr.rkey_packed_size] = 0x6b;
+    return next.md_mkey_pack(md, memh, packed);
+}
+
+FAULT(extra_key_byte_looks_like_guard, .rule = "MD-15", .on = "posix",
+      .about = "uct_md_mkey_pack writes one byte too many, with the value of "
+               "the suite's guards.",
+      .hooks.md_mkey_pack = overrun_key_like_guard);
+
 static ucs_status_t need_alignment(uct_component_h component,
                                    const void *packed, uct_rkey_bundle_t *key)
 {

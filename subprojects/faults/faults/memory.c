@@ -196,3 +196,20 @@ static ucs_status_t watch_forks(uct_md_h md, void *address, size_t length,
 FAULT(fork_takes_a_registered_page, .rule = "MD-23", .on = "cma",
       .about = "After a fork, the parent has lost a registered page.",
       .hooks.md_mem_reg = watch_forks);
+
+static ucs_status_t fix_hint(size_t length, const uct_alloc_method_t *methods,
+                             unsigned count,
+                             const uct_mem_alloc_params_t *params,
+                             uct_allocated_memory_t *mem)
+{
+    uct_mem_alloc_params_t fixed = *params;
+
+    if (params->field_mask & UCT_MEM_ALLOC_PARAM_FIELD_ADDRESS) {
+        fixed.flags |= UCT_MD_MEM_FLAG_FIXED;
+    }
+    return next.mem_alloc(length, methods, count, &fixed, mem);
+}
+
+FAULT(hint_is_taken_as_fixed, .rule = "MD-26", .on = "self",
+      .about           = "An address that is only a hint is mapped over.",
+      .hooks.mem_alloc = fix_hint);

@@ -17,6 +17,7 @@ sources += files(
     'flush.c',
     'get.c',
     'gpu.c',
+    'host.c',
     'iface.c',
     'keys.c',
     'lifecycle.c',

@@ -345,3 +345,39 @@ DISPATCH_FAULT(
         endpoint_hogs_the_queue, hog, .rule = "PEND-09",
         .cases = "pending/fairness",
         .about = "No other endpoint gets a turn until a request has finished.");
+
+static uct_pending_callback_t declining;
+static bool was_refused;
+
+static ssize_t note_refusal(fault_op_t *op)
+{
+    ssize_t result = next.post(op);
+
+    was_refused = result == UCS_ERR_NO_RESOURCE;
+    return result;
+}
+
+static ucs_status_t run_while_room(uct_pending_req_t *request)
+{
+    ucs_status_t status;
+
+    do {
+        was_refused = false;
+        status      = declining(request);
+    } while ((status == UCS_ERR_NO_RESOURCE) && !was_refused);
+    return status;
+}
+
+static ucs_status_t add_insisting(uct_ep_h ep, uct_pending_req_t *request,
+                                  unsigned flags)
+{
+    if (request->func != run_while_room) {
+        declining     = request->func;
+        request->func = run_while_room;
+    }
+    return next.ep_pending_add(ep, request, flags);
+}
+
+FAULT(declining_request_is_retried_for_ever, .rule = "PEND-11", .on = "posix",
+      .about = "Progress calls a request again for as long as there is room.",
+      .hooks = {.post = note_refusal, .ep_pending_add = add_insisting});

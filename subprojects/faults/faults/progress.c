@@ -100,3 +100,37 @@ static void register_again(uct_worker_h worker, ucs_callback_t callback,
 FAULT(callback_is_registered_twice, .rule = "PROG-08", .on = "self",
       .about = "A callback is added though its id is set.",
       .hooks.worker_progress_register_safe = register_again);
+
+/* The completion of a put that was posted behind another. */
+static uct_completion_t *put_behind;
+static unsigned puts_in_flight;
+
+static void complete_both(fault_op_t *op, ucs_status_t status)
+{
+    if (--puts_in_flight > 0) {
+        fault_complete(op->comp, status);
+    }
+    fault_complete(put_behind, status);
+    put_behind = NULL;
+}
+
+static ssize_t share_acknowledgment(fault_op_t *op)
+{
+    uct_completion_t *comp = op->comp;
+    ssize_t result;
+
+    if (op->kind != FAULT_PUT_ZCOPY) {
+        return next.post(op);
+    }
+    result = fault_post_watched(next.post, op, complete_both);
+    if (result == UCS_INPROGRESS) {
+        put_behind = comp;
+        ++puts_in_flight;
+    }
+    return result;
+}
+
+FAULT(small_put_acknowledges_large, .rule = "PROG-09", .on = "tcp",
+      .cases      = "progress/small_then_large/*put_zcopy*",
+      .about      = "The answer to one put also completes the put behind it.",
+      .hooks.post = share_acknowledgment);

@@ -106,3 +106,6 @@ FAULT_ESTIMATE(path_outruns_iface, ASKS(PATH_BANDWIDTH),
                .on    = "self",
                .about = "One path has twice the bandwidth of the iface.");
 #endif
+
+FAULT_IMPOSSIBLE(V2_29, .rule = "V2-29",
+                 .about = "A stub iface belongs to no transport.");
