@@ -85,7 +85,15 @@ static bool open_entity(cts_play_t *play)
         free(cts_resources_like(resource, &(size_t){0}));
     }
     play->entity = cts_entity_open(resource, &params);
-    return cts_play_agree(play, status == UCS_OK);
+    if (!cts_play_agree(play, status == UCS_OK)) {
+        return false;
+    }
+    /* A domain may have reported less while the trouble lasted. */
+    if ((scenario->relieve != NULL) && (play->entity->md != NULL)) {
+        cts_check_retried("MD-01", uct_md_query(play->entity->md,
+                                                &play->entity->md_attr));
+    }
+    return true;
 }
 
 /* An endpoint that connects to an iface needs only its own side's word. */

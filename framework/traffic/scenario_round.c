@@ -34,6 +34,27 @@ static bool has_failed(const round_t *round)
             (round->entity->errors.count > round->errors_before));
 }
 
+/* While the sender works, only a failure makes the receiver speak. */
+static bool is_cut_short(round_t *round)
+{
+    cts_t *t = round->play->t;
+
+    round->failed |= round->play->may_fail && cts_oob_has(t, cts_peer(t));
+    return has_failed(round);
+}
+
+/* Ends a spell in which one rank works. The other speaks when it fails. */
+static void agree_on_failure(round_t *round, bool has_worked)
+{
+    cts_t *t = round->play->t;
+
+    if (!has_worked) {
+        CTS_WAIT_UNTIL(has_failed(round) || cts_oob_has(t, cts_peer(t)),
+                       .progress = true, .endless = true);
+    }
+    round->failed = !cts_play_agree(round->play, !has_failed(round));
+}
+
 static void note(round_t *round, const char *call, ucs_status_t status)
 {
     round->failed |= !cts_play_check(round->play, call, status);
@@ -124,7 +145,7 @@ static bool is_settled(round_t *round, const char *call, ucs_status_t status)
 static void flush(round_t *round)
 {
     cts_await(NULL, "await-ep-flush", "uct_ep_flush to give OK or an error",
-              has_failed(round) ||
+              is_cut_short(round) ||
                       is_settled(round, "uct_ep_flush",
                                  uct_ep_flush(round->ep, 0, NULL)));
 }
@@ -148,10 +169,11 @@ static void connect_ranks(round_t *round)
              cts_ep_try_open(round->entity, &address, CTS_TO_IFACE,
                              &round->ep));
     }
-    round->failed = !cts_play_agree(play, !has_failed(round));
+    agree_on_failure(round, true);
     if (play->sends) {
         flush(round);
     }
+    agree_on_failure(round, play->sends);
 }
 
 static void send_all(round_t *round)
@@ -164,13 +186,13 @@ static void send_all(round_t *round)
                 cts_transfer_create(round->play->t, &round->params[i]);
         cts_await(NULL, "await-accepted",
                   "an operation to be accepted or to fail",
-                  has_failed(round) ||
+                  is_cut_short(round) ||
                           is_settled(round, name,
                                      cts_transfer_try(round->transfers[i])));
     }
     for (size_t i = 0; (i < round->count) && !has_failed(round); ++i) {
         cts_await(NULL, "await-completion", "the completion of an operation",
-                  has_failed(round) || round->transfers[i]->done);
+                  is_cut_short(round) || round->transfers[i]->done);
         note(round, "completion", round->transfers[i]->status);
     }
     flush(round);
@@ -239,14 +261,11 @@ static void exchange(round_t *round)
         cts_await_idle(NULL, "await-wake-up", "a message to wake the receiver",
                        poll(&events, 1, 0) > 0);
     }
-    round->failed = !cts_play_agree(play, !has_failed(round));
+    agree_on_failure(round, play->sends);
     if (play->receives) {
         await_arrival(round);
-    } else {
-        CTS_WAIT_UNTIL(has_failed(round) || cts_oob_has(t, cts_peer(t)),
-                       .progress = true, .endless = true);
     }
-    round->failed = !cts_play_agree(play, !has_failed(round));
+    agree_on_failure(round, play->receives);
 }
 
 static bool is_in_flight(const round_t *round)

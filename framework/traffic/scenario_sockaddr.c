@@ -63,7 +63,14 @@ static cts_conn_t *run_server(cts_play_t *play, bool *accepted)
     while (!cts_oob_has(play->t, cts_peer(play->t))) {
         cts_conn_t *conn = cts_listener_try_next(play->listener);
 
-        if (conn == NULL) {
+        if ((conn == NULL) && play->may_fail && (own != NULL) &&
+            cts_conn_has(own, CTS_CONN_CONNECTED) &&
+            (cts_conn_await(own, CTS_CONN_CONNECTED) != UCS_OK)) {
+            /* Only this tells the client. */
+            cts_conn_close(own);
+            own       = NULL;
+            *accepted = false;
+        } else if (conn == NULL) {
             cts_wait_step(&wait);
         } else if ((own == NULL) && has_data_of(conn, params_of(play, true))) {
             cts_conn_accept(own = conn, play->entity, &params);

@@ -11,7 +11,8 @@
  * one. If one of those fails too, that is the likely cause. */
 #define PROGRAMS \
     "ucp/* collective/* multirail/* lifecycle/* fence/* rma/mix* " \
-    "thread/own_workers*"
+    "thread/own_workers* boundary/* network/* shortage/* syscall/* " \
+    "disturbance/* config/each_* progress/saturated* progress/small_then*"
 
 /* What a result may have in common with others of its cause, the most telling
  * first. */

@@ -169,4 +169,20 @@ CTS_DEFECTS(common,
          .until = "1.21", .seen_on = "1.12.1, 1.13.1",
          .cases = "*/ep/check_live_peer/completion*",
          .rule = "EP-12", .status = CTS_FAIL, .finding = "wrong-status",
-         .facts = "status=INVALID_PARAM", .intermittent = true});
+         .facts = "status=INVALID_PARAM", .intermittent = true},
+
+        {.id = "mem-alloc-heap-length",
+         .summary = "If the method `heap` follows `thp`, uct_mem_alloc "
+                    "reports a small block as a whole huge page long.",
+         .evidence = "The method `thp` rounds alloc_length up before it "
+                     "passes over a small block, and the method `heap` does "
+                     "not set it back.",
+         .harm = CTS_CRASHES, .scope = CTS_SCOPE_COMMON,
+         .setting = "ALLOC",
+         .when = "`heap` directly follows `thp` among the methods",
+         .remedy = "Keep `mmap` between `thp` and `heap`, as the default "
+                   "does.",
+         .seen_on = "1.12.1 to 1.22.0",
+         .cases = "*/md/heap_after_huge",
+         .rule = "MD-07", .status = CTS_FAIL, .finding = "length-overstated",
+         .intermittent = true});

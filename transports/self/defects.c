@@ -36,4 +36,18 @@ CTS_DEFECTS(self,
          .facts = "function=uct_iface_is_reachable_params_valid"},
         {.id = "self-is-connected-wants-device",
          .cases = "self/*/v2/right_peer",
-         .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"});
+         .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"},
+
+        {.id = "self-segment-size-wraps",
+         .summary = "With SEG_SIZE=inf or auto, messages overwrite the heap.",
+         .evidence = "The size of the pool's elements wraps around, while "
+                     "uct_self_iface_query advertises the setting as the "
+                     "limit.",
+         .harm = CTS_CRASHES,
+         .setting = "SEG_SIZE",
+         .remedy = "Give UCX_SELF_SEG_SIZE a number.",
+         .seen_on = "1.12.1 to 1.22.0",
+         .cases = "self/*/config/each_extreme",
+         .rule = "CFG-11", .status = CTS_CRASH, .finding = "signal",
+         .facts = "trial=SEG_SIZE=@(inf|auto) step=@(traffic|close)",
+         .intermittent = true});

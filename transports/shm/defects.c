@@ -187,4 +187,17 @@ CTS_DEFECTS(shm,
          .when = "an address outside the region is passed",
          .seen_on = "1.12.1 to 1.22.0",
          .cases = "@sm/*/md/rkey_ptr_outside",
-         .rule = "MD-19", .status = CTS_FAIL, .finding = "outside-mapped"});
+         .rule = "MD-19", .status = CTS_FAIL, .finding = "outside-mapped"},
+
+        {.id = "sysv-maps-over-hint",
+         .summary = "An allocation is mapped over whatever is at its address, "
+                    "even without the flag FIXED.",
+         .evidence = "uct_sysv_mem_alloc passes the address on whatever the "
+                     "flags, and ucs_sysv_alloc attaches there with "
+                     "SHM_REMAP.",
+         .harm = CTS_WRONG_DATA,
+         .when = "an allocation has an address as a hint",
+         .seen_on = "1.12.1 to 1.22.0",
+         .cases = "sysv/*/md/address_hint",
+         .rule = "MD-26", .status = CTS_FAIL, .finding = "mapped-over",
+         .facts = "method=md"});

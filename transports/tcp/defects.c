@@ -446,6 +446,11 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-unready-request-stalls",
          .cases = "tcp/*/pending/stays_queued/unready*",
          .rule = "PEND-10", .status = CTS_TIMEOUT, .finding = "await-requests"},
+        {.id = "tcp-unready-request-stalls",
+         .cases = "tcp/*/pending/keeps_declining* tcp/*/explore/*decline*",
+         .rule = "PEND-10 SEQ-01", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGABRT assertion=*pending_q*",
+         .intermittent = true},
 
         {.id = "tcp-flushes-feed-each-other",
          .summary = "Two peers that take turns to progress and poll "

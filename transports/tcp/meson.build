@@ -1,5 +1,6 @@
 suite_sources += files(
     'defects.c',
+    'host_defects.c',
     'manager.c',
     'port_range.c',
     'transport.c',
