@@ -76,4 +76,9 @@ CTS_RULES(
          .text  = "The same holds with a number at either end of its type, and "
                   "with a string that names nothing.",
          .applies = "always",
-         .basis   = "doc: uct_config_modify accepts these values"});
+         .basis   = "doc: uct_config_modify accepts these values"},
+        {.id    = "CFG-12",
+         .level = CTS_MUST,
+         .text = "A setting that names an option of a socket sets that option.",
+         .applies = "tcp",
+         .basis   = "doc: `ucx_info -f`"});

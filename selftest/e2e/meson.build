@@ -11,6 +11,7 @@ e2e_tests = [
     'plugins',
     'qualify',
     'results',
+    'trials',
     'usage',
     'verdicts',
     'workloads',
@@ -26,6 +27,8 @@ e2e_depends = [
     shared_module('failing', 'failing.c', name_prefix: '',
                   dependencies: [cts_dep, cmocka_dep], build_by_default: false),
     shared_module('scripted', 'scripted.c', name_prefix: '', dependencies: cts_dep,
+                  build_by_default: false),
+    shared_module('trials', 'trials.c', name_prefix: '', dependencies: cts_dep,
                   build_by_default: false),
 ]
 foreach way : ['empty', 'other_suite', 'other_ucx', 'rule_typo', 'id', 'suite_prefix']

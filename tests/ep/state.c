@@ -119,7 +119,10 @@ static void check_live_peer(cts_t *t)
     pair.entity->errors.expected = true;
     cts_set_rule(cts_param_is(t, "completion") ? "EP-12" : "EP-11");
     for (uint64_t round = 0; round < 8; ++round) {
-        cts_ping(&pair, round);
+        /* The first check comes while the connection may still be forming. */
+        if (round > 0) {
+            cts_ping(&pair, round);
+        }
         for (uint64_t i = 0; pair.sends && (i <= round); ++i) {
             check_once(&pair, cts_param_is(t, "completion") ? &counter : NULL);
         }

@@ -15,6 +15,9 @@
 #define SLOT      (10 * CTS_KIB)
 #define ROUNDS    48
 
+/* Like operations take the same path, where a shortcut may skip the fence. */
+#define LIKE_PAIRS 12
+
 typedef struct fixture {
     cts_t *t;
     uct_ep_h eps[ENDPOINTS];
@@ -167,7 +170,9 @@ static void check_all_orders(cts_t *t, uint64_t firsts, uint64_t seconds)
             CTS_FOR_OPS (t, second, seconds) {
                 check_order(&fixture, first, second, ENDPOINTS);
                 /* With one endpoint, only the fence is between the two. */
-                if (cts_param_is(t, "iface")) {
+                for (unsigned i = 0; cts_param_is(t, "iface") &&
+                                     (i < ((first == second) ? LIKE_PAIRS : 1));
+                     ++i) {
                     check_order(&fixture, first, second, 1);
                 }
                 ++rounds;

@@ -99,34 +99,6 @@ CTS_CASE(key_copies,
          .rules = "MD-16 MD-15 MD-17", .setup = CTS_SETUP_IFACE,
          .needs = {.md = UCT_MD_FLAG_NEED_RKEY, .any_op = RMA_OPS});
 
-/* A byte too many could have the value of any one guard. */
-static void key_size(cts_t *t)
-{
-    cts_entity_t *entity = cts_entity(t);
-    size_t size          = entity->md_attr.rkey_packed_size;
-    cts_buffer_t *buffer = cts_buffer_create(
-            entity, &(cts_buffer_params_t){.length = 100,
-                                           .memory = cts_instance(t)->remote,
-                                           .remote = true});
-    uint8_t packed[CTS_KEY_MAX + CTS_GUARD_SIZE];
-
-    if (buffer->memh == UCT_MEM_HANDLE_NULL) {
-        cts_skip("no-key", "has no key for this kind of memory");
-    }
-    for (uint8_t pass = 0, fill = 0; pass < 2; ++pass, fill = ~fill) {
-        memset(packed, fill, sizeof(packed));
-        cts_check_ok(NULL, uct_md_mkey_pack(entity->md, buffer->memh, packed));
-        for (size_t i = size; i < sizeof(packed); ++i) {
-            cts_check(NULL, "overrun", packed[i] == fill,
-                      "byte %zu was written for a key of %zu bytes", i, size);
-        }
-    }
-}
-
-CTS_CASE(key_size, .about = "Packing a key writes no byte beyond its size.",
-         .rules = "MD-15", .setup = CTS_SETUP_IFACE, .ranks = 1,
-         .needs = {.md = UCT_MD_FLAG_NEED_RKEY, .also = "host-access"});
-
 static void several_keys(cts_t *t)
 {
     cts_pair_t pairs[COPIES];

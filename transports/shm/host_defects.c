@@ -16,7 +16,7 @@ CTS_DEFECTS(shm_host,
                  "as different users",
          .until = "1.15", .seen_on = "1.12.1 to 1.15.0",
          .cases = "posix/*/boundary/namespaces/user "
-                  "posix/*/boundary/namespaces/mount/named_files "
+                  "posix/*/boundary/namespaces/mount/* "
                   "posix/*/boundary/other_user/initiator*",
          .rule = "HOST-01", .status = CTS_FAIL, .finding = "wrong-status",
          .facts = "call=uct_rkey_unpack* status=SHMEM_SEGMENT",

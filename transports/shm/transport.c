@@ -38,6 +38,13 @@ CTS_TRANSPORT(
                 {"short_queues", CTS_EACH_QUEUE_VARIANT, short_queues},
                 {"error_handling", CTS_EACH_FAILURE_VARIANT, error_handling}));
 
+static const cts_setting_t named_files[] = {{"USE_PROC_LINK", "n"}, {0}};
+
+/* With any other name of the folder, posix opens files by their paths. */
+static const cts_setting_t own_folder[] = {
+        {"USE_PROC_LINK", "n"}, {"DIR", "/dev/shm/."}, {0}};
+
 CTS_TRANSPORT(posix, .names = "posix",
-              .variants = CTS_VARIANTS({"named_files", CTS_EACH_SETUP_VARIANT,
-                                        CTS_SETTINGS({"USE_PROC_LINK", "n"})}));
+              .variants = CTS_VARIANTS(
+                      {"named_files", CTS_EACH_SETUP_VARIANT, named_files},
+                      {"own_folder", CTS_EACH_SETUP_VARIANT, own_folder}));

@@ -200,4 +200,33 @@ CTS_DEFECTS(tcp_host,
          .cases = "tcp/*/syscall/*fails_sockaddr",
          .rule = "HOST-07 HOST-08", .status = CTS_CRASH, .finding = "signal",
          .facts = "step=close assertion=*CONN_REQ_CB_INVOKED*",
+         .intermittent = true},
+
+        {.id = "tcp-syn-count-overruns",
+         .summary = "After uct_config_modify of SYN_CNT, the iface does not "
+                    "open.",
+         .evidence = "The key has a type of 8 bytes, but the field syn_cnt "
+                     "has 4. The rest lands in TX_MAX_BUFS, which later "
+                     "releases keep apart by padding.",
+         .harm = CTS_COSMETIC,
+         .setting = "SYN_CNT",
+         .until = "1.13", .seen_on = "1.12.1, 1.13.1",
+         .cases = "tcp/*/config/socket_options/syn_count",
+         .rule = "ERR-15 IFACE-01", .status = CTS_FAIL,
+         .finding = "ucx-log wrong-status",
+         .intermittent = true},
+
+        {.id = "tcp-ack-lost-without-buffer",
+         .summary = "If the target has no memory for the acknowledgment of a "
+                    "put, the put never completes.",
+         .evidence = "uct_tcp_ep_post_put_ack notes that it owes the answer, "
+                     "but nothing asks for the write event from which it "
+                     "would be sent.",
+         .harm = CTS_HANGS,
+         .when = "a target runs out of memory",
+         .seen_on = "1.13.1, 1.22.0",
+         .cases = "tcp/*/shortage/runs_short/address_space*",
+         .rule = "HOST-05", .status = CTS_TIMEOUT,
+         .finding = "await-completion await-ep-flush",
+         .facts = "trial=*:target:* step=@(traffic|recover)",
          .intermittent = true});

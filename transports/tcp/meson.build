@@ -3,5 +3,6 @@ suite_sources += files(
     'host_defects.c',
     'manager.c',
     'port_range.c',
+    'socket_options.c',
     'transport.c',
 )

@@ -120,7 +120,7 @@ FAULT_IMPOSSIBLE(CFG_09, .rule = "CFG-09",
 
 static bool loses_traffic;
 
-/* A fault that loses all traffic unless a key's value holds the usual text. */
+/* A fault that loses all traffic unless a key has one of its usual values. */
 #define FAULT_UNUSUAL(_name, _key, _usual, ...) \
     static ucs_status_t _name##_open(uct_md_h md, uct_worker_h worker, \
                                      const uct_iface_params_t *params, \
@@ -130,7 +130,7 @@ static bool loses_traffic;
         char value[256] = ""; \
 \
         next.config_get((void *)config, _key, value, sizeof(value)); \
-        loses_traffic = strstr(value, _usual) == NULL; \
+        loses_traffic = strstr(_usual, value) == NULL; \
         return next.iface_open(md, worker, params, config, iface); \
     } \
     FAULT(_name, .on = "self", \
@@ -142,9 +142,22 @@ static ssize_t lose_if_unusual(fault_op_t *op)
     return loses_traffic ? fault_pretend(op) : next.post(op);
 }
 
-FAULT_UNUSUAL(one_alloc_method_loses_traffic, "ALLOC", ",", .rule = "CFG-10",
-              .about = "With only one method in ALLOC, all traffic is lost.");
+FAULT_UNUSUAL(
+        failure_level_loses_traffic, "FAILURE", "ERROR DIAG", .rule = "CFG-10",
+        .about = "With another log level in FAILURE, all traffic is lost.");
 
 FAULT_UNUSUAL(bounded_endpoints_lose_traffic, "MAX_NUM_EPS", "inf",
               .rule  = "CFG-11",
               .about = "With a bound in MAX_NUM_EPS, all traffic is lost.");
+
+static ucs_status_t ignore_send_buffer(void *config, const char *name,
+                                       const char *value)
+{
+    return (strcmp(name, "SNDBUF") == 0) ?
+                   UCS_OK :
+                   next.config_modify(config, name, value);
+}
+
+FAULT(send_buffer_is_ignored, .rule = "CFG-12", .on = "tcp",
+      .about               = "SNDBUF is accepted and has no effect.",
+      .hooks.config_modify = ignore_send_buffer);

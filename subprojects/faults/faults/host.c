@@ -83,8 +83,26 @@ FAULT_STAYS_FAILED(shortage_is_never_over, .rule = "HOST-05", .on = "posix",
                    .cases = "shortage/runs_short/descriptors");
 FAULT_STAYS_FAILED(failed_call_is_never_over, .rule = "HOST-07", .on = "posix",
                    .cases = "syscall/fails");
-FAULT_STAYS_FAILED(failed_allocation_is_never_over, .rule = "HOST-08",
-                   .on = "posix", .cases = "syscall/allocation_fails");
+
+static ucs_status_t abort_without_memory(uct_component_h component,
+                                         const char *name,
+                                         const uct_md_config_t *config,
+                                         uct_md_h *md)
+{
+    ucs_status_t status;
+
+    errno  = 0;
+    status = next.md_open(component, name, config, md);
+    if (errno == ENOMEM) {
+        abort();
+    }
+    return status;
+}
+
+FAULT(failed_allocation_is_fatal, .rule = "HOST-08", .on = "self",
+      .cases         = "syscall/allocation_fails",
+      .about         = "uct_md_open ends the process if an allocation fails.",
+      .hooks.md_open = abort_without_memory);
 
 static ucs_status_t need_large_shm(uct_md_h md, uct_worker_h worker,
                                    const uct_iface_params_t *params,

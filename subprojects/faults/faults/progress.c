@@ -101,32 +101,34 @@ FAULT(callback_is_registered_twice, .rule = "PROG-08", .on = "self",
       .about = "A callback is added though its id is set.",
       .hooks.worker_progress_register_safe = register_again);
 
-/* The completion of a put that was posted behind another. */
-static uct_completion_t *put_behind;
 static unsigned puts_in_flight;
 
-static void complete_both(fault_op_t *op, ucs_status_t status)
+static void complete_first(fault_op_t *op, ucs_status_t status)
 {
-    if (--puts_in_flight > 0) {
-        fault_complete(op->comp, status);
-    }
-    fault_complete(put_behind, status);
-    put_behind = NULL;
+    --puts_in_flight;
+    fault_complete(op->comp, status);
 }
 
+static void complete_nothing(fault_op_t *op, ucs_status_t status)
+{
+}
+
+/* tcp holds back the answer to a put while it receives the next. This acts as
+ * if that answer had come, after the time that it would take. */
 static ssize_t share_acknowledgment(fault_op_t *op)
 {
-    uct_completion_t *comp = op->comp;
+    bool is_behind = puts_in_flight > 0;
     ssize_t result;
 
     if (op->kind != FAULT_PUT_ZCOPY) {
         return next.post(op);
     }
-    result = fault_post_watched(next.post, op, complete_both);
-    if (result == UCS_INPROGRESS) {
-        put_behind = comp;
-        ++puts_in_flight;
+    result = fault_post_watched(next.post, op,
+                                is_behind ? complete_nothing : complete_first);
+    if ((result == UCS_INPROGRESS) && is_behind) {
+        fault_complete_later(op->ep->iface, 1000, op->comp, UCS_OK);
     }
+    puts_in_flight += (result == UCS_INPROGRESS) && !is_behind;
     return result;
 }
 
