@@ -126,7 +126,7 @@ static ssize_t share_acknowledgment(fault_op_t *op)
     result = fault_post_watched(next.post, op,
                                 is_behind ? complete_nothing : complete_first);
     if ((result == UCS_INPROGRESS) && is_behind) {
-        fault_complete_later(op->ep->iface, 1000, op->comp, UCS_OK);
+        fault_complete_later(op->ep->iface, 200, op->comp, UCS_OK);
     }
     puts_in_flight += (result == UCS_INPROGRESS) && !is_behind;
     return result;
