@@ -257,7 +257,7 @@ static void exchange(round_t *round)
     if (play->sends) {
         send_all(round);
     }
-    if ((events.fd >= 0) && (play->scenario->relieve == NULL)) {
+    if ((events.fd >= 0) && !play->may_fail) {
         cts_await_idle(NULL, "await-wake-up", "a message to wake the receiver",
                        poll(&events, 1, 0) > 0);
     }

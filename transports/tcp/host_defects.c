@@ -229,4 +229,20 @@ CTS_DEFECTS(tcp_host,
          .rule = "HOST-05", .status = CTS_TIMEOUT,
          .finding = "await-completion await-ep-flush",
          .facts = "trial=*:target:* step=@(traffic|recover)",
+         .intermittent = true},
+
+        {.id = "tcp-greeting-error-dropped",
+         .summary = "If send() fails on the greeting with anything but a "
+                    "reset, the connection never forms, and neither side is "
+                    "told.",
+         .evidence = "uct_tcp_cm_conn_complete takes the error for handled, "
+                     "but uct_tcp_ep_handle_io_err has only logged it.",
+         .harm = CTS_HANGS,
+         .when = "the kernel is short of socket memory while a connection is "
+                 "made",
+         .seen_on = "1.12.1 to 1.22.0",
+         .cases = "tcp/*/syscall/fails*",
+         .rule = "HOST-07", .status = CTS_TIMEOUT,
+         .finding = "await-ep-flush",
+         .facts = "trial=*:send:1:ENOBUFS step=connect",
          .intermittent = true});
