@@ -144,6 +144,9 @@ static bool is_settled(round_t *round, const char *call, ucs_status_t status)
 
 static void flush(round_t *round)
 {
+    if (round->ep == NULL) {
+        return;
+    }
     cts_await(NULL, "await-ep-flush", "uct_ep_flush to give OK or an error",
               is_cut_short(round) ||
                       is_settled(round, "uct_ep_flush",

@@ -25,7 +25,7 @@ static const struct {
 
 static bool is_connected(int fd)
 {
-    struct sockaddr_storage peer;
+    struct sockaddr_storage peer = {0};
 
     return (getpeername(fd, (struct sockaddr *)&peer,
                         &(socklen_t){sizeof(peer)}) == 0) &&
