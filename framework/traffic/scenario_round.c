@@ -10,9 +10,10 @@
 #include <uct-cts/ranks.h>
 #include <uct-cts/region.h>
 
-#define SMALL_LENGTH ((size_t)24)
-#define LARGE_LENGTH ((size_t)20011)
-#define ARM_ATTEMPTS 16
+#define SMALL_LENGTH  ((size_t)24)
+#define LARGE_LENGTH  ((size_t)20011)
+#define HEADER_LENGTH ((size_t)16)
+#define ARM_ATTEMPTS  16
 
 typedef struct round {
     cts_play_t *play;
@@ -90,6 +91,10 @@ static size_t plan(round_t *round)
                                              .initial = cts_random(&random) & mask,
                                              .value   = cts_random(&random) & mask};
         p->compare = p->initial;
+        if (op == CTS_AM_ZCOPY) {
+            p->header = CTS_EXACTLY(
+                    CTS_MIN(CTS_MIN(length, limits.max_header), HEADER_LENGTH));
+        }
         offset += ((length / CTS_GUARD_SIZE) + 2) * CTS_GUARD_SIZE;
         ++round->count;
     }
