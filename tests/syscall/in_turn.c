@@ -184,7 +184,8 @@ static void run_trial(cts_t *t, const call_t *list, bool only_harmless)
 
         leaked = CTS_MIN(leaked, again);
     }
-    cts_expect(NULL, "leak", leaked == 0, "leaked %zu %s", leaked,
+    cts_expect(NULL, "leak", leaked == 0, "leaked %s %s",
+               cts_fact("blocks", "%zu", leaked),
                cts_fact("leaked", "heap blocks"));
     if ((victim.call != NULL) && !victim.has_failed) {
         cts_skip("not-reached", "did not make that call this time");

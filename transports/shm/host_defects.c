@@ -111,7 +111,7 @@ CTS_DEFECTS(shm_host,
         {.id = "mm-failed-connect-leaks",
          .cases = "@mm/*/syscall/fails*",
          .rule = "HOST-07", .status = CTS_FAIL, .finding = "leak",
-         .facts = "trial=initiator:@(open|mmap|shmat):* leaked=heap_blocks",
+         .facts = "trial=initiator:@(open|mmap|shmat):* blocks=3",
          .intermittent = true},
 
         {.id = "mm-extreme-settings",

@@ -20,6 +20,7 @@ static const struct {
         {"keepalive", "KEEPIDLE", "77.5s", SOL_SOCKET, SO_KEEPALIVE, 1},
         {"no_keepalive", "KEEPIDLE", "inf", SOL_SOCKET, SO_KEEPALIVE, 0},
         {"idle_time", "KEEPIDLE", "77.4s", IPPROTO_TCP, TCP_KEEPIDLE, 77},
+        {"iface_parameter", "KEEPIDLE", "auto", IPPROTO_TCP, TCP_KEEPIDLE, 1},
         {"interval", "KEEPINTVL", "7.4s", IPPROTO_TCP, TCP_KEEPINTVL, 7},
         {"probes", "KEEPCNT", "7", IPPROTO_TCP, TCP_KEEPCNT, 7}};
 
@@ -30,6 +31,19 @@ static bool is_connected(int fd)
     return (getpeername(fd, (struct sockaddr *)&peer,
                         &(socklen_t){sizeof(peer)}) == 0) &&
            ((peer.ss_family == AF_INET) || (peer.ss_family == AF_INET6));
+}
+
+/* The parameter counts only with KEEPIDLE=auto. Its one tick becomes a second.
+ */
+static cts_entity_t *open_with(cts_t *t, const char *key, const char *value)
+{
+    return cts_entity_open(
+            cts_resource(t),
+            &(cts_entity_params_t){
+                    .config = CTS_SETTINGS({key, value, CTS_MISSING_SKIPS}),
+                    .iface  = {.field_mask =
+                                       UCT_IFACE_PARAM_FIELD_KEEPALIVE_INTERVAL,
+                               .keepalive_interval = 1}});
 }
 
 static void socket_options(cts_t *t)
@@ -45,12 +59,7 @@ static void socket_options(cts_t *t)
     for (int fd = 0; fd < FD_SETSIZE; ++fd) {
         was_connected[fd] = is_connected(fd);
     }
-    pair = cts_pair_open(
-            t, cts_entity_open(cts_resource(t),
-                               &(cts_entity_params_t){
-                                       .config = CTS_SETTINGS(
-                                               {setting->key, setting->value,
-                                                CTS_MISSING_SKIPS})}));
+    pair = cts_pair_open(t, open_with(t, setting->key, setting->value));
     cts_ping(&pair, 0);
     for (int fd = 0; pair.sends && (fd < FD_SETSIZE); ++fd) {
         int found = -1;
@@ -75,5 +84,6 @@ CTS_CASE(
         .rules = "CFG-12", .area = "config", .transports = "tcp",
         .params =
                 "no_delay delay send_buffer receive_buffer syn_count "
-                "user_timeout keepalive no_keepalive idle_time interval probes",
+                "user_timeout keepalive no_keepalive idle_time interval probes "
+                "iface_parameter",
         .setup = CTS_SETUP_NOTHING);
