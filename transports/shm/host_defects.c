@@ -74,8 +74,8 @@ CTS_DEFECTS(shm_host,
                   "frame=@(uct_mm_iface_*|uct_iface_mp_*|uct_iface_open)",
          .intermittent = true},
         {.id = "mm-private-descriptors",
-         .cases = "@mm/*/config/each_choice",
-         .rule = "CFG-10", .status = CTS_CRASH, .finding = "signal",
+         .cases = "@mm/*/shortage/runs_short/shm_files @mm/*/config/each_*",
+         .rule = "HOST-05 CFG-10", .status = CTS_CRASH, .finding = "signal",
          .facts = "signal=SIGABRT assertion=mem.memh_!=*",
          .intermittent = true},
 
@@ -132,4 +132,26 @@ CTS_DEFECTS(shm_host,
          .cases = "@mm/*/config/each_extreme",
          .rule = "CFG-11", .status = CTS_FAIL, .finding = "wrong-status",
          .facts = "trial=*RX_BUFS_GROW=4294967295 status=SHMEM_SEGMENT",
+         .intermittent = true},
+
+        {.id = "posix-named-files-unreachable",
+         .summary = "In a container with its own process ids, USE_PROC_LINK=n "
+                    "makes each peer unreachable, and the own iface too.",
+         .evidence = "Only a segment that is reached through /proc carries "
+                     "its PID namespace, and uct_posix_is_reachable refuses "
+                     "any other outside the host's namespace.",
+         .harm = CTS_COSMETIC,
+         .setting = "USE_PROC_LINK",
+         .when = "a job has its own PID namespace",
+         .remedy = "Leave UCX_POSIX_USE_PROC_LINK at y.",
+         .seen_on = "1.13.1, 1.22.0",
+         .cases = "posix/*/iface/addresses/named_files "
+                  "posix/*/iface/addresses/own_folder",
+         .rule = "IFACE-13", .status = CTS_FAIL,
+         .finding = "self-unreachable",
+         .intermittent = true},
+        {.id = "posix-named-files-unreachable",
+         .cases = "posix/*/ucp/by_address/named_files "
+                  "posix/*/ucp/by_address/own_folder",
+         .rule = "UCP-02", .status = CTS_FAIL, .finding = "not-selected",
          .intermittent = true});

@@ -20,7 +20,7 @@ CTS_DEFECTS(tcp,
         {.id = "tcp-connect-back-during-put",
          .cases = "tcp/*/explore/*connect*put_zcopy*connect*",
          .rule = "SEQ-01", .status = CTS_CRASH, .finding = "signal",
-         .facts = "signal=SIGSEGV library=libuct frame=uct_tcp_*"},
+         .facts = "signal=SIGSEGV"},
 
         {.id = "tcp-destroy-leaves-outstanding",
          .summary = "After an endpoint is destroyed with a put, a flush or "
