@@ -66,6 +66,18 @@ class Explore(CommandTest):
         text = "\ufeff# A note\n\n" + HEAD + STEPS.upper().replace(" LENGTH=", ",\tlength = ")
         self.assertIn("connect+put_short", self.replay(text.replace("\n", "\r\n")).stdout)
 
+    def test_a_listed_crash_is_known(self):
+        text = """uct-cts-sequence 1
+            transport tcp
+            device lo
+            ranks 2
+            connect ep=0 rank=0 peer=1
+            post ep=0 op=put_zcopy length=131072
+            progress rank=1 count=1
+            connect ep=2 rank=1 peer=0
+            end"""
+        self.assertRegex(self.replay(text).stdout, "tcp-connect-back-during-put|PASS")
+
     def test_a_damaged_file_is_refused_by_cause(self):
         for text, cause in (
             ("", "cut short"),

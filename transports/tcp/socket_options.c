@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/select.h>
+#include <ucs/config/parser.h>
 
 /* The kernel reports twice the size of a buffer that was asked for. */
 static const struct {
@@ -20,7 +21,7 @@ static const struct {
         {"keepalive", "KEEPIDLE", "77.5s", SOL_SOCKET, SO_KEEPALIVE, 1},
         {"no_keepalive", "KEEPIDLE", "inf", SOL_SOCKET, SO_KEEPALIVE, 0},
         {"idle_time", "KEEPIDLE", "77.4s", IPPROTO_TCP, TCP_KEEPIDLE, 77},
-        {"iface_parameter", "KEEPIDLE", "auto", IPPROTO_TCP, TCP_KEEPIDLE, 1},
+        {"iface_parameter", "KEEPIDLE", "auto", IPPROTO_TCP, TCP_KEEPIDLE, 33},
         {"interval", "KEEPINTVL", "7.4s", IPPROTO_TCP, TCP_KEEPINTVL, 7},
         {"probes", "KEEPCNT", "7", IPPROTO_TCP, TCP_KEEPCNT, 7}};
 
@@ -33,17 +34,19 @@ static bool is_connected(int fd)
            ((peer.ss_family == AF_INET) || (peer.ss_family == AF_INET6));
 }
 
-/* The parameter counts only with KEEPIDLE=auto. Its one tick becomes a second.
- */
+/* The parameter counts only with KEEPIDLE=auto. */
 static cts_entity_t *open_with(cts_t *t, const char *key, const char *value)
 {
+    ucs_time_t ticks;
+
+    ucs_config_sscanf_time_units("33.4s", &ticks, NULL);
     return cts_entity_open(
             cts_resource(t),
             &(cts_entity_params_t){
                     .config = CTS_SETTINGS({key, value, CTS_MISSING_SKIPS}),
                     .iface  = {.field_mask =
                                        UCT_IFACE_PARAM_FIELD_KEEPALIVE_INTERVAL,
-                               .keepalive_interval = 1}});
+                               .keepalive_interval = ticks}});
 }
 
 static void socket_options(cts_t *t)
