@@ -30,6 +30,13 @@ static const struct {
                     {"numbers range", "1|65535|0-65535"},
                     {"string", "/tmp|/nonexistent"}};
 
+/* Other cases judge uct_config_get, which writes nothing for an empty list. */
+static void get_value(void *config, const cts_config_key_t *key, char *value)
+{
+    memset(value, 0, VALUE_MAX);
+    uct_config_get(config, key->to_get, value, VALUE_MAX - 1);
+}
+
 static void add_trials(const reader_t *reader, const cts_config_key_t *key,
                        const char *values, size_t length)
 {
@@ -37,12 +44,12 @@ static void add_trials(const reader_t *reader, const cts_config_key_t *key,
     void *config = reader_read(reader, NULL, NULL);
     char usual[VALUE_MAX], changed[VALUE_MAX];
 
-    reader_get(reader, config, key, usual);
+    get_value(config, key, usual);
     cts_log_allow();
     for (const char *value; (value = strsep(&rest, "|")) != NULL;) {
         if (cts_config_modify(cts_resource(reader->t), config, key->to_modify,
                               value) == UCS_OK) {
-            reader_get(reader, config, key, changed);
+            get_value(config, key, changed);
             if (strcmp(changed, usual) != 0) {
                 cts_trial_add(reader->t, "%s=%s", key->to_modify, value);
             }

@@ -84,8 +84,10 @@ CTS_DEFECTS(verbs,
          .kind = CTS_PLATFORM, .harm = CTS_LEAKS,
          .seen_on = "Soft-RoCE",
          .cases = "rc_verbs/rxe*/ep/reconnect "
+                  "rc_verbs/rxe*/ep/check_while_connecting "
                   "rc_verbs/rxe*/lifecycle/cancel_often/*",
-         .rule = "EP-09 LIFE-07", .status = CTS_FAIL, .finding = "steady-leak",
+         .rule = "EP-09 EP-10 LIFE-07", .status = CTS_FAIL,
+         .finding = "steady-leak",
          .facts = "each<=1048576", .intermittent = true},
 
         {.id = "ud-keeps-endpoints",
