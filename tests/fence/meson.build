@@ -1,5 +1,5 @@
 suite_sources += files(
-  'endpoints.c',
-  'pairs.c',
-  'signal.c',
+    'endpoints.c',
+    'pairs.c',
+    'signal.c',
 )

@@ -78,8 +78,7 @@ static void both_destroy(cts_t *t)
     fixture_check_stream(fixture.back);
     for (unsigned turn = 0; turn < 2; ++turn) {
         cts_barrier_idle(t);
-        if (cts_rank(t) ==
-            (cts_param_is(t, "together") ? cts_rank(t) + turn : turn)) {
+        if (turn == (cts_param_is(t, "together") ? 0 : cts_rank(t))) {
             cts_disconnect(t, cts_ep(t));
         }
         cts_barrier_idle(t);

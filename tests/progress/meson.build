@@ -1,6 +1,6 @@
 suite_sources += files(
-  'context.c',
-  'delivery.c',
-  'uneven.c',
-  'worker.c',
+    'context.c',
+    'delivery.c',
+    'uneven.c',
+    'worker.c',
 )

@@ -88,6 +88,17 @@ static cts_step_kind_t choose_kind(mix_t *mix)
     return kind;
 }
 
+static size_t fit_length(size_t length, const cts_limits_t *limits)
+{
+    return CTS_MAX(CTS_MIN(length, limits->max), limits->min);
+}
+
+/* One step posts about 8 MiB at most. */
+static unsigned fit_count(unsigned count, size_t length)
+{
+    return CTS_MIN(count, 1 + (8 * CTS_MIB / (length + 1)));
+}
+
 static size_t choose_length(mix_t *mix, const cts_limits_t *limits)
 {
     unsigned bits = one_in(mix, 2) ?
@@ -95,7 +106,7 @@ static size_t choose_length(mix_t *mix, const cts_limits_t *limits)
                             cts_random_in(&mix->random, 0, mix->length_bits);
     size_t length = cts_random(&mix->random) % CTS_BIT(bits);
 
-    return CTS_MAX(CTS_MIN(length, limits->max), limits->min);
+    return fit_length(length, limits);
 }
 
 static cts_step_t propose(mix_t *mix, const cts_model_t *model)
@@ -135,8 +146,7 @@ static cts_step_t propose(mix_t *mix, const cts_model_t *model)
         limits      = cts_op_limits(&model->resource->attr, step.op);
         step.length = choose_length(mix, &limits);
         if (step.count > 0) {
-            step.count =
-                    CTS_MIN(step.count, 1 + (8 * CTS_MIB / (step.length + 1)));
+            step.count = fit_count(step.count, step.length);
         }
     }
     return step;
@@ -161,10 +171,9 @@ static cts_step_t burst(const cts_model_t *model, unsigned ep, cts_op_t op,
 {
     cts_limits_t limits = cts_op_limits(&model->resource->attr, op);
 
-    length = CTS_MAX(CTS_MIN(length, limits.max), limits.min);
-    return (cts_step_t){
-            CTS_STEP_BURST, ep, .op = op, .length = length,
-            .count = CTS_MIN(count, 1 + (8 * CTS_MIB / (length + 1)))};
+    length = fit_length(length, &limits);
+    return (cts_step_t){CTS_STEP_BURST, ep, .op = op, .length = length,
+                        .count = fit_count(count, length)};
 }
 
 /* Chance alone would seldom fill both directions. So an uneven sequence starts

@@ -9,22 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-static int reach_all(uct_iface_h iface, const uct_device_addr_t *device,
-                     const uct_iface_addr_t *address)
-{
-    return 1;
-}
-
-FAULT(other_ipc_namespace_is_reachable, .rule = "HOST-01", .on = "sysv",
-      .cases = "boundary/namespaces/ipc",
-      .about = "A peer in another IPC namespace is called reachable.",
-      .hooks.iface_is_reachable = reach_all);
-
-FAULT(other_ip_version_is_reachable, .rule = "HOST-02", .on = "tcp",
-      .cases = "network/each_device/mixed_versions",
-      .about = "An IPv4 device calls an IPv6 device reachable.",
-      .hooks.iface_is_reachable = reach_all);
-
 /* tcp's device address has two bytes before the IP address. */
 static int reach_own_subnet(uct_iface_h iface, const uct_device_addr_t *device,
                             const uct_iface_addr_t *address)
@@ -59,20 +43,16 @@ FAULT(down_link_drops_silently, .rule = "HOST-04", .on = "tcp",
       .about = "While the link is down, operations are accepted and dropped.",
       .hooks.post = drop_without_carrier);
 
-static ucs_status_t stay_failed(ucs_status_t status)
-{
-    static ucs_status_t first_error;
-
-    first_error = (first_error == UCS_OK) ? status : first_error;
-    return first_error;
-}
-
 static ucs_status_t open_stays_failed(uct_md_h md, uct_worker_h worker,
                                       const uct_iface_params_t *params,
                                       const uct_iface_config_t *config,
                                       uct_iface_h *iface)
 {
-    return stay_failed(next.iface_open(md, worker, params, config, iface));
+    static ucs_status_t first_error;
+    ucs_status_t status = next.iface_open(md, worker, params, config, iface);
+
+    first_error = (first_error == UCS_OK) ? status : first_error;
+    return first_error;
 }
 
 #define FAULT_STAYS_FAILED(_name, ...) \

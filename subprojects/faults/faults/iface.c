@@ -93,6 +93,16 @@ static int reach_all(uct_iface_h iface, const uct_device_addr_t *device,
     return 1;
 }
 
+FAULT(other_ipc_namespace_is_reachable, .rule = "HOST-01", .on = "sysv",
+      .cases = "boundary/namespaces/ipc",
+      .about = "A peer in another IPC namespace is called reachable.",
+      .hooks.iface_is_reachable = reach_all);
+
+FAULT(other_ip_version_is_reachable, .rule = "HOST-02", .on = "tcp",
+      .cases = "network/each_device/mixed_versions",
+      .about = "An IPv4 device calls an IPv6 device reachable.",
+      .hooks.iface_is_reachable = reach_all);
+
 FAULT(loop_back_reaches_everyone, .rule = "IFACE-14", .on = "self",
       .about = "A loop-back iface calls each address reachable.",
       .hooks.iface_is_reachable = reach_all);

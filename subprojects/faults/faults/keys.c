@@ -1,13 +1,19 @@
 /* Faults in remote keys, and in what a memory domain recognises. */
 #include "fault.h"
 
-static ucs_status_t overrun_key(uct_md_h md, uct_mem_h memh, void *packed)
+static ucs_status_t overrun_with(uct_md_h md, uct_mem_h memh, void *packed,
+                                 char byte)
 {
     uct_md_attr_t attr;
 
     next.md_query(md, &attr);
-    ((char *)packed)[attr.rkey_packed_size] = 0;
+    ((char *)packed)[attr.rkey_packed_size] = byte;
     return next.md_mkey_pack(md, memh, packed);
+}
+
+static ucs_status_t overrun_key(uct_md_h md, uct_mem_h memh, void *packed)
+{
+    return overrun_with(md, memh, packed, 0);
 }
 
 FAULT(packed_key_is_a_byte_longer, .rule = "MD-15", .on = "posix",
@@ -17,11 +23,7 @@ FAULT(packed_key_is_a_byte_longer, .rule = "MD-15", .on = "posix",
 static ucs_status_t overrun_key_like_guard(uct_md_h md, uct_mem_h memh,
                                            void *packed)
 {
-    uct_md_attr_t attr;
-
-    next.md_query(md, &attr);
-    ((char *)packed)[attr.rkey_packed_size] = 0x6b;
-    return next.md_mkey_pack(md, memh, packed);
+    return overrun_with(md, memh, packed, 0x6b);
 }
 
 FAULT(extra_key_byte_looks_like_guard, .rule = "MD-15", .on = "posix",
