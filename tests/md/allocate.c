@@ -218,8 +218,7 @@ static void check_fixed(cts_t *t, uct_alloc_method_t method, size_t length,
         cts_check("MD-08", "wrong-address", memory.address == params.address,
                   "the block is at %p, not at %p", memory.address,
                   params.address);
-        ((uint8_t *)memory.address)[0] =
-                ((uint8_t *)memory.address)[length - 1] = 1;
+        memset(memory.address, 1, length);
         cts_check_ok("MD-08", uct_mem_free(&memory));
     } else {
         cts_check("MD-08", "free-address-refused", !must || !is_free,
