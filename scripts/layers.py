@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Folders joined by a comma are on one level, and may not use each other.
 ORDER = {
     "framework": "util model testbed rank entity traffic workload harness",
-    "tool": "results report hosts runner perf,explore qualify cli",
+    "tool": "results report hosts runner perf,explore,doctor qualify cli",
 }
 LEVELS = {
     f"{top}/{folder}": level
@@ -30,7 +30,7 @@ OPEN_TO_TOOL = (
     "framework/model/",
     "framework/testbed/",
     "framework/entity/memory/kinds.h",
-        "framework/workload/channel/forms.h",
+    "framework/workload/channel/forms.h",
     "framework/workload/perf/catalog.h",
 )
 

@@ -9,6 +9,7 @@ subdir('hosts')
 subdir('runner')
 subdir('perf')
 subdir('explore')
+subdir('doctor')
 subdir('qualify')
 subdir('cli')
 

@@ -16,6 +16,18 @@ is_red 'the host node3 fails with each peer' \
     ./dev cluster 4 --setup "[ \$HOSTNAME != node3 ] || export $fault" \
     run --tl tcp --pairs all --filter '*/am/sizes/bcopy'
 
+# Debian 12's shared memory has wrong atomics, which this setting avoids.
+healthy='export UCX_ATOMIC_MODE=device'
+is_red 'the host node3 fails' \
+    ./dev cluster 8 --setup "$healthy; [ \$HOSTNAME != node3 ] || export $fault" doctor
+
+# Two containers on each host, which share no memory; one host has a setting of its own.
+./dev cluster 2 --per-host 2 --setup "$healthy; [ \$HOSTNAME = node1 ] || export UCX_RNDV_THRESH=4k" \
+    --exec unshare --ipc --pid --fork --mount-proc "$build/uct-cts" doctor | tee "$scratch/screen"
+grep -q '^4 hosts' "$scratch/screen"
+grep -q 'UCP falls back to tcp between node1 and node1-2' "$scratch/screen"
+grep -q 'UCX_RNDV_THRESH differs between the hosts' "$scratch/screen"
+
 # The second host drops all packets once the first has recorded a pass.
 cat >"$scratch/cut" <<EOT
 for _ in \$(seq 600); do

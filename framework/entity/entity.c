@@ -208,7 +208,9 @@ cts_entity_t *cts_entity_open(const cts_resource_t *resource,
     params            = (params != NULL) ? params : &usual;
     entity->resource  = resource;
     entity->component = cts_component(resource->component);
-    cts_check("ENUM-01", "component-gone", entity->component != NULL,
+    cts_check("ENUM-01", "component-gone",
+              (entity->component != NULL) ||
+                      (resource->resource_type == CTS_RESOURCE_UCP),
               "the component %s is gone", resource->component);
 
     if (resource->resource_type == CTS_RESOURCE_IFACE) {

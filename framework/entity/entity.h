@@ -22,6 +22,13 @@ ucs_status_t cts_config_get(void *config, const char *key, char *value,
 /* Adds the keys of a configuration to a list made by cts_add_word(). */
 void cts_config_keys(void *config, char **keys);
 
+/* What is wrong with a variable such as UCX_TLS, as a sentence for free(), or
+ * NULL. Sets whether UCX refuses it; otherwise UCX ignores it. */
+char *cts_site_check(const char *name, const char *value, bool *is_refused);
+
+/* Gives such a variable its default, which also overrides a ucx.conf. */
+void cts_site_reset(const char *name);
+
 typedef struct cts_cleanup {
     void (*run)(void *arg);
     void *arg;

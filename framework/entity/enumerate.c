@@ -92,10 +92,11 @@ static void list_domain(listing_t *listing, uct_component_h component,
     unsigned count;
     uct_md_h md;
 
-    cts_check_retried("CFG-01",
-                      uct_md_config_read(component, NULL, NULL, &config));
-    status = uct_md_open(component, base.md, config, &md);
-    uct_config_release(config);
+    status = CTS_RETRIED(uct_md_config_read(component, NULL, NULL, &config));
+    if (status == UCS_OK) {
+        status = uct_md_open(component, base.md, config, &md);
+        uct_config_release(config);
+    }
     if (status != UCS_OK) {
         add(listing, &base, base.component, base.md);
         return;
@@ -175,12 +176,14 @@ static bool manager_has_device(uct_component_h component)
                  ucs_async_context_create(UCS_ASYNC_MODE_THREAD_MUTEX, &async));
     cts_check_ok("PROG-01",
                  uct_worker_create(async, UCS_THREAD_MODE_SINGLE, &worker));
-    cts_check_ok("CFG-01", uct_cm_config_read(component, NULL, NULL, &config));
-    status = uct_cm_open(component, worker, config, &cm);
+    status = uct_cm_config_read(component, NULL, NULL, &config);
     if (status == UCS_OK) {
-        uct_cm_close(cm);
+        status = uct_cm_open(component, worker, config, &cm);
+        if (status == UCS_OK) {
+            uct_cm_close(cm);
+        }
+        uct_config_release(config);
     }
-    uct_config_release(config);
     uct_worker_destroy(worker);
     ucs_async_context_destroy(async);
     return (status != UCS_ERR_NO_DEVICE) && (status != UCS_ERR_IO_ERROR);

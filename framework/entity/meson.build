@@ -13,6 +13,7 @@ framework_sources += files(
     'listener.c',
     'settings.c',
     'setup_calls.c',
+    'site.c',
     'slots.c',
     'sockaddr.c',
 )

@@ -78,6 +78,14 @@ static bool is_spelling_of(const cts_config_key_t *key, const char *word)
            (strcmp(word, key->own_variable) == 0);
 }
 
+static void set_variable(const char *key, const char *value)
+{
+    char *name = cts_format("UCX_%s", key);
+
+    setenv(name, value, true);
+    free(name);
+}
+
 static void export_keys(const cts_resource_t *resource, void *config)
 {
     size_t count;
@@ -87,10 +95,7 @@ static void export_keys(const cts_resource_t *resource, void *config)
          ++setting) {
         for (size_t i = 0; i < count; ++i) {
             if (is_spelling_of(&keys[i], setting->key)) {
-                char *name = cts_format("UCX_%s", keys[i].own_variable);
-
-                setenv(name, setting->value, true);
-                free(name);
+                set_variable(keys[i].own_variable, setting->value);
             }
         }
     }
@@ -104,6 +109,12 @@ void cts_config_export(const cts_entity_t *entity)
     uct_md_config_t *md_config;
 
     if (setting_at(NULL, 0) == NULL) {
+        return;
+    }
+    if (entity->resource->resource_type == CTS_RESOURCE_UCP) {
+        for (const cts_setting_t *s = shared; s->key != NULL; ++s) {
+            set_variable(s->key, s->value);
+        }
         return;
     }
     cts_check_ok("CFG-01",

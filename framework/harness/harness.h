@@ -7,6 +7,10 @@
 
 #include "traffic/transfer.h"
 
+#define PROBE(_body, _ranks) \
+    CTS_CASE(_body, .area = "probe", .setup = CTS_SETUP_NOTHING, \
+             .flags = CTS_INTERNAL, .ranks = (_ranks))
+
 /* Runs once in the spawner. */
 void cts_preload(void);
 

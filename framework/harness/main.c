@@ -38,8 +38,13 @@ static void share_settings(const cts_task_t *task)
     }
     for (size_t i = 0; (i < CTS_SETTINGS_MAX) && task->settings[i][0]; ++i) {
         char *key   = cts_format("%s", task->settings[i]);
-        char *value = strchrnul(key, '=');
+        char *value = strchr(key, '=');
 
+        if (value == NULL) {
+            cts_site_reset(key);
+            free(key);
+            continue;
+        }
         *value++ = '\0';
         *CTS_APPEND(settings, count) =
                 (cts_setting_t){key, value, CTS_MISSING_IGNORED};
@@ -211,6 +216,11 @@ static void choose_guards(const cts_task_t *task, const cts_case_t *test_case)
     }
 }
 
+static void end_as_broken(const char *message)
+{
+    cts_end_case(CTS_BROKEN, NULL, NULL, "%s", message);
+}
+
 static void run_task(const void *arg)
 {
     const cts_task_t *task          = arg;
@@ -221,6 +231,7 @@ static void run_task(const void *arg)
     int nowhere = open("/dev/null", O_WRONLY);
 
     cts_take_signals();
+    cts_die_through(end_as_broken);
     if (test_case == NULL) {
         cts_broken("this host has no case %s/%s", task->area, task->name);
     }

@@ -10,10 +10,6 @@
 #include <uct-cts/config.h>
 #include <uct-cts/internal.h>
 
-#define PROBE(_body, _ranks) \
-    CTS_CASE(_body, .area = "probe", .setup = CTS_SETUP_NOTHING, \
-             .flags = CTS_INTERNAL, .ranks = (_ranks))
-
 static void library(cts_t *t)
 {
     cts_library_t found = {0};

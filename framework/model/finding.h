@@ -36,6 +36,7 @@ typedef struct cts_rank_state {
 typedef struct cts_finding {
     cts_status_t status;
     bool ends_case;
+    bool shm_was_full;      /* /dev/shm, when the rank crashed */
     cts_rank_state_t state; /* Its rule is the broken one */
     char id[CTS_FINDING_ID_MAX];
     char message[CTS_MESSAGE_MAX];

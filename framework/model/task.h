@@ -32,7 +32,9 @@ typedef struct cts_task {
     bool verbose;
     bool has_cpus;
     cpu_set_t cpus;
-    char settings[CTS_SETTINGS_MAX][CTS_SETTING_MAX]; /* KEY=VALUE */
+
+    /* Each is KEY=VALUE, or the name of a variable that is to be reset. */
+    char settings[CTS_SETTINGS_MAX][CTS_SETTING_MAX];
 
     /* Rank r uses resource r modulo the count. The text of cts_arguments()
      * follows them. */
@@ -58,6 +60,16 @@ typedef struct cts_settings_probe {
     ucs_status_t statuses[CTS_SETTINGS_MAX];
     char keys[8192];
 } cts_settings_probe_t;
+
+/* `site` emits one for each variable that is wrong, and `absences` one for each
+ * group of transports that UCX does not offer. */
+typedef struct cts_remark {
+    char subject[CTS_SETTING_MAX]; /* The variable, or globs for transports */
+    char text[CTS_SETTING_MAX * 2];
+
+    /* UCX refuses the variable; or the host could have the transports. */
+    bool is_serious;
+} cts_remark_t;
 
 CTS_EXPORT_END
 #endif

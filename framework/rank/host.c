@@ -1,4 +1,5 @@
 #include "rank/rank.h"
+#include "util/room.h"
 
 #include <sys/resource.h>
 #include <uct-cts/process.h>
@@ -14,4 +15,13 @@ void cts_need_descriptors(size_t count)
         cts_skip("descriptor-limit", "needs %zu open files; raise `ulimit -Hn`",
                  needed);
     }
+}
+
+size_t cts_memory_available(void)
+{
+    struct rlimit space, data;
+
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return CTS_MIN(cts_memory_room(), CTS_MIN(space.rlim_cur, data.rlim_cur));
 }

@@ -3,11 +3,15 @@
  * or stdio, so the handler uses neither.
  */
 #include "rank/rank.h"
+#include "util/room.h"
 
 #include <execinfo.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Ranks whose allocations have just failed give a part of the room back. */
+#define FULL_SHM_ROOM (32 * CTS_MIB)
 
 static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGSYS, SIGABRT};
 static char messages[NSIG][64];
@@ -53,6 +57,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
     cts_finding_t finding = cts_finding_here(CTS_CRASH, NULL, CTS_ID("signal"));
     bool was_null;
 
+    finding.shm_was_full = cts_shm_room() < FULL_SHM_ROOM;
     cts_facts_set(finding.state.facts, "signal", cts_signal_name(number));
     cts_stack_write(finding.state.rank, rewind_null_call(context, &was_null),
                     finding.state.facts);

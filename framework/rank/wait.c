@@ -11,6 +11,9 @@
 #define EARLY_TIMEOUT_SECONDS 0.1
 #define EARLY_TIMEOUT_STEPS   100
 
+/* No step of a wait takes this long, unless the job was suspended. */
+#define SUSPENDED_SECONDS 3.0
+
 #define SPIN_SECONDS    20e-3
 #define SPINS_PER_CLOCK 1024
 
@@ -125,9 +128,15 @@ static bool is_known_to_hang(const cts_wait_t *wait)
 
 static double waited(cts_wait_t *wait)
 {
+    static __thread double last;
     double now = cts_now();
 
-    wait->start = (wait->start != 0) ? wait->start : now;
+    if (wait->start == 0) {
+        wait->start = now;
+    } else if (now > last + SUSPENDED_SECONDS) {
+        wait->start += now - last;
+    }
+    last = now;
     return now - wait->start;
 }
 

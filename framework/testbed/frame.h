@@ -53,7 +53,8 @@ typedef struct cts_frame {
 typedef struct cts_start {
     uint32_t ranks;
     uint32_t per_process;
-    int32_t wrapped_rank; /* Started under the `wrap` command, or -1 */
+    int32_t wrapped_rank;  /* Started under the `wrap` command, or -1 */
+    uint64_t memory_bound; /* For each process, in bytes; 0 for none */
     char wrap[CTS_WRAP_MAX];
     bool is_local[CTS_RANKS_MAX]; /* By process */
 } cts_start_t;

@@ -1,6 +1,8 @@
 #include "testbed/group.h"
 
+#include "testbed/footprint.h"
 #include "testbed/shm_cleanup.h"
+#include "util/room.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -15,6 +17,11 @@
 
 #define LOG_FORWARD_MAX    CTS_MIB
 #define STACK_MICROSECONDS 100000
+
+/* If the host has less memory left than the first, a process that holds more
+ * than the second is ended. */
+#define HOST_RESERVE  (256 * CTS_MIB)
+#define LARGE_PROCESS (128 * CTS_MIB)
 
 typedef struct member {
     pid_t pid; /* 0 once reaped, and on other hosts */
@@ -34,22 +41,41 @@ struct cts_group {
     int uplink;
     int log;
     size_t logged;
+    double weighed;  /* When the memory of its processes was last looked at */
+    bool has_failed; /* To start */
     unsigned processes;
     member_t members[];
 };
 
-static void require(bool success, const char *what)
+static void report_finding(cts_group_t *group, const cts_finding_t *finding)
 {
-    if (!success) {
-        cts_die("cannot start the ranks: %s: %m", what);
-    }
+    cts_link_send(group->link,
+                  &(cts_frame_t){CTS_FRAME_FINDING, sizeof(*finding),
+                                 group->job, finding->state.rank, 0},
+                  finding);
 }
 
-static void make_channel(int *read_end, int *write_end)
+/* Gives `success`. A limit of the host costs only the job that meets it. */
+static bool require(cts_group_t *group, bool success, const char *what)
 {
-    int ends[2];
+    cts_finding_t finding = {
+            .status = CTS_BROKEN, .ends_case = true, .state.phase = "start"};
 
-    require(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0, "socketpair");
+    if (!success && !group->has_failed) {
+        group->has_failed = true;
+        snprintf(finding.message, sizeof(finding.message),
+                 "cannot start the ranks: %s: %m", what);
+        report_finding(group, &finding);
+    }
+    return success;
+}
+
+static void make_channel(cts_group_t *group, int *read_end, int *write_end)
+{
+    int ends[2] = {-1, -1};
+
+    require(group, socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0,
+            "socketpair");
     *read_end  = ends[0];
     *write_end = ends[1];
 }
@@ -58,15 +84,20 @@ static int make_shm(cts_group_t *group, const void *task, size_t task_size)
 {
     const cts_start_t *start = &group->start;
     int fd                   = memfd_create("uct-cts-shm", 0);
+    int flags                = MAP_SHARED;
     cts_job_shm_t *shm;
 
     group->shm_size = sizeof(*shm) + (start->ranks * sizeof(cts_rank_state_t)) +
                       task_size;
-    require((fd >= 0) && (ftruncate(fd, (off_t)group->shm_size) == 0),
-            "memfd_create");
-    shm = mmap(NULL, group->shm_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-               0);
-    require(shm != MAP_FAILED, "mmap");
+    if (!require(group,
+                 (fd >= 0) && (ftruncate(fd, (off_t)group->shm_size) == 0),
+                 "memfd_create")) {
+        flags |= MAP_ANONYMOUS;
+    }
+    shm = mmap(NULL, group->shm_size, PROT_READ | PROT_WRITE, flags, fd, 0);
+    if (shm == MAP_FAILED) {
+        cts_die("cannot start the ranks: mmap: %m");
+    }
     /* Ranks map it themselves, and other groups' must not see it. */
     madvise(shm, group->shm_size, MADV_DONTFORK);
 
@@ -76,13 +107,13 @@ static int make_shm(cts_group_t *group, const void *task, size_t task_size)
     if (shm->is_wrapped) {
         shm->surroundings = cts_surroundings();
     }
-    make_channel(&group->uplink, &shm->uplink);
+    make_channel(group, &group->uplink, &shm->uplink);
     for (unsigned p = 0; p < group->processes; ++p) {
         group->members[p].sender = -1;
         shm->receiver[p]         = -1;
         shm->sender[p]           = shm->uplink;
         if (start->is_local[p]) {
-            make_channel(&shm->receiver[p], &shm->sender[p]);
+            make_channel(group, &shm->receiver[p], &shm->sender[p]);
             group->members[p].sender = shm->sender[p];
         }
     }
@@ -101,7 +132,9 @@ static void close_all_but(const int *keep, size_t count)
     DIR *open_fds = opendir("/proc/self/fd");
     struct dirent *entry;
 
-    require(open_fds != NULL, "/proc/self/fd");
+    if (open_fds == NULL) {
+        cts_die("cannot start the ranks: /proc/self/fd: %m");
+    }
     while ((entry = readdir(open_fds)) != NULL) {
         int fd      = (int)strtol(entry->d_name, NULL, 10);
         bool needed = (fd <= STDERR_FILENO) || (fd == dirfd(open_fds));
@@ -140,10 +173,14 @@ static void start_member(cts_group_t *group, unsigned process, int shm_fd,
             (group->start.wrapped_rank >= 0) &&
             (group->start.wrapped_rank / group->start.per_process == process);
     member->pid = fork();
-    require(member->pid >= 0, "fork");
-    if (member->pid > 0) {
+    if (member->pid != 0) {
+        member->pid = require(group, member->pid > 0, "fork") ? member->pid : 0;
         return;
     }
+
+    /* The spawner may have used the last descriptors that the limit allows. */
+    close(group->uplink);
+    close(group->log);
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != spawner) {
@@ -169,6 +206,24 @@ static void start_member(cts_group_t *group, unsigned process, int shm_fd,
     cts_process_enter(shm_fd, process, program);
 }
 
+static void report_exit(cts_group_t *group, unsigned process, int wait_status)
+{
+    unsigned first = process * group->start.per_process;
+    size_t size =
+            CTS_MIN(group->start.per_process, group->start.ranks - first) *
+            sizeof(cts_rank_state_t);
+    cts_death_t *news = cts_alloc(sizeof(*news) + size);
+
+    news->wait_status = wait_status;
+    news->killed      = group->members[process].killed;
+    memcpy(news->states, &group->shm->states[first], size);
+    cts_link_send(group->link,
+                  &(cts_frame_t){CTS_FRAME_EXIT, sizeof(*news) + size,
+                                 group->job, first, 0},
+                  news);
+    free(news);
+}
+
 cts_group_t *cts_group_start(const cts_frame_t *frame, cts_link_t *link,
                              const cts_program_t *program)
 {
@@ -176,14 +231,15 @@ cts_group_t *cts_group_start(const cts_frame_t *frame, cts_link_t *link,
     unsigned processes = cts_process_count(start->ranks, start->per_process);
     cts_group_t *group =
             cts_alloc(sizeof(*group) + (processes * sizeof(member_t)));
-    int shm_fd, log[2];
+    int shm_fd, log[2] = {-1, -1};
 
     group->job       = frame->job;
     group->start     = *start;
     group->link      = link;
     group->processes = processes;
+    group->weighed   = cts_now();
     shm_fd = make_shm(group, start + 1, frame->length - sizeof(*start));
-    require(pipe(log) == 0, "pipe");
+    require(group, pipe(log) == 0, "pipe");
     fcntl(log[0], F_SETFL, O_NONBLOCK);
     group->log = log[0];
 
@@ -191,7 +247,13 @@ cts_group_t *cts_group_start(const cts_frame_t *frame, cts_link_t *link,
         if (start->is_local[p]) {
             int receiver = group->shm->receiver[p];
 
-            start_member(group, p, shm_fd, log[1], program);
+            if (!group->has_failed) {
+                start_member(group, p, shm_fd, log[1], program);
+            }
+            if (group->has_failed) {
+                group->members[p].killed = true;
+                report_exit(group, p, 0);
+            }
             close(receiver);
         }
     }
@@ -302,6 +364,50 @@ void cts_group_kill(cts_group_t *group, bool force)
     kill_members(group->members, group->processes, force);
 }
 
+static void weigh(cts_group_t *group, unsigned process)
+{
+    size_t bytes          = cts_footprint(group->members[process].pid);
+    size_t bound          = group->start.memory_bound;
+    bool runs_away        = (bound != 0) && (bytes > bound);
+    cts_finding_t finding = {
+            .status    = runs_away ? CTS_FAIL : CTS_BROKEN,
+            .ends_case = true,
+            .state     = group->shm->states[(size_t)process *
+                                        group->start.per_process]};
+
+    if (runs_away) {
+        CTS_COPY(finding.id, "runaway-memory");
+        snprintf(finding.message, sizeof(finding.message),
+                 "took %zu MiB of memory, and was ended; if the transport "
+                 "needs more than %zu MiB, raise --rank-memory",
+                 bytes / CTS_MIB, bound / CTS_MIB);
+    } else if ((bytes > LARGE_PROCESS) && (cts_memory_room() < HOST_RESERVE)) {
+        snprintf(finding.message, sizeof(finding.message),
+                 "was ended at %zu MiB, because the host is out of memory",
+                 bytes / CTS_MIB);
+    } else {
+        return;
+    }
+    finding.state.rank = process * group->start.per_process;
+    report_finding(group, &finding);
+    cts_group_kill(group, false);
+}
+
+void cts_group_weigh(cts_group_t *group)
+{
+    if (cts_now() < group->weighed + CTS_WEIGH_SECONDS) {
+        return;
+    }
+    for (unsigned p = 0; p < group->processes; ++p) {
+        const member_t *member = &group->members[p];
+
+        if ((member->pid != 0) && !member->killed && !member->wrapped) {
+            weigh(group, p);
+        }
+    }
+    group->weighed = cts_now();
+}
+
 static void close_at_end(int *fd, ssize_t last_read)
 {
     if (last_read == 0) {
@@ -342,24 +448,6 @@ void cts_group_pump(cts_group_t *group)
     for (unsigned p = 0; p < group->processes; ++p) {
         send_backlog(&group->members[p]);
     }
-}
-
-static void report_exit(cts_group_t *group, unsigned process, int wait_status)
-{
-    unsigned first = process * group->start.per_process;
-    size_t size =
-            CTS_MIN(group->start.per_process, group->start.ranks - first) *
-            sizeof(cts_rank_state_t);
-    cts_death_t *news = cts_alloc(sizeof(*news) + size);
-
-    news->wait_status = wait_status;
-    news->killed      = group->members[process].killed;
-    memcpy(news->states, &group->shm->states[first], size);
-    cts_link_send(group->link,
-                  &(cts_frame_t){CTS_FRAME_EXIT, sizeof(*news) + size,
-                                 group->job, first, 0},
-                  news);
-    free(news);
 }
 
 void cts_group_reaped(cts_group_t *group, pid_t pid, int wait_status)

@@ -26,6 +26,11 @@ void cts_group_watch(const cts_group_t *group, struct pollfd **fds,
 /* Passes on what is ready. */
 void cts_group_pump(cts_group_t *group);
 
+/* Ends the group if a process has taken too much memory. Call it at least this
+ * often. */
+#define CTS_WEIGH_SECONDS 0.1
+void cts_group_weigh(cts_group_t *group);
+
 /* Takes a frame from the runner. */
 void cts_group_deliver(cts_group_t *group, const cts_frame_t *frame);
 

@@ -1,4 +1,5 @@
 framework_sources += files(
+    'footprint.c',
     'frame.c',
     'group.c',
     'oob.c',

@@ -65,11 +65,13 @@ void cts_shm_unlink_named(pid_t pid)
     }
 }
 
-void cts_shm_remove_sysv(pid_t pid)
+/* Gives the bytes of the segments that the process has made. */
+static size_t visit_sysv(pid_t pid, bool removes)
 {
     struct shm_info info;
     struct shmid_ds segment;
-    int last = shmctl(0, SHM_INFO, (struct shmid_ds *)&info);
+    int last     = shmctl(0, SHM_INFO, (struct shmid_ds *)&info);
+    size_t bytes = 0;
 
     for (int index = 0; index <= last; ++index) {
         int id = shmctl(index, SHM_STAT, &segment);
@@ -77,7 +79,21 @@ void cts_shm_remove_sysv(pid_t pid)
         /* The key tells ours from one of an earlier owner of the same pid. */
         if ((id >= 0) && (segment.shm_cpid == pid) &&
             (segment.shm_perm.__key == IPC_PRIVATE)) {
-            shmctl(id, IPC_RMID, NULL);
+            bytes += segment.shm_segsz;
+            if (removes) {
+                shmctl(id, IPC_RMID, NULL);
+            }
         }
     }
+    return bytes;
+}
+
+void cts_shm_remove_sysv(pid_t pid)
+{
+    visit_sysv(pid, true);
+}
+
+size_t cts_shm_sysv_bytes(pid_t pid)
+{
+    return visit_sysv(pid, false);
 }

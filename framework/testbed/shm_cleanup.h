@@ -16,5 +16,6 @@ void cts_shm_unlink_named(pid_t pid);
 
 /* Removes the System V segments that a dead process created. */
 void cts_shm_remove_sysv(pid_t pid);
+size_t cts_shm_sysv_bytes(pid_t pid);
 
 #endif

@@ -28,7 +28,11 @@ static void handle_frame(spawner_t *spawner, const cts_frame_t *frame)
         cts_group_t *group =
                 cts_group_start(frame, &spawner->link, spawner->program);
 
-        *CTS_APPEND(spawner->groups, spawner->group_count) = group;
+        if (cts_group_is_over(group)) {
+            cts_group_free(group);
+        } else {
+            *CTS_APPEND(spawner->groups, spawner->group_count) = group;
+        }
         return;
     }
     for (size_t i = 0; i < spawner->group_count; ++i) {
@@ -69,11 +73,13 @@ static void serve(spawner_t *spawner)
     for (size_t i = 0; i < spawner->group_count; ++i) {
         cts_group_watch(spawner->groups[i], &fds, &count);
     }
-    poll(fds, count, -1);
+    poll(fds, count,
+         (spawner->group_count > 0) ? (int)(CTS_WEIGH_SECONDS * 1000) : -1);
     free(fds);
 
     for (size_t i = 0; i < spawner->group_count; ++i) {
         cts_group_pump(spawner->groups[i]);
+        cts_group_weigh(spawner->groups[i]);
     }
     while (read(spawner->signals, &news, sizeof(news)) > 0) {
         spawner->link.closed |= news.ssi_signo != SIGCHLD;
@@ -83,6 +89,18 @@ static void serve(spawner_t *spawner)
     while ((frame = cts_link_receive(&spawner->link)) != NULL) {
         handle_frame(spawner, frame);
         free(frame);
+    }
+}
+
+/* If memory runs out after all, the kernel then picks a rank before any other
+ * program. The ranks inherit the score, and are larger than the spawner. */
+static void raise_oom_score(void)
+{
+    FILE *score = fopen("/proc/self/oom_score_adj", "we");
+
+    if (score != NULL) {
+        fputs("900", score);
+        fclose(score);
     }
 }
 
@@ -100,6 +118,7 @@ static _Noreturn void spawner_main(int fd, const cts_program_t *program)
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
 
+    raise_oom_score();
     program->preload();
 
     sigemptyset(&watched);

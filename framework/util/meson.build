@@ -1,5 +1,6 @@
 framework_sources += files(
     'random.c',
+    'room.c',
     'text.c',
     'util.c',
 )

@@ -52,7 +52,8 @@ fi
 
 # The hosts are reached directly, since they cannot enter each other; and they
 # share their cores, which mpirun's binding does not know.
-mpirun.openmpi --allow-run-as-root --host "$(IFS=, && echo "${hosts[*]}")" -n "$1" \
+mpirun.openmpi --allow-run-as-root --host "$(IFS=, && echo "${hosts[*]/%/:$CLUSTER_PER_HOST}")" \
+    -n $(($1 * CLUSTER_PER_HOST)) \
     --bind-to none --stdin none --mca orte_execute_quiet 1 --mca orte_tmpdir_base /run \
     --mca plm_rsh_agent "$here/host.sh" --mca plm_rsh_no_tree_spawn 1 --mca routed direct \
     --mca orte_leave_session_attached 1 --mca rtc ^hwloc "${@:2}"

@@ -7,23 +7,25 @@
 # shellcheck source=scripts/guest/boot.sh
 . "$root/scripts/guest/boot.sh"
 
-usage='usage: ./dev cluster N [--guests | --slurm] [--setup SHELL_COMMANDS] {ARGUMENT... | --exec COMMAND...}'
+usage='usage: ./dev cluster N [--guests | --slurm | --per-host N] [--setup SHELL_COMMANDS] {ARGUMENT... | --exec COMMAND...}'
 hosts=${1:-}
 if ! [[ $hosts =~ ^[1-9][0-9]{0,2}$ ]] || [ "$hosts" -gt 250 ]; then
     die "N is from 1 to 250; $usage"
 fi
 shift
 
-export CLUSTER_SETUP='' CLUSTER_GUEST_IMAGE='' CLUSTER_OUTPUT='' CLUSTER_SLURM=''
+export CLUSTER_SETUP='' CLUSTER_GUEST_IMAGE='' CLUSTER_OUTPUT='' CLUSTER_SLURM='' CLUSTER_PER_HOST=1
 while [ $# -gt 1 ]; do
     case $1 in
     --guests) need_guest_image && CLUSTER_GUEST_IMAGE=$guest_image && shift ;;
     --slurm) need_packages slurmctld slurmd slurm-client && CLUSTER_SLURM=yes && shift ;;
+    --per-host) CLUSTER_PER_HOST=$2 && shift 2 ;;
     --setup) CLUSTER_SETUP=$2 && shift 2 ;;
     *) break ;;
     esac
 done
 [ $# -gt 0 ] || die "$usage"
+[[ $CLUSTER_PER_HOST =~ ^[1-9][0-9]?$ ]] || die "$usage"
 [ -z "$CLUSTER_SLURM" ] || [ -z "$CLUSTER_GUEST_IMAGE" ] || die "$usage"
 
 need_packages openmpi-bin iproute2 hostname

@@ -15,6 +15,8 @@ COMMAND = os.environ.get("UCT_CTS", str(BUILD / "uct-cts"))
 # Cases that crash, hang and leak on purpose, in the area "failing".
 FAILING = str(BUILD / "selftest/e2e/failing.so")
 
+FAULTS = str(BUILD / "subprojects/faults/libuct-faults.so")
+
 # Bounds a test that hangs; nothing is judged by it.
 TIMEOUT = 300
 
@@ -33,10 +35,10 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.tmp = Path(scratch.name)
 
-    def cts(self, *args, status=0, env=None, **options):
+    def cts(self, *args, status=0, env=None, under=(), **options):
         """Runs the command and checks its exit status, unless that is None."""
         done = subprocess.run(
-            [COMMAND, *map(str, args)],
+            [*under, COMMAND, *map(str, args)],
             capture_output=True,
             text=True,
             timeout=TIMEOUT,
@@ -47,6 +49,15 @@ class CommandTest(unittest.TestCase):
         if status is not None:
             self.assertEqual(done.returncode, status, done.stdout[-3000:] + done.stderr)
         return done
+
+    def own_host(self, setup=":", shm="1g"):
+        """What to run the command `under` for a host of its own, with only loopback."""
+        user = [] if os.geteuid() == 0 else ["--map-root-user"]
+        unshare = ["unshare", *user, "--net", "--mount", "--ipc", "sh", "-ec"]
+        script = f"PATH=$PATH:/sbin; ip link set lo up; mount -t tmpfs -o size={shm} none /dev/shm"
+        if subprocess.run([*unshare, script], capture_output=True, check=False).returncode != 0:
+            self.skipTest("needs namespaces and iproute2")
+        return [*unshare, f'{script}; {setup}; exec "$@"', "sh"]
 
     def refused(self, *args, saying=(), **options):
         """Checks for exit status 2 and for these words in the error."""

@@ -14,8 +14,9 @@ static unsigned progress(void *arg)
 /* Whether UCP has a helper that could carry the data too. */
 static bool has_rival(const app_t *app)
 {
-    return !selection_has_messages(cts_resource(app->t)) ||
-           (app->params.listens_on != NULL);
+    return selection_is_confined(cts_resource(app->t)) &&
+           (!selection_has_messages(cts_resource(app->t)) ||
+            (app->params.listens_on != NULL));
 }
 
 static void create_context(app_t *app)
@@ -27,7 +28,9 @@ static void create_context(app_t *app)
     cts_config_export(cts_entity(app->t));
 
     cts_check_ok("UCP-01", ucp_config_read(NULL, NULL, &config));
-    selection_confine(cts_instance(app->t), app->params.listens_on, config);
+    if (selection_is_confined(cts_resource(app->t))) {
+        selection_confine(cts_instance(app->t), app->params.listens_on, config);
+    }
     for (const cts_setting_t *setting = app->params.settings;
          (setting != NULL) && (setting->key != NULL); ++setting) {
         selection_set(config, setting->key, setting->value);
@@ -40,8 +43,9 @@ app_t *app_open(cts_t *t, const app_params_t *params)
 {
     app_t *app = cts_alloc(sizeof(*app));
 
-    app->t      = t;
-    app->params = *params;
+    app->t         = t;
+    app->params    = *params;
+    app->allocates = cts_param_is(t, "allocated");
     cts_set_rule("UCP-01");
     if (has_rival(app)) {
         meter_start(cts_resource(t)->tl);
@@ -81,6 +85,11 @@ void app_create_ep(app_t *app, ucp_ep_params_t params)
     cts_log_allow();
     status     = ucp_ep_create(app->worker, &params, &app->ep);
     complaints = cts_log_forbid();
+    if (!selection_is_confined(cts_resource(app->t))) {
+        cts_check("UCP-02", "unreachable", status != UCS_ERR_UNREACHABLE,
+                  "UCP has no transport that reaches the peer");
+        complaints = 0;
+    }
     cts_check("UCP-02", "not-selected", status != UCS_ERR_UNREACHABLE,
               "UCP does not select the transport: %s",
               selection_obstacle(cts_resource(app->t)));

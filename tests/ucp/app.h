@@ -10,6 +10,10 @@
 /* The rank's entity serves only to allocate guarded buffers. */
 #define APP_CASE(_body, ...) CTS_CASE(_body, .setup = CTS_SETUP_MD, __VA_ARGS__)
 
+#define APP_ALL_FEATURES \
+    (UCP_FEATURE_TAG | UCP_FEATURE_AM | UCP_FEATURE_STREAM | UCP_FEATURE_RMA | \
+     UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64)
+
 typedef struct app_params {
     uint64_t features;             /* UCP_FEATURE_ bits */
     const cts_setting_t *settings; /* Of UCP */
@@ -23,6 +27,7 @@ typedef struct app {
     ucp_context_h context;
     ucp_worker_h worker;
     ucp_ep_h ep;
+    bool allocates; /* UCP allocates the memory of each window */
 
     /* What the endpoint's error handler saw. Unless the case sets `expected`, a
      * call of it is a finding. */

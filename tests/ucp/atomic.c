@@ -166,11 +166,9 @@ static void run_operation(const window_t *window, const operation_t *operation,
     }
 }
 
-static void atomics(cts_t *t)
+void window_sweep_atomics(app_t *app)
 {
-    app_t *app = app_connect(
-            t, &(app_params_t){UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64});
-    uint64_t dice = cts_seed(t);
+    uint64_t dice = cts_seed(app->t);
     window_t window;
 
     cts_set_rule("UCP-07");
@@ -179,6 +177,14 @@ static void atomics(cts_t *t)
         run_operation(&window, &operations[i], &dice);
     }
     window_close(&window);
+}
+
+static void atomics(cts_t *t)
+{
+    app_t *app = app_connect(
+            t, &(app_params_t){UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64});
+
+    window_sweep_atomics(app);
     app_close(app);
 }
 

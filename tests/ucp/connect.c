@@ -6,13 +6,9 @@
 #include <string.h>
 #include <uct-cts/sockaddr.h>
 
-#define ALL_FEATURES \
-    (UCP_FEATURE_TAG | UCP_FEATURE_AM | UCP_FEATURE_STREAM | UCP_FEATURE_RMA | \
-     UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64)
-
 static void worker(cts_t *t)
 {
-    app_t *app = app_open(t, &(app_params_t){.features = ALL_FEATURES});
+    app_t *app = app_open(t, &(app_params_t){.features = APP_ALL_FEATURES});
     ucp_address_t *address;
     size_t length;
 
@@ -30,7 +26,7 @@ APP_CASE(worker, .about = "UCP creates a worker, and packs its address.",
 
 static void by_address(cts_t *t)
 {
-    app_t *app = app_connect(t, &(app_params_t){.features = ALL_FEATURES});
+    app_t *app = app_connect(t, &(app_params_t){.features = APP_ALL_FEATURES});
 
     batch_ping(app);
     app_close(app);

@@ -4,6 +4,7 @@ suite_sources += files(
     'atomic.c',
     'connect.c',
     'departure.c',
+    'exchange.c',
     'message.c',
     'messages.c',
     'meter.c',

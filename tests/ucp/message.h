@@ -45,6 +45,9 @@ void batch_await_unexpected(batch_t *batch);
  */
 void batch_finish(batch_t *batch);
 
+/* Both ranks: messages of each length and datatype must arrive. */
+void batch_sweep(batch_t *batch);
+
 /* Both ranks: a short, a medium and a long tagged message must arrive. */
 void batch_ping(app_t *app);
 

@@ -73,7 +73,7 @@ static void send_lengths(batch_t *batch, payload_size_t size, bool is_iov,
     free(lengths);
 }
 
-static void sweep(batch_t *batch)
+void batch_sweep(batch_t *batch)
 {
     const cts_instance_t *instance = cts_instance(batch->app->t);
 
@@ -108,7 +108,7 @@ static void tagged(cts_t *t)
     batch_t batch = {connect_for(t, UCP_FEATURE_TAG), MESSAGE_TAG};
 
     cts_set_rule("UCP-04");
-    sweep(&batch);
+    batch_sweep(&batch);
     check_route(&batch);
     app_close(batch.app);
 }
@@ -126,7 +126,7 @@ static void active_messages(cts_t *t)
     batch_t batch = {connect_for(t, UCP_FEATURE_AM), MESSAGE_AM};
 
     cts_set_rule("UCP-05");
-    sweep(&batch);
+    batch_sweep(&batch);
     check_route(&batch);
     app_close(batch.app);
 }
@@ -142,7 +142,7 @@ static void stream(cts_t *t)
     batch_t batch = {connect_for(t, UCP_FEATURE_STREAM), MESSAGE_STREAM};
 
     cts_set_rule("UCP-05");
-    sweep(&batch);
+    batch_sweep(&batch);
     check_route(&batch);
     app_close(batch.app);
 }

@@ -136,12 +136,13 @@ size_t *payload_lengths(cts_t *t, uint64_t ops, payload_size_t size,
                         size_t *count)
 {
     const uct_iface_attr_t *attr = &cts_resource(t)->attr;
-    size_t most = cts_instance(t)->full_tier ? 16 * CTS_MIB : 256 * CTS_KIB;
+    size_t most   = cts_instance(t)->full_tier ? 16 * CTS_MIB : 256 * CTS_KIB;
+    bool is_brief = !selection_is_confined(cts_resource(t));
     lengths_t lengths = {.size = size};
 
     add(&lengths, PAST_16_BITS, PAST_16_BITS);
     for (size_t power = 1; power <= most; power *= 2) {
-        add(&lengths, power - 1, power + 1);
+        add(&lengths, power - 1, is_brief ? power - 1 : power + 1);
     }
     add(&lengths, PAYLOAD_THRESHOLD - 1, PAYLOAD_THRESHOLD + 1);
     for (cts_op_t op = CTS_AM_SHORT; op <= CTS_GET_ZCOPY; ++op) {

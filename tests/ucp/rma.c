@@ -123,11 +123,8 @@ static void get_all(plan_t *plan)
     cts_barrier(app->t);
 }
 
-static void put_get(cts_t *t)
+void window_sweep_rma(app_t *app)
 {
-    app_t *app = app_connect(t, &(app_params_t){UCP_FEATURE_RMA});
-    bool used;
-
     cts_set_rule("UCP-06");
     for (payload_size_t size = PAYLOAD_SHORT; size <= PAYLOAD_LONG; ++size) {
         plan_t plan = plan_accesses(app, size);
@@ -137,6 +134,14 @@ static void put_get(cts_t *t)
         window_close(&plan.window);
         free(plan.accesses);
     }
+}
+
+static void put_get(cts_t *t)
+{
+    app_t *app = app_connect(t, &(app_params_t){UCP_FEATURE_RMA});
+    bool used;
+
+    window_sweep_rma(app);
     used = app_has_carried(app, 1);
     app_close(app);
     if (!used) {

@@ -25,6 +25,11 @@ bool selection_has_messages(const cts_resource_t *resource)
     return cts_op_first(&resource->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE;
 }
 
+bool selection_is_confined(const cts_resource_t *resource)
+{
+    return resource->resource_type != CTS_RESOURCE_UCP;
+}
+
 bool selection_duplicates(const cts_resource_t *resource)
 {
     return resource->attr.cap.flags & UCT_IFACE_FLAG_AM_DUP;

@@ -12,6 +12,9 @@
  * a helper transport for its own messages. */
 bool selection_has_messages(const cts_resource_t *resource);
 
+/* False where UCP is left to pick its transports, as in `doctor`. */
+bool selection_is_confined(const cts_resource_t *resource);
+
 bool selection_duplicates(const cts_resource_t *resource);
 
 /* Leaves UCP the instance's transport and device, and the least helpers.

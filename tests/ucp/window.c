@@ -12,7 +12,7 @@ static void map(window_t *window)
                                    .length = window->length};
     ucp_mem_attr_t attr         = {.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS};
 
-    if (cts_param_is(window->app->t, "allocated")) {
+    if (window->app->allocates) {
         params.field_mask |= UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE;
         params.memory_type = window->memory->type;
         params.flags       = UCP_MEM_MAP_ALLOCATE;

@@ -34,4 +34,9 @@ void *window_at(const window_t *window, size_t offset);
 void window_clear(const window_t *window, size_t offset, size_t length);
 void window_check_guard(const window_t *window, size_t offset, size_t length);
 
+/* Both ranks: puts and gets of each length, or each atomic operation, on
+ * windows of their own. */
+void window_sweep_rma(app_t *app);
+void window_sweep_atomics(app_t *app);
+
 #endif

@@ -56,7 +56,12 @@ extern cts_options_t cts_options;
 extern const cts_option_t cts_plugin_options[];
 extern const cts_option_t cts_resource_options[];
 extern const cts_option_t cts_case_options[];
+extern const cts_option_t cts_launcher_options[];
+extern const cts_option_t cts_job_options[];
 extern const cts_option_t cts_rank_options[];
+
+/* main() calls it first. */
+void cts_libraries_loaded(void);
 
 /* Parses the arguments that follow the command's name; gives its operands. */
 char **cts_parse(const cts_command_t *command, int argc, char **argv);

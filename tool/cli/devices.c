@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "report/terminal.h"
 #include "report/tree.h"
 #include "runner/manifest.h"
 
@@ -61,6 +62,7 @@ static int devices(char **operands)
     } else {
         print_library(manifest);
         cts_print_resources(json_object_get(manifest, "resources"));
+        cts_print_notices("", json_object_get(manifest, "notices"));
     }
     json_decref(manifest);
     cts_inventory_free(inventory);
@@ -74,6 +76,6 @@ static const cts_option_t devices_options[] = {
 
 CTS_COMMAND(devices,
             .summary = "Show the resources, with their capabilities and limits",
-            .options = {cts_resource_options, cts_plugin_options,
-                        devices_options},
+            .options = {cts_resource_options, cts_launcher_options,
+                        cts_plugin_options, devices_options},
             .run     = devices);

@@ -109,6 +109,7 @@ static const cts_option_t explore_options[] = {
 
 CTS_COMMAND(explore,
             .summary = "Search random valid sequences of calls for defects",
-            .options = {cts_resource_options, cts_plugin_options,
-                        cts_rank_options, explore_options},
+            .options = {cts_resource_options, cts_launcher_options,
+                        cts_plugin_options, cts_job_options, cts_rank_options,
+                        explore_options},
             .run     = explore);

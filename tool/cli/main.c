@@ -68,6 +68,8 @@ int main(int argc, char **argv)
     char **operands;
     int status;
 
+    cts_libraries_loaded();
+
     /* What counts as printable must not depend on the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
 

@@ -2,6 +2,7 @@ cli_sources = files(
     'compare.c',
     'defects.c',
     'devices.c',
+    'doctor.c',
     'environment.c',
     'explore.c',
     'list.c',

@@ -118,15 +118,20 @@ const cts_option_t cts_resource_options[] = {
          &cts_options.devices, 'd'},
         {"peer-device", "NAME", "the device of the other rank", cts_set_text,
          &cts_options.peer_device},
-        {"control-device", "NAME",
-         "the first host's IP interface for the other agents (default: any)",
-         cts_set_text, &cts_options.control_device},
         {"component", "NAME", "only this component", cts_set_text,
          &cts_options.component},
         {"mem", "KIND,...", "these kinds of memory (default: all present)",
          cts_add_items, &cts_options.memories},
         {"config", "KEY=VALUE", "a UCX setting; repeatable", add_setting,
          &cts_options.settings},
+        {0}};
+
+const cts_option_t cts_launcher_options[] = {
+        {"control-device", "NAME",
+         "the first host's IP interface for the other agents (default: any)",
+         cts_set_text, &cts_options.control_device},
+        {"one-host", NULL, "ignore the variables of mpirun and srun",
+         cts_set_flag, &cts_options.one_host},
         {0}};
 
 const cts_option_t cts_case_options[] = {
@@ -138,7 +143,7 @@ const cts_option_t cts_case_options[] = {
          NULL},
         {0}};
 
-const cts_option_t cts_rank_options[] = {
+const cts_option_t cts_job_options[] = {
         {"seed", "N", "of sizes, offsets and patterns (default: 1)", set_seed,
          NULL},
         {"timeout", "SECONDS",
@@ -147,6 +152,14 @@ const cts_option_t cts_rank_options[] = {
         {"time-scale", "FACTOR",
          "stretch the waits, for valgrind and emulators", set_time_scale,
          &cts_options.time_scale},
+        {"rank-memory", "MIB",
+         "what a rank may take (default: 1024; more on hardware)",
+         cts_set_count, &cts_options.rank_memory},
+        {"verbose", NULL, "show each case and the ranks' output", cts_set_flag,
+         &cts_options.verbose, 'v'},
+        {0}};
+
+const cts_option_t cts_rank_options[] = {
         {"cpus", "LIST", "such as 0,2-5 (default: the device's local CPUs)",
          set_cpus, NULL},
         {"ranks", "N", "of each workload (default: its own choice)", set_ranks,
@@ -159,6 +172,4 @@ const cts_option_t cts_rank_options[] = {
          set_ranks, &cts_options.max_ranks},
         {"print-values", NULL, "print the collectives' inputs and results",
          cts_set_flag, &cts_options.print_values},
-        {"verbose", NULL, "show each case and the ranks' output", cts_set_flag,
-         &cts_options.verbose, 'v'},
         {0}};

@@ -174,6 +174,7 @@ static const cts_option_t perf_options[] = {
         {0}};
 
 CTS_COMMAND(perf, .summary = "Measure latency and bandwidth",
-            .options = {cts_resource_options, perf_options, cts_plugin_options,
+            .options = {cts_resource_options, cts_launcher_options,
+                        perf_options, cts_plugin_options, cts_job_options,
                         cts_rank_options},
             .run     = perf);

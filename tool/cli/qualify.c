@@ -216,7 +216,8 @@ static const cts_option_t qualify_options[] = {
         {0}};
 
 CTS_COMMAND(qualify, .summary = "Judge one device by the fixed case list",
-            .options = {qualify_options, cts_plugin_options, cts_rank_options},
+            .options = {qualify_options, cts_launcher_options,
+                        cts_plugin_options, cts_job_options, cts_rank_options},
             .run     = qualify);
 
 static int draft_list(char **operands)

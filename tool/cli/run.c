@@ -124,6 +124,7 @@ static const cts_option_t run_options[] = {
         {0}};
 
 CTS_COMMAND(run, .summary = "Run the conformance cases",
-            .options = {cts_resource_options, cts_case_options,
-                        cts_plugin_options, cts_rank_options, run_options},
+            .options = {cts_resource_options, cts_launcher_options,
+                        cts_case_options, cts_plugin_options, cts_job_options,
+                        cts_rank_options, run_options},
             .run     = run);

@@ -27,30 +27,21 @@ static json_t *version(void)
                         sizeof(cts_finding_t), __BYTE_ORDER__);
 }
 
-/* A container with a network of its own counts as a host. */
-static json_t *identity(const char *name)
-{
-    struct stat network = {0};
-    char boot[CTS_BOOT_ID_SIZE];
-
-    cts_boot_id(boot);
-    stat("/proc/self/ns/net", &network);
-    return json_sprintf("%s %ju %jx", boot, (uintmax_t)network.st_ino,
-                        (uintmax_t)cts_hash(name, strlen(name)));
-}
-
 static void publish_host_info(const cts_bootstrap_t *bootstrap)
 {
+    struct stat network = {0};
+    char boot[CTS_BOOT_ID_SIZE], *text;
     struct utsname system;
     json_t *info;
-    char *text;
 
     uname(&system);
-    info = json_pack("{so so so ss ss ss ss}", "version", version(), "name",
-                     cts_json_text(system.nodename), "identity",
-                     identity(system.nodename), "port", bootstrap->port,
-                     "addresses", bootstrap->addresses, "token",
-                     bootstrap->token, "secret", bootstrap->secret);
+    cts_boot_id(boot);
+    stat("/proc/self/ns/net", &network);
+    info = json_pack("{so so ss so ss ss ss ss}", "version", version(), "name",
+                     cts_json_text(system.nodename), "machine", boot, "network",
+                     json_sprintf("%s %ju", boot, (uintmax_t)network.st_ino),
+                     "port", bootstrap->port, "addresses", bootstrap->addresses,
+                     "token", bootstrap->token, "secret", bootstrap->secret);
     text = json_dumps(info, JSON_COMPACT);
     cts_launcher_publish(text);
     free(text);
@@ -95,11 +86,13 @@ static void require_one_version(const json_t *infos, unsigned own_rank)
     }
 }
 
-static void add_host(cts_cluster_t *cluster, const char *name)
+static void add_host(cts_cluster_t *cluster, const json_t *info)
 {
+    const char *name = cts_json_get_text(info, "name");
     cts_host_t *host = CTS_APPEND(cluster->hosts, cluster->count);
 
     CTS_COPY(host->name, name);
+    CTS_COPY(host->machine, cts_json_get_text(info, "machine"));
     for (const cts_host_t *other = cluster->hosts; other < host; ++other) {
         if (strcmp(other->name, name) == 0) {
             snprintf(host->name, sizeof(host->name), "%.*s-%u",
@@ -115,15 +108,18 @@ static void list_hosts(cts_cluster_t *cluster, const json_t *infos,
     size_t rank;
 
     json_array_foreach (infos, rank, info) {
-        const char *id = cts_json_get_text(info, "identity");
+        /* A container with a network or a name of its own counts as a host. */
+        char *id = cts_format("%s %s", cts_json_get_text(info, "network"),
+                              cts_json_get_text(info, "name"));
 
-        if (json_object_get(seen, id) == NULL) {
+        if (cluster->each_counts || (json_object_get(seen, id) == NULL)) {
             cluster->self = (rank == own_rank) ? cluster->count : cluster->self;
-            add_host(cluster, cts_json_get_text(info, "name"));
+            add_host(cluster, info);
             json_object_set_new(seen, id, json_true());
         } else if (rank == own_rank) {
             exit(CTS_EXIT_GREEN);
         }
+        free(id);
     }
     json_decref(seen);
 
@@ -169,7 +165,8 @@ static void accept_agents(cts_cluster_t *cluster, cts_bootstrap_t *bootstrap)
     free(fds);
 }
 
-static void connect_to_first(const cts_cluster_t *cluster, const json_t *info)
+static void connect_to_first(const cts_cluster_t *cluster, const json_t *info,
+                             const json_t *own)
 {
     cts_bootstrap_t bootstrap = {0};
     int fd;
@@ -178,7 +175,12 @@ static void connect_to_first(const cts_cluster_t *cluster, const json_t *info)
     CTS_COPY(bootstrap.addresses, cts_json_get_text(info, "addresses"));
     CTS_COPY(bootstrap.token, cts_json_get_text(info, "token"));
     CTS_COPY(bootstrap.secret, cts_json_get_text(info, "secret"));
-    cts_bootstrap_drop_own_addresses(&bootstrap);
+    if (json_equal(json_object_get(info, "network"),
+                   json_object_get(own, "network"))) {
+        CTS_COPY(bootstrap.addresses, "127.0.0.1");
+    } else {
+        cts_bootstrap_drop_own_addresses(&bootstrap);
+    }
     fd = cts_bootstrap_connect(&bootstrap, cluster->self,
                                JOIN_SECONDS * cluster->time_scale);
     cts_pool_resend_signal();
@@ -210,7 +212,8 @@ static void connect_agents(cts_cluster_t *cluster, const char *control_device)
     if (rank == 0) {
         accept_agents(cluster, &bootstrap);
     } else {
-        connect_to_first(cluster, json_array_get(infos, 0));
+        connect_to_first(cluster, json_array_get(infos, 0),
+                         json_array_get(infos, rank));
     }
     json_decref(infos);
 }
@@ -227,17 +230,17 @@ static void refuse_other_launchers(void)
 
     if ((tasks != NULL) && (strtol(tasks, NULL, 10) > 1)) {
         cts_die("srun started %s tasks that cannot find each other; add "
-                "--mpi=pmix",
+                "--mpi=pmix, or --one-host to test each host alone",
                 tasks);
     }
     if ((pmi_size != NULL) && (strtol(pmi_size, NULL, 10) > 1)) {
         cts_die("this launcher speaks PMI, as MPICH's does; uct-cts needs one "
-                "with PMIx, such as Open MPI's mpirun");
+                "with PMIx, such as Open MPI's mpirun, or --one-host");
     }
 }
 
 cts_cluster_t *cts_cluster_form(const char *control_device, double time_scale,
-                                double timeout)
+                                double timeout, bool each_counts)
 {
     double silence = SILENCE_SECONDS * time_scale;
     cts_cluster_t *cluster;
@@ -246,9 +249,10 @@ cts_cluster_t *cts_cluster_form(const char *control_device, double time_scale,
         refuse_other_launchers();
         return NULL;
     }
-    silence             = (timeout > 0) ? CTS_MIN(silence, timeout) : silence;
-    cluster             = cts_alloc(sizeof(*cluster));
-    cluster->time_scale = time_scale;
+    silence              = (timeout > 0) ? CTS_MIN(silence, timeout) : silence;
+    cluster              = cts_alloc(sizeof(*cluster));
+    cluster->each_counts = each_counts;
+    cluster->time_scale  = time_scale;
     cluster->silence_limit = CTS_MAX(silence, SILENCE_MIN);
     cluster->notices       = json_array();
     connect_agents(cluster, control_device);

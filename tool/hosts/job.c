@@ -117,6 +117,13 @@ static void add_death(cts_job_t *job, unsigned rank, int wait_status)
                                       "died of signal %d (%s)", number,
                                       strsignal(number));
         cts_facts_set(finding->state.facts, "signal", cts_signal_name(number));
+    } else if ((job->wrap != NULL) &&
+               (strcmp(job->states[rank].phase, "start") == 0) &&
+               (job->states[rank].file[0] == '\0')) {
+        cts_job_add_finding(job, CTS_BROKEN, "wrap-failed", rank,
+                            "the command of --wrap exited with status %d "
+                            "before it had started the rank",
+                            WEXITSTATUS(wait_status));
     } else {
         finding = cts_job_add_finding(job, CTS_CRASH, "exit", rank,
                                       "exited with status %d",

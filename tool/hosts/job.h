@@ -25,10 +25,12 @@ typedef struct cts_job {
     unsigned per_process;
     void *task; /* Freed with the job */
     size_t task_size;
-    double timeout;   /* Seconds; 0 for none */
+    double timeout;      /* Seconds; 0 for none */
+    size_t memory_bound; /* For each process; 0 for none */
     const char *wrap; /* A shell command that starts `wrapped_rank` as "$@" */
     unsigned wrapped_rank;
     bool echo_log;
+    bool hides_limits; /* Its symptoms of a shortage say nothing of the host */
     void *arg;
     cts_job_process_t *processes;
     unsigned process_count;
@@ -47,6 +49,7 @@ typedef struct cts_job {
     char *log;
     size_t log_length;
     double seconds;
+    bool was_suspended; /* The runner stood still for a while as it ran */
 
     /* While it runs. */
     uint32_t id;

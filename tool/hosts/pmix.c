@@ -32,7 +32,7 @@ static void require(const char *call, pmix_status_t status)
 {
     if (status != PMIX_SUCCESS) {
         cts_die("cannot reach the other agents through the launcher: %s gives "
-                "%s",
+                "%s; if no launcher started this, add --one-host",
                 call, PMIX(Error_string)(status));
     }
 }

@@ -14,6 +14,9 @@
 #define KILL_SECONDS 10.0
 #define TICK_MS      50
 
+/* A tick that takes this long shows that the run was suspended. */
+#define SUSPENDED_SECONDS 2.0
+
 typedef struct host {
     cts_link_t link;
     const char *name; /* NULL for this host */
@@ -30,6 +33,7 @@ struct cts_pool {
     cts_job_t **jobs;
     size_t job_count;
     uint32_t last_id;
+    double last_tick;
 };
 
 static volatile sig_atomic_t interrupted;
@@ -64,6 +68,7 @@ cts_pool_t *cts_pool_create(const cts_program_t *program)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGHUP, &action, NULL);
+    sigaction(SIGPIPE, &action, NULL);
     return pool;
 }
 
@@ -110,6 +115,25 @@ static bool is_first_on_host(const cts_job_t *job, unsigned process)
     return first == process;
 }
 
+/* Time in which the run stood still, as under `scontrol suspend` or `docker
+ * pause`, counts against no job and no host. */
+static void tick(cts_pool_t *pool)
+{
+    double gap = cts_now() - pool->last_tick;
+
+    pool->last_tick += gap;
+    if (gap < SUSPENDED_SECONDS) {
+        return;
+    }
+    for (size_t i = 0; i < pool->job_count; ++i) {
+        pool->jobs[i]->started += gap;
+        pool->jobs[i]->was_suspended = true;
+    }
+    for (size_t i = 0; i < pool->host_count; ++i) {
+        pool->hosts[i].last_frame = pool->last_tick;
+    }
+}
+
 void cts_pool_start(cts_pool_t *pool, cts_job_t *job)
 {
     cts_frame_t header = {.type   = CTS_FRAME_START,
@@ -120,6 +144,7 @@ void cts_pool_start(cts_pool_t *pool, cts_job_t *job)
     start->ranks        = job->ranks;
     start->per_process  = job->per_process;
     start->wrapped_rank = -1;
+    start->memory_bound = job->memory_bound;
     if (job->wrap != NULL) {
         start->wrapped_rank = (int)CTS_MIN(job->wrapped_rank, job->ranks - 1);
         CTS_COPY(start->wrap, job->wrap);
@@ -145,6 +170,7 @@ void cts_pool_start(cts_pool_t *pool, cts_job_t *job)
     }
     free(start);
 
+    tick(pool);
     job->id                                  = header.job;
     job->started                             = cts_now();
     *CTS_APPEND(pool->jobs, pool->job_count) = job;
@@ -287,6 +313,7 @@ static void serve(cts_pool_t *pool)
         fds[i].events = cts_link_events(&pool->hosts[i].link);
     }
     polled = poll(fds, pool->host_count, (interrupted == 0) ? TICK_MS : 0) >= 0;
+    tick(pool);
     for (size_t i = 0; i < pool->host_count; ++i) {
         if (fds[i].revents != 0) {
             read_host(pool, &pool->hosts[i]);
@@ -339,6 +366,7 @@ cts_job_t *cts_pool_wait_for(cts_pool_t *pool, const cts_job_t *wanted)
 
     while ((job == NULL) && (pool->job_count > 0) && (interrupted == 0) &&
            (pool->loss == NULL)) {
+        tick(pool);
         job = take_finished(pool, wanted);
         if (job == NULL) {
             serve(pool);

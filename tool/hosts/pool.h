@@ -11,7 +11,7 @@
 typedef struct cts_pool cts_pool_t;
 
 /* Starts the spawner of host 0, so call it while the process has one thread.
- * From here on SIGINT, SIGTERM and SIGHUP only interrupt the pool. */
+ * From here on SIGINT, SIGTERM, SIGHUP and SIGPIPE only interrupt the pool. */
 cts_pool_t *cts_pool_create(const cts_program_t *program);
 
 /* Ends all ranks and frees the jobs that are still running. */

@@ -98,6 +98,9 @@ static cts_job_t *run_job(const run_t *run,
     job  = cts_launch_prepare(run->inventory, entry->test_case, entry->dut,
                               &entry->instance, arguments);
     task = job->task;
+    /* The user chooses the sizes, and limits.c has held them against the host.
+     */
+    job->memory_bound = run->inventory->options->rank_memory * CTS_MIB;
     job->timeout *=
             __builtin_popcountll(plan->steps) *
             (1 + ((double)(plan->warmup + plan->loops + plan->large_loops) /

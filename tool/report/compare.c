@@ -193,6 +193,11 @@ size_t cts_compare_runs(const char *before_path, const char *after_path,
     json_t *speed = json_array();
     size_t worse  = 0, changes;
 
+    if (((before.head == NULL) || (after.head == NULL)) &&
+        ((before.perf == NULL) || (after.perf == NULL))) {
+        cts_die("%s has only the figures of `perf`, and the other has none",
+                (before.head == NULL) ? before_path : after_path);
+    }
     print_caveats(before_path, &before);
     print_caveats(after_path, &after);
     cts_compare_manifests(manifest, manifest_of(&before), manifest_of(&after));
@@ -206,7 +211,7 @@ size_t cts_compare_runs(const char *before_path, const char *after_path,
         printf("No change in the manifest or the capabilities%s\n",
                (before.perf != NULL) ? ", nor in performance" : "");
     }
-    if ((before.head != NULL) || (after.head != NULL)) {
+    if ((before.head != NULL) && (after.head != NULL)) {
         worse = print_verdicts(&before, &after, pairs);
     }
     json_decref(pairs);

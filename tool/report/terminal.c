@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define BLOCKS_ALWAYS 10
+#define HOSTS_NAMED   8
 #define BAR_WIDTH     30
 #define BAR_SECONDS   0.05
 #define CLEAR_LINE    "\r\033[K"
@@ -81,11 +82,21 @@ static void print_hosts(const char *prefix, const json_t *manifest)
     json_array_foreach (hosts, i, item) {
         if (i == 0) {
             printf("%s%zu hosts:", prefix, json_array_size(hosts));
+        } else if (i == HOSTS_NAMED) {
+            printf(" and %zu more\n", json_array_size(hosts) - i);
+            break;
         }
         printf(" %s%s", cts_json_get_text(item, "host"),
                (i + 1 < json_array_size(hosts)) ? "," : "\n");
     }
-    json_array_foreach (json_object_get(manifest, "notices"), i, item) {
+}
+
+void cts_print_notices(const char *prefix, const json_t *notices)
+{
+    json_t *item;
+    size_t i;
+
+    json_array_foreach (notices, i, item) {
         print_lines(prefix, "NOTICE ", json_string_value(item));
     }
 }
@@ -103,6 +114,7 @@ void cts_print_heading(const char *prefix, const json_t *manifest,
     }
     printf("seed %ju\n", (uintmax_t)seed);
     print_hosts(prefix, manifest);
+    cts_print_notices(prefix, json_object_get(manifest, "notices"));
     if (emulation[0] != '\0') {
         printf("%sEMULATED (%s): these results say nothing about hardware\n",
                prefix, emulation);
@@ -114,6 +126,7 @@ void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
                         uint64_t seed)
 {
     terminal->started       = cts_now();
+    terminal->notices       = json_object_get(manifest, "notices");
     terminal->defect_passes = json_object();
     terminal->findings      = json_object();
     cts_print_heading(prefix_of(terminal), manifest, terminal->planned, seed);
@@ -229,6 +242,8 @@ void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
 
     if (terminal->style == CTS_STYLE_BAR) {
         fputs(CLEAR_LINE, stdout);
+    } else if ((terminal->style == CTS_STYLE_TAP) && (stop != NULL)) {
+        printf("Bail out! %s\n", stop);
     } else if (terminal->style == CTS_STYLE_TAP) {
         printf("1..%zu\n", terminal->shown);
     }
@@ -237,6 +252,9 @@ void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
     for (size_t i = 0; i < json_array_size(terminal->notes); ++i) {
         print_lines(prefix, "",
                     json_string_value(json_array_get(terminal->notes, i)));
+    }
+    if (terminal->shown > CTS_CLOSING_LINES) {
+        cts_print_notices(prefix, terminal->notices);
     }
     cts_print_closing(terminal, tally, prefix);
     if (terminal->lacks_v2_header) {

@@ -28,13 +28,17 @@ typedef struct cts_terminal {
     bool verbose;
     json_t *causes; /* Borrowed, as is the next */
     json_t *harmful;
-    json_t *notes; /* Borrowed: sentences for the summary, or NULL */
+    json_t *notices; /* Borrowed; the summary repeats those that have scrolled
+                        off */
+    json_t *notes;   /* Borrowed: sentences for the summary, or NULL */
 } cts_terminal_t;
 
 /* Names the UCX, the hosts and the seed; and the cases, unless `planned` is 0.
  */
 void cts_print_heading(const char *prefix, const json_t *manifest,
                        size_t planned, uint64_t seed);
+
+void cts_print_notices(const char *prefix, const json_t *notices);
 
 void cts_terminal_begin(cts_terminal_t *terminal, const json_t *manifest,
                         uint64_t seed);

@@ -98,7 +98,7 @@ static bool sets_any(const json_t *manifest, const char *keys)
     return found;
 }
 
-static bool can_harm(const json_t *defect, const json_t *manifest)
+bool cts_catalog_can_harm(const json_t *defect, const json_t *manifest)
 {
     const char *keys = cts_json_get_text(defect, "setting");
 
@@ -123,7 +123,7 @@ json_t *cts_catalog_harmful(const json_t *defects, json_t *hits,
                      0) &&
                     ((json_object_get(defect, "when") != NULL) ==
                      needs_event) &&
-                    can_harm(defect, manifest)) {
+                    cts_catalog_can_harm(defect, manifest)) {
                     json_array_append_new(ids, json_string(id));
                 }
             }

@@ -11,6 +11,9 @@
 json_t *cts_catalog_rules(void);
 json_t *cts_catalog_defects(void);
 
+/* Whether an application can meet the defect under the manifest's settings. */
+bool cts_catalog_can_harm(const json_t *defect, const json_t *manifest);
+
 /* The ids of the defects in `hits` that can spoil an application's data or end
  * it under the manifest's settings, the worst first. */
 json_t *cts_catalog_harmful(const json_t *defects, json_t *hits,

@@ -1,6 +1,7 @@
 #include "runner/host_pairs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Beyond this the plan alone takes gigabytes. */
 #define ENTRIES_MAX ((size_t)4000000)
@@ -53,12 +54,21 @@ cts_host_pair_t *cts_host_pairs_list(cts_pairs_t pairs, unsigned hosts,
     return list;
 }
 
+bool cts_host_pair_is_local(const cts_inventory_t *inventory,
+                            cts_host_pair_t pair)
+{
+    return (inventory->cluster == NULL) ||
+           (strcmp(inventory->cluster->hosts[pair.from].machine,
+                   inventory->cluster->hosts[pair.to].machine) == 0);
+}
+
 typedef struct spreader {
     const cts_inventory_t *inventory;
     cts_plan_t plan;
     cts_host_pair_t *pairs; /* The host pairs, then each host alone */
     size_t pair_count;
     size_t count;
+    bool are_chosen; /* By the caller, so each entry runs on each of `pairs` */
     const cts_dut_t *dut; /* Of the latest views */
 } spreader_t;
 
@@ -94,7 +104,10 @@ static void add_copy(spreader_t *spreader, const cts_entry_t *entry,
                          cts_format("%s/%s", entry->name, hosts[ends.to].name) :
                          cts_format("%s/%s_to_%s", entry->name,
                                     hosts[ends.from].name, hosts[ends.to].name);
-    copy->instance.hosts = 2;
+    copy->instance.hosts = (spreader->are_chosen &&
+                            cts_host_pair_is_local(spreader->inventory, ends)) ?
+                                   1 :
+                                   2;
     copy->plain_name     = cts_format("%s", entry->name);
     copy->skip           = (copy->dut->problem != NULL) ?
                                    NULL :
@@ -104,7 +117,8 @@ static void add_copy(spreader_t *spreader, const cts_entry_t *entry,
 static void spread(spreader_t *spreader, const cts_entry_t *entry)
 {
     const cts_layout_t *layout = &entry->instance.layout;
-    bool alone                 = layout->ranks <= layout->per_process;
+    bool alone =
+            (layout->ranks <= layout->per_process) && !spreader->are_chosen;
 
     if ((spreader->plan.views == NULL) || (spreader->dut != entry->dut)) {
         spreader->dut = entry->dut;
@@ -149,6 +163,23 @@ void cts_host_pairs_spread(const cts_inventory_t *inventory, cts_plan_t *plan)
         }
     }
     free(spreader.pairs);
+    cts_plan_free(plan);
+    *plan = spreader.plan;
+}
+
+void cts_host_pairs_spread_over(const cts_inventory_t *inventory,
+                                cts_plan_t *plan, cts_host_pair_t *pairs,
+                                size_t count)
+{
+    spreader_t spreader = {.inventory  = inventory,
+                           .pairs      = pairs,
+                           .pair_count = count,
+                           .count      = count,
+                           .are_chosen = true};
+
+    for (size_t i = 0; i < plan->count; ++i) {
+        spread(&spreader, &plan->entries[i]);
+    }
     cts_plan_free(plan);
     *plan = spreader.plan;
 }

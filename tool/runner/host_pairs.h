@@ -21,6 +21,16 @@ cts_host_pair_t *cts_host_pairs_list(cts_pairs_t pairs, unsigned hosts,
 /* With --pairs, replaces each entry but the workloads by one for each pair. */
 void cts_host_pairs_spread(const cts_inventory_t *inventory, cts_plan_t *plan);
 
+/* Replaces each entry by one for each of these pairs. Both ends of a pair may
+ * be the same host. */
+void cts_host_pairs_spread_over(const cts_inventory_t *inventory,
+                                cts_plan_t *plan, cts_host_pair_t *pairs,
+                                size_t count);
+
+/* Whether both ends run on one kernel, as containers or processes do. */
+bool cts_host_pair_is_local(const cts_inventory_t *inventory,
+                            cts_host_pair_t pair);
+
 typedef enum cts_outcome {
     CTS_UNTRIED,
     CTS_WORKS,

@@ -3,70 +3,41 @@
 #include "entity/memory/kinds.h"
 #include "model/registry.h"
 #include "runner/launch.h"
+#include "runner/limits.h"
 #include "runner/placement.h"
+#include "runner/probe.h"
+#include "runner/site.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A probe gets at least this long, because a short --timeout is meant for the
- * cases. */
-#define PROBE_TIMEOUT 60.0
-
-static const cts_dut_t no_dut;
-
-static cts_job_t *prepare_probe(const cts_inventory_t *inventory,
-                                const char *name, const cts_dut_t *dut,
-                                const char *arguments)
-{
-    const cts_case_t *probe = cts_case_find("probe", name);
-    cts_instance_t instance = cts_instance_default(inventory, probe, dut);
-    cts_job_t *job =
-            cts_launch_prepare(inventory, probe, dut, &instance, arguments);
-    cts_task_t *task = job->task;
-
-    job->timeout       = CTS_MAX(job->timeout, PROBE_TIMEOUT);
-    task->wait_timeout = job->timeout / 2;
-    CTS_COPY(task->rules, "IFACE-01");
-    return job;
-}
-
-static cts_job_t *run_job(const cts_inventory_t *inventory, cts_job_t *job)
-{
-    cts_pool_start(inventory->pool, job);
-    return cts_launch_wait(inventory);
-}
+/* A real job shares its devices too. */
+#define APPLICATION_JOBS 2
 
 static cts_job_t *probe_or_die(const cts_inventory_t *inventory,
                                const char *name)
 {
-    cts_job_t *job =
-            run_job(inventory, prepare_probe(inventory, name, &no_dut, ""));
+    cts_job_t *job = cts_probe_run(
+            inventory, cts_probe_prepare(inventory, name, NULL, ""));
 
     if (job->finding_count > 0) {
+        const char *problem;
+        json_t *text;
+
+        json_object_foreach (inventory->problems, problem, text) {
+            fprintf(stderr, "uct-cts: %s\n", json_string_value(text));
+        }
         cts_die("cannot use this UCX: %s\n%s", job->findings[0].message,
                 cts_printable(job->log, job->log_length));
     }
     return job;
 }
 
-/* False if the probe did not get as far as a record of this size. */
-static bool read_record(const cts_job_t *job, size_t index, void *record,
-                        size_t size)
-{
-    bool present = (index < job->record_count) &&
-                   (job->records[index]->length == size);
-
-    if (present) {
-        memcpy(record, job->records[index]->data, size);
-    }
-    return present;
-}
-
 static void probe_host(cts_inventory_t *inventory)
 {
     cts_job_t *job = probe_or_die(inventory, "library");
 
-    read_record(job, 0, &inventory->library, sizeof(inventory->library));
+    cts_probe_read(job, 0, &inventory->library, sizeof(inventory->library));
     cts_job_free(job);
 
     job = probe_or_die(inventory, "resources");
@@ -74,7 +45,7 @@ static void probe_host(cts_inventory_t *inventory)
         cts_resource_t *resource =
                 CTS_APPEND(inventory->resources, inventory->resource_count);
 
-        read_record(job, i, resource, sizeof(*resource));
+        cts_probe_read(job, i, resource, sizeof(*resource));
     }
     cts_job_free(job);
 
@@ -100,11 +71,12 @@ static void probe_parameter_checks(cts_inventory_t *inventory)
 
         if ((dut.resource.device_type == UCT_DEVICE_TYPE_SHM) &&
             cts_resource_is_software(&dut.resource)) {
-            job = run_job(inventory,
-                          prepare_probe(inventory, "checks", &dut, ""));
-            answered =
-                    read_record(job, 0, &inventory->library.checks_parameters,
-                                sizeof(bool));
+            job = cts_probe_run(
+                    inventory,
+                    cts_probe_prepare(inventory, "checks", &dut, ""));
+            answered = cts_probe_read(job, 0,
+                                      &inventory->library.checks_parameters,
+                                      sizeof(bool));
             cts_job_free(job);
         }
     }
@@ -125,7 +97,7 @@ static void add_duts(cts_inventory_t *inventory, const cts_resource_t *resource)
             dut->peer  = cts_alloc(sizeof(*peer));
             *dut->peer = *peer;
         }
-    } while (!resource->unlisted &&
+    } while (!resource->unlisted && !inventory->options->as_application &&
              ((variant = cts_variant_at(resource, next++)) != NULL));
 }
 
@@ -134,13 +106,14 @@ static void probe_settings(const cts_inventory_t *inventory,
                            char **keys)
 {
     const cts_list_t *settings = &inventory->options->settings;
-    cts_job_t *job = prepare_probe(inventory, "settings", dut, lines);
+    cts_job_t *job = cts_probe_prepare(inventory, "settings", dut, lines);
     cts_settings_probe_t probe;
     bool answered;
 
     /* The probe applies the settings one at a time, so its task has none. */
     ((cts_task_t *)job->task)->settings[0][0] = '\0';
-    answered = read_record(run_job(inventory, job), 0, &probe, sizeof(probe));
+    answered = cts_probe_read(cts_probe_run(inventory, job), 0, &probe,
+                              sizeof(probe));
     for (size_t i = 0; answered && (i < settings->count); ++i) {
         found[i] |= probe.statuses[i] == UCS_OK;
         if ((probe.statuses[i] != UCS_OK) &&
@@ -186,13 +159,11 @@ static void take_answer(cts_job_t *job)
 {
     cts_dut_t *dut = job->arg;
 
-    if ((job->finding_count > 0) &&
-        job->findings[job->finding_count - 1].ends_case &&
-        ((job->record_count == 0) || (job->findings[0].status == CTS_BROKEN))) {
+    if (cts_probe_has_failed(job)) {
         dut->problem = job;
         return;
     }
-    read_record(job, 0, &dut->resource, sizeof(dut->resource));
+    cts_probe_read(job, 0, &dut->resource, sizeof(dut->resource));
     if (dut->peer != NULL) {
         dut->peer->attr       = dut->resource.attr;
         dut->peer->in_process = dut->resource.in_process;
@@ -206,7 +177,7 @@ static void open_duts(cts_inventory_t *inventory)
 
     for (size_t i = 0; i < inventory->dut_count; ++i) {
         cts_job_t *job =
-                prepare_probe(inventory, "query", &inventory->duts[i], "");
+                cts_probe_prepare(inventory, "query", &inventory->duts[i], "");
 
         job->arg = &inventory->duts[i];
         cts_pool_start(inventory->pool, job);
@@ -219,13 +190,44 @@ static void open_duts(cts_inventory_t *inventory)
     }
 }
 
+static void explain_problems(cts_inventory_t *inventory)
+{
+    cts_site_blame_settings(inventory);
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        const cts_dut_t *dut = &inventory->duts[i];
+
+        if (dut->problem == NULL) {
+            continue;
+        }
+        cts_limits_blame_probe(inventory, dut->problem);
+        if (inventory->options->as_application) {
+            cts_notice(inventory->notices, "%s/%s cannot be used: %s",
+                       dut->resource.tl, dut->resource.device,
+                       dut->problem->findings[0].message);
+        }
+    }
+}
+
+static void add_ucp(cts_inventory_t *inventory)
+{
+    CTS_APPEND(inventory->duts, inventory->dut_count)->resource =
+            (cts_resource_t){.resource_type = CTS_RESOURCE_UCP,
+                             .tl            = "ucp",
+                             .device        = "auto",
+                             .device_type   = UCT_DEVICE_TYPE_NET,
+                             .crosses_hosts = true};
+}
+
 static void find_hosts(cts_inventory_t *inventory)
 {
     const cts_options_t *options = inventory->options;
     cts_options_t *own           = &inventory->agent_options;
 
-    inventory->cluster = cts_cluster_form(
-            options->control_device, options->time_scale, options->timeout);
+    if (!options->one_host) {
+        inventory->cluster =
+                cts_cluster_form(options->control_device, options->time_scale,
+                                 options->timeout, options->as_application);
+    }
     if (inventory->cluster == NULL) {
         if (options->pairs != CTS_PAIRS_FIRST) {
             cts_die("--pairs needs two hosts or more; start uct-cts with "
@@ -245,21 +247,34 @@ cts_inventory_t *cts_inventory_take(const cts_options_t *options)
     cts_inventory_t *inventory = cts_alloc(sizeof(*inventory));
     size_t *selected, count;
 
-    inventory->options = options;
-    inventory->pool    = cts_pool_create(&cts_task_program);
+    inventory->options  = options;
+    inventory->notices  = json_array();
+    inventory->problems = json_object();
+    cts_limits_measure(inventory);
+    inventory->pool = cts_pool_create(&cts_task_program);
     find_hosts(inventory);
     probe_host(inventory);
+    cts_site_examine(inventory);
     cts_select_check_memory(inventory);
 
     selected = cts_select_resources(inventory, &count);
     for (size_t i = 0; i < count; ++i) {
-        add_duts(inventory, &inventory->resources[selected[i]]);
+        const cts_resource_t *resource = &inventory->resources[selected[i]];
+
+        if (!options->as_application ||
+            (resource->resource_type == CTS_RESOURCE_IFACE)) {
+            add_duts(inventory, resource);
+        }
     }
     free(selected);
 
     check_settings(inventory);
     probe_parameter_checks(inventory);
     open_duts(inventory);
+    explain_problems(inventory);
+    if (options->as_application) {
+        add_ucp(inventory);
+    }
     if (inventory->cluster != NULL) {
         cts_exchange_resources(inventory);
     }
@@ -283,6 +298,9 @@ void cts_inventory_free(cts_inventory_t *inventory)
         free(inventory->memory_absent[i]);
     }
     free(inventory->memory_absent);
+    json_decref(inventory->notices);
+    json_decref(inventory->problems);
+    free(inventory->absences);
     free(inventory->duts);
     free(inventory->resources);
     free(inventory);
@@ -296,6 +314,9 @@ unsigned cts_inventory_jobs(const cts_inventory_t *inventory)
     if (options->jobs != 0) {
         return options->jobs;
     }
+    if (options->as_application) {
+        return CTS_MIN((size_t)APPLICATION_JOBS, inventory->most_jobs);
+    }
     for (size_t i = 0; i < inventory->dut_count; ++i) {
         if (!cts_resource_is_software(&inventory->duts[i].resource)) {
             return 1;
@@ -306,5 +327,7 @@ unsigned cts_inventory_jobs(const cts_inventory_t *inventory)
         return 1;
     }
     /* A case has two ranks, which on a small host may share a core. */
-    return CTS_MAX(CTS_MIN(CPU_COUNT(&cpus), 4), CPU_COUNT(&cpus) / 2);
+    return CTS_MIN(
+            (size_t)CTS_MAX(CTS_MIN(CPU_COUNT(&cpus), 4), CPU_COUNT(&cpus) / 2),
+            inventory->most_jobs);
 }

@@ -38,9 +38,16 @@ typedef struct cts_inventory {
     cts_library_t library;
     cts_resource_t *resources; /* All, not opened */
     size_t resource_count;
-    cts_dut_t *duts; /* The variants of a resource follow it */
+    cts_dut_t *duts; /* The variants of a resource follow it; UCP is last */
     size_t dut_count;
     char **memory_absent; /* By kind: NULL, or why not */
+
+    /* What is amiss on this host. */
+    json_t *notices;  /* Sentences for the reader */
+    json_t *problems; /* A sentence by id, for those that can make cases fail */
+    cts_remark_t *absences;
+    size_t absence_count;
+    size_t most_jobs; /* That its limits allow side by side */
 } cts_inventory_t;
 
 /* Starts the pool, so plugins must be loaded, and probes. Dies, with the cause
@@ -51,6 +58,9 @@ void cts_inventory_free(cts_inventory_t *inventory);
 
 /* The selected resources, as indices into `resources`, for free(). */
 size_t *cts_select_resources(const cts_inventory_t *inventory, size_t *count);
+
+/* Whether --tl would select one of these transports, if the host had it. */
+bool cts_select_admits_any(const cts_options_t *options, const char *names);
 
 /* The resource that --peer-device pairs with this one, or NULL. */
 const cts_resource_t *cts_select_peer(const cts_inventory_t *inventory,
@@ -64,6 +74,9 @@ void cts_select_check_memory(const cts_inventory_t *inventory);
 /* Whether the options would select a case of this name, if this host and this
  * build had it. The device may be `*`. --rule is not considered. */
 bool cts_select_covers(const cts_inventory_t *inventory, const char *name);
+
+/* Adds a sentence to an array of them, unless it is there. */
+void cts_notice(json_t *notices, const char *format, ...) CTS_PRINTF(2, 3);
 
 /* How many cases to run side by side. */
 unsigned cts_inventory_jobs(const cts_inventory_t *inventory);

@@ -50,6 +50,9 @@ bool cts_kinds_apply(const cts_case_t *test_case,
     const cts_memory_t *local = instance->local, *remote = instance->remote;
     const cts_resource_t *resource = instance->resource;
 
+    if (resource->resource_type == CTS_RESOURCE_UCP) {
+        return (local == remote) && is_plain(local);
+    }
     if (test_case->each & CTS_EACH_GPU_MEMORY) {
         return (local == remote) && (local->gpu != NULL);
     }

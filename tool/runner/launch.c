@@ -12,6 +12,13 @@
  * it waited for before the runner ends it. */
 #define WAIT_TIMEOUT_SHARE (1.0 / 6)
 
+/* What a process may take before it counts as a runaway. Drivers of hardware
+ * take much themselves, and the full tier moves more than 4 GiB at once. */
+#define RANK_MEMORY      (1024 * CTS_MIB)
+#define RANKS_SHARING    8 /* In one process */
+#define HARDWARE_FACTOR  4
+#define FULL_TIER_FACTOR 16
+
 static const cts_resource_t *resource_on(const cts_dut_t *dut, unsigned host)
 {
     return (dut->placement_count == 0) ? &dut->resource :
@@ -139,6 +146,22 @@ static double case_timeout(const cts_options_t *options,
     return seconds * CTS_MAX(test_case->slow, 1.0);
 }
 
+static size_t memory_bound(const cts_options_t *options,
+                           const cts_instance_t *instance)
+{
+    bool uses_hardware = !cts_resource_is_software(instance->resource) ||
+                         (instance->local->gpu != NULL) ||
+                         (instance->remote->gpu != NULL);
+
+    if (options->rank_memory != 0) {
+        return options->rank_memory * CTS_MIB;
+    }
+    return RANK_MEMORY *
+           CTS_MAX(instance->layout.per_process / RANKS_SHARING, 1) *
+           (uses_hardware ? HARDWARE_FACTOR : 1) *
+           (options->full_tier ? FULL_TIER_FACTOR : 1);
+}
+
 /* Gives each process its host, and each host its own devices. */
 static void spread_over_hosts(const cts_inventory_t *inventory,
                               const cts_case_t *test_case, const cts_dut_t *dut,
@@ -174,9 +197,10 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
 
     job->task_size = sizeof(*task) + (resources * sizeof(cts_resource_t)) +
                      strlen(arguments) + 1;
-    job->task = task = cts_alloc(job->task_size);
-    job->timeout     = case_timeout(options, test_case);
-    job->echo_log    = options->verbose || options->print_values;
+    job->task = task  = cts_alloc(job->task_size);
+    job->timeout      = case_timeout(options, test_case);
+    job->memory_bound = memory_bound(options, instance);
+    job->echo_log     = options->verbose || options->print_values;
 
     CTS_COPY(task->area, test_case->area);
     CTS_COPY(task->name, test_case->name);

@@ -16,6 +16,9 @@ json_t *cts_describe_resource(const cts_inventory_t *inventory,
 /* What the transport has found out about the device. */
 json_t *cts_describe_details(const cts_resource_t *resource);
 
+/* Sets the members `settings` and `config_files`. */
+void cts_describe_configuration(json_t *ucx, const cts_inventory_t *inventory);
+
 /* Adds the host, and what its environment changes about UCX, to a manifest that
  * has its "ucx" member. */
 void cts_describe_system(json_t *manifest, const cts_inventory_t *inventory);

@@ -27,6 +27,10 @@ typedef struct cts_options {
     cts_list_t settings; /* KEY=VALUE */
     cts_list_t plugins;
 
+    /* For `doctor`: no variants and no connection managers, but UCP as one more
+     * resource; and each process of a launcher counts as a host. */
+    bool as_application;
+
     /* Which cases. */
     cts_list_t filters;
     cts_list_t rules;
@@ -42,12 +46,14 @@ typedef struct cts_options {
     /* Under a launcher. */
     cts_pairs_t pairs;
     const char *control_device;
+    bool one_host; /* Whatever the variables of a launcher say */
 
     /* How they run. */
     uint64_t seed;
     unsigned jobs;  /* 0: by the devices */
     double timeout; /* Negative: by the tier; 0: none */
     double time_scale;
+    unsigned rank_memory; /* In MiB; 0: by the tier and the device */
     bool has_cpus;
     cpu_set_t cpus;
     const char *wrap;

@@ -1,5 +1,7 @@
 #include "runner/placement.h"
 
+#include "runner/variables.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +46,7 @@ char *cts_placement_unmet(const cts_inventory_t *inventory, cts_entry_t *entry)
     cts_instance_t placed       = entry->instance;
     char *reason                = NULL, *named;
 
-    if (!dut->resource.crosses_hosts &&
+    if (!dut->resource.crosses_hosts && (entry->instance.hosts > 1) &&
         !(test_case->flags & CTS_ACROSS_HOSTS)) {
         CTS_COPY(entry->skip_id, "cannot-cross-hosts");
         return cts_format("cannot cross hosts");
@@ -89,12 +91,13 @@ void cts_placement_describe(const cts_cluster_t *cluster, const cts_job_t *job,
     if (result->again[0] != '\0') {
         char *quoted = cts_shell_quote(names);
 
-        result->again =
-                cts_result_text(result, "%s %s %s",
-                                (getenv("SLURM_STEP_NUM_TASKS") != NULL) ?
-                                        "srun --mpi=pmix --nodelist" :
-                                        "mpirun --host",
-                                quoted, result->again);
+        result->again = cts_result_text(
+                result, "%s %s %s%s",
+                (getenv("SLURM_STEP_NUM_TASKS") != NULL) ?
+                        "srun --mpi=pmix --nodelist" :
+                        "mpirun --host",
+                quoted, (cts_variables_prefix()[0] != '\0') ? "env " : "",
+                result->again);
         free(quoted);
     }
     free(names);

@@ -13,7 +13,13 @@
 void cts_exchange_resources(cts_inventory_t *inventory);
 void cts_placements_free(cts_inventory_t *inventory);
 
-/* Makes a notice of each difference in UCX or firmware between the hosts. */
+/* `groups` has arrays of names, such as those of hosts, by a value that they
+ * share. The second function shortens such an array to a text for free(). */
+void cts_names_add(json_t *groups, const char *value, const char *name);
+char *cts_names_text(const json_t *names);
+
+/* Gathers the hosts' notices, and makes one of each difference in UCX, settings
+ * or firmware between them. */
 void cts_compare_hosts(const cts_inventory_t *inventory);
 
 /* Adds each host's manifest, and the notices, to the first host's manifest. */

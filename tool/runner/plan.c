@@ -271,7 +271,8 @@ static bool repeats_under(const cts_case_t *test_case,
 static bool is_for(const cts_case_t *test_case, const cts_dut_t *dut,
                    bool full_tier)
 {
-    return !(test_case->flags & CTS_INTERNAL) &&
+    return (!(test_case->flags & CTS_INTERNAL) ||
+            (test_case->resource_type == CTS_RESOURCE_UCP)) &&
            (full_tier || !(test_case->flags & CTS_FULL_TIER)) &&
            ((dut->placement_count > 0) ||
             !(test_case->flags & CTS_ACROSS_HOSTS)) &&

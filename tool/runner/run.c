@@ -4,10 +4,12 @@
 #include "results/causes.h"
 #include "runner/fallout.h"
 #include "runner/launch.h"
+#include "runner/limits.h"
 #include "runner/reachability.h"
 #include "runner/trials.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct run {
     const cts_inventory_t *inventory;
@@ -17,6 +19,9 @@ typedef struct run {
     cts_trials_t **trials;  /* By entry: while its trials run */
     json_t *reachability;   /* See reachability.h */
     json_t *fallout;        /* See fallout.h */
+    size_t *crowded_out;    /* Entries that met a limit beside other jobs */
+    size_t crowded_count;
+    bool runs_alone;
     bool stopped;
 } run_t;
 
@@ -66,12 +71,45 @@ static bool judge_unreachable(run_t *run, const cts_entry_t *entry,
     return probe != NULL;
 }
 
+/* Gives whether the job is to run again because its host got in the way. One
+ * that does not fit the host's limits even alone becomes a skip. */
+static bool puts_off(run_t *run, const cts_job_t *job, cts_result_t *result)
+{
+    const cts_entry_t *entry = job->arg;
+
+    if (job->was_suspended && cts_status_is_red(result->status, false) &&
+        (job->wrap == NULL)) {
+        start(run, entry);
+        return true;
+    }
+    if (strcmp(result->finding, CTS_HOST_LIMIT) != 0) {
+        return false;
+    }
+    if (!run->runs_alone) {
+        *CTS_APPEND(run->crowded_out, run->crowded_count) =
+                entry - run->plan->entries;
+        return true;
+    }
+    result->status = CTS_SKIP;
+    result->again = result->where = result->facts = result->log = "";
+    result->stack.count                                         = 0;
+    return false;
+}
+
 static void judge_job(run_t *run, const cts_job_t *job)
 {
     const cts_entry_t *entry = job->arg;
     cts_result_t *result     = cts_verdict(run->inventory, entry, job);
     bool has_all_hosts       = cts_pool_loss(run->inventory->pool) == NULL;
 
+    if (run->observer->on_job != NULL) {
+        run->observer->on_job(run->observer->arg, entry - run->plan->entries,
+                              job);
+    }
+    if (has_all_hosts && puts_off(run, job, result)) {
+        cts_result_free(result);
+        return;
+    }
     if (entry->test_case->trials != NULL) {
         result = cts_trials_take(&run->trials[entry - run->plan->entries],
                                  run->inventory, entry, job, result);
@@ -121,6 +159,10 @@ static void start(run_t *run, const cts_entry_t *entry)
     task->seed = cts_entry_seed(entry, inventory->options->seed);
     cts_launch_brief(inventory, job, cts_entry_case_name(entry));
     task->broken_ops |= cts_fallout_hung_ops(run->fallout, entry);
+
+    /* Such a case makes shortages itself, so only other jobs can excuse it. */
+    job->hides_limits = run->runs_alone &&
+                        cts_matches("shortage syscall", entry->test_case->area);
     job->wrap         = inventory->options->wrap;
     job->wrapped_rank = inventory->options->wrapped_rank;
     job->arg          = (void *)entry;
@@ -176,6 +218,7 @@ static void run_entries(run_t *run, int stage, unsigned jobs)
 {
     const cts_observer_t *observer = run->observer;
 
+    run->runs_alone = jobs == 1;
     for (size_t i = 0; (i < run->plan->count) && !run->stopped; ++i) {
         const cts_entry_t *entry = &run->plan->entries[i];
 
@@ -199,6 +242,19 @@ static void run_entries(run_t *run, int stage, unsigned jobs)
     drain_to(run, 0);
 }
 
+static bool has_entry(const cts_plan_t *plan, const cts_dut_t *dut)
+{
+    for (size_t i = 0; i < plan->count; ++i) {
+        const cts_resource_t *resource = &plan->entries[i].dut->resource;
+
+        if ((strcmp(resource->tl, dut->resource.tl) == 0) &&
+            (strcmp(resource->device, dut->resource.device) == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void check_required(run_t *run)
 {
     const cts_inventory_t *inventory = run->inventory;
@@ -209,7 +265,8 @@ static void check_required(run_t *run)
         const cts_dut_t *dut = &inventory->duts[t];
 
         if ((dut->variant != NULL) ||
-            (dut->resource.resource_type != CTS_RESOURCE_IFACE)) {
+            (dut->resource.resource_type != CTS_RESOURCE_IFACE) ||
+            !has_entry(run->plan, dut)) {
             continue;
         }
         for (size_t i = 0; i < required->count; ++i) {
@@ -240,6 +297,10 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                             cts_inventory_jobs(inventory));
     }
     run_entries(&run, CTS_STAGES, 1);
+    for (size_t i = 0; (i < run.crowded_count) && !run.stopped; ++i) {
+        start(&run, &plan->entries[run.crowded_out[i]]);
+        drain_to(&run, 0);
+    }
 
     /* A failure stands even if the run stopped before its retries were over. */
     for (size_t i = 0; i < plan->count; ++i) {
@@ -252,5 +313,6 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
     json_decref(run.fallout);
     free(run.retried);
     free(run.trials);
+    free(run.crowded_out);
     return !run.stopped;
 }

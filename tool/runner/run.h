@@ -10,6 +10,8 @@ typedef struct cts_observer {
     /* Optional. An entry that is done is passed over. */
     bool (*is_done)(void *arg, size_t index);
     void (*on_start)(void *arg, size_t index);
+    void (*on_job)(void *arg, size_t index,
+                   const cts_job_t *job); /* It is over */
 
     /* Borrows a result. `index` is the entry's place in the plan, or past its
      * end for a result of --require. False stops the run. */

@@ -23,6 +23,16 @@ static bool list_matches(const cts_list_t *list, const char *name)
     return false;
 }
 
+bool cts_select_admits_any(const cts_options_t *options, const char *names)
+{
+    CTS_FOR_WORDS (name, names) {
+        if (list_matches(&options->transports, name)) {
+            return true;
+        }
+    }
+    return options->transports.count == 0;
+}
+
 static bool manages(const cts_resource_t *manager, const cts_resource_t *iface)
 {
     const cts_registry_t *registry = cts_registry();
@@ -110,6 +120,15 @@ static void require_match(const cts_inventory_t *inventory, const char *what,
             cts_die("no %s matches '%s', because this host has no %s memory: "
                     "%s",
                     what, glob, kind, inventory->memory_absent[i]);
+        }
+    }
+    for (size_t i = 0; i < inventory->absence_count; ++i) {
+        CTS_FOR_WORDS (name, inventory->absences[i].subject) {
+            if (is_or_matches(glob, name)) {
+                cts_die("no %s matches '%s': %s. The choices are: %s", what,
+                        glob, inventory->absences[i].text,
+                        (choices != NULL) ? choices : "none");
+            }
         }
     }
     cts_die("no %s matches '%s'; the choices are: %s", what, glob,

@@ -38,7 +38,9 @@ static void show(cts_session_t *session, size_t index,
     }
     cts_tally_add(&session->tally, result);
     cts_causes_add(&session->causes, result, session->tally.strict);
-    cts_terminal_show(&session->terminal, &session->tally, result);
+    if (!session->is_silent) {
+        cts_terminal_show(&session->terminal, &session->tally, result);
+    }
 }
 
 static void record(cts_session_t *session, size_t index,
@@ -282,7 +284,10 @@ void cts_session_open(cts_session_t *session)
                              .planned = count,
                              .verbose = options->verbose,
                              .library = &session->inventory->library};
-    cts_terminal_begin(&session->terminal, session->manifest, options->seed);
+    if (!session->is_silent) {
+        cts_terminal_begin(&session->terminal, session->manifest,
+                           options->seed);
+    }
     if (options->resume) {
         replay(session);
     }
@@ -352,7 +357,9 @@ void cts_session_close(cts_session_t *session)
     if (folder != NULL) {
         cts_render(folder);
     }
-    cts_terminal_end(&session->terminal, &session->tally, session->stop);
+    if (!session->is_silent) {
+        cts_terminal_end(&session->terminal, &session->tally, session->stop);
+    }
     cts_tally_free(&session->tally);
     json_decref(session->terminal.causes);
     json_decref(session->terminal.harmful);

@@ -17,6 +17,7 @@ typedef struct cts_session {
     const cts_inventory_t *inventory;
     const cts_plan_t *plan;
     cts_baseline_t *baseline; /* Or NULL */
+    bool is_silent;           /* The caller does the printing */
 
     json_t *manifest;
     cts_journal_t *journal; /* NULL without --output */

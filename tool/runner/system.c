@@ -139,6 +139,14 @@ static json_t *describe_config_files(const char *libuct)
     return files;
 }
 
+void cts_describe_configuration(json_t *ucx, const cts_inventory_t *inventory)
+{
+    json_object_set_new(ucx, "settings",
+                        describe_settings(&inventory->options->settings));
+    json_object_set_new(ucx, "config_files",
+                        describe_config_files(inventory->library.path));
+}
+
 void cts_describe_system(json_t *manifest, const cts_inventory_t *inventory)
 {
     static const char *const os_keys[] = {"PRETTY_NAME", NULL};
@@ -152,12 +160,16 @@ void cts_describe_system(json_t *manifest, const cts_inventory_t *inventory)
         json_array_append_new(plugins,
                               cts_json_text(options->plugins.items[i]));
     }
-    json_object_set_new(ucx, "settings", describe_settings(&options->settings));
-    json_object_set_new(ucx, "config_files",
-                        describe_config_files(inventory->library.path));
+    cts_describe_configuration(ucx, inventory);
     json_object_set_new(manifest, "date", json_string(date));
     json_object_set_new(manifest, "os", look_up("/etc/os-release", os_keys));
     json_object_set_new(manifest, "cpu", describe_cpu());
     json_object_set_new(manifest, "preloaded", describe_preloads());
     json_object_set_new(manifest, "plugins", plugins);
+    if (json_object_size(inventory->problems) > 0) {
+        json_object_set(manifest, "host_problems", inventory->problems);
+    }
+    if (json_array_size(inventory->notices) > 0) {
+        json_object_set(manifest, "notices", inventory->notices);
+    }
 }

@@ -3,6 +3,7 @@
 #include "model/defects.h"
 #include "model/registry.h"
 #include "runner/launch.h"
+#include "runner/limits.h"
 #include "runner/placement.h"
 #include "runner/stack.h"
 #include "runner/variables.h"
@@ -44,6 +45,12 @@ void cts_verdict_print_setup(FILE *text, const cts_options_t *options)
     }
     for (size_t i = 0; i < options->plugins.count; ++i) {
         print_option(text, "--plugin", options->plugins.items[i]);
+    }
+    if (options->rank_memory != 0) {
+        fprintf(text, " --rank-memory %u", options->rank_memory);
+    }
+    if (options->one_host) {
+        fputs(" --one-host", text);
     }
     if (options->time_scale != 1) {
         fprintf(text, " --time-scale %g", options->time_scale);
@@ -243,6 +250,10 @@ static void judge_job(const cts_inventory_t *inventory,
                                                  inventory->options->strict));
         result->log = cts_result_text(result, "%s", log);
         free(log);
+    }
+    if (cts_status_is_red(result->status, false) && !job->hides_limits &&
+        !result->probe) {
+        cts_limits_blame(inventory, job, result);
     }
     if (across_hosts) {
         cts_placement_describe(inventory->cluster, job, result);

@@ -1,4 +1,5 @@
 suite_sources += files(
+    'absence.c',
     'defects.c',
     'host_defects.c',
     'families.c',

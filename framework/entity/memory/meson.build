@@ -1,6 +1,5 @@
 framework_sources += files(
     'applies.c',
-    'available.c',
     'block.c',
     'buffer.c',
     'diagnose.c',

@@ -152,6 +152,14 @@ typedef struct cts_transport {
     /* The bodies of UCX's code that it is built from, such as "sm mm". It has
      * the known defects of each. */
     const char *families;
+
+    /* With `module` or `why_absent`, a run says why UCX does not offer it.
+     * `module` is X in libuct_X.so.0. `hardware` is a glob for a file without
+     * which nobody expects it. The function gives a cause and a remedy for
+     * free(), or NULL if it finds none. */
+    const char *module;
+    const char *hardware;
+    char *(*why_absent)(void);
 } cts_transport_t;
 
 /* Each list ends with a zeroed element. */

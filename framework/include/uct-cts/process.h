@@ -50,7 +50,8 @@ cts_usage_t cts_usage(void);
 /* A size from /proc/self/status, such as "VmSize". */
 size_t cts_status_bytes(const char *key);
 
-/* The bytes of host memory that are free, within the container's limit. */
+/* The bytes of host memory that are free, within the limits of the container
+ * and the process. */
 size_t cts_memory_available(void);
 
 /* The value of --time-scale, which valgrind and emulators need. */

@@ -18,7 +18,8 @@ CTS_EXPORT_BEGIN
 
 typedef enum cts_resource_type {
     CTS_RESOURCE_IFACE, /* A transport on a device */
-    CTS_RESOURCE_CM     /* A connection manager on a network interface */
+    CTS_RESOURCE_CM,    /* A connection manager on a network interface */
+    CTS_RESOURCE_UCP    /* For `doctor`: UCP, on whatever transports it picks */
 } cts_resource_type_t;
 
 #define CTS_SLOT_NAMES_MAX 128

@@ -41,6 +41,7 @@ function subject() {
 }
 
 const sections = [
+    ["doctor", "Diagnosis", () => h("pre", {}, head.doctor.join("\n")), Array.isArray(head.doctor)],
     ["qualification", "Qualification", qualificationSection, qualification],
     ["failures", "Causes of the failures", causesSection, causes.length],
     ["harmful", "Harmful known defects", harmfulSection, harmful.length],
