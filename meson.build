@@ -94,6 +94,9 @@ uct_cts = executable(
     install: true)
 
 faults_library = subproject('faults').get_variable('faults_library')
+if verbs_dep.found()
+    verbs_sim_library = subproject('verbs-sim').get_variable('verbs_sim_library')
+endif
 
 subdir('kit')
 if get_option('selftest')

@@ -14,6 +14,7 @@ suite_sources += files(
     'gpu.c',
     'host.c',
     'iface.c',
+    'kern.c',
     'life.c',
     'md.c',
     'mt.c',

@@ -3,6 +3,7 @@
 #include <uct-cts/catalog.h>
 #include <uct-cts/collective.h>
 #include <uct-cts/gpu.h>
+#include <uct-cts/kernel.h>
 #include <uct-cts/tag.h>
 
 #define HOST CTS_BIT(UCS_MEMORY_TYPE_HOST)
@@ -35,6 +36,8 @@ CTS_NEED("protocol", cts_carrier_unmet(instance),
 
 /* The form of tag message that the parameter names, or any without one. */
 CTS_NEED("tag-form", cts_tag_unmet(instance), cts_tag_unmet(instance) == NULL);
+
+CTS_NEED("kernel-ops", cts_batch_unmet(instance), cts_batch_unmet(instance) == NULL);
 
 CTS_NEED("one-host", "needs both ranks on one host", instance->hosts <= 1);
 

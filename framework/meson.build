@@ -27,13 +27,32 @@ cts_library = shared_library(
 foreach name : get_option('kernels')
     runtime = gpu_runtimes[name]
     compiler = find_program(runtime['compiler'], dirs: get_option(runtime['path']) / 'bin')
-    targets = get_option('kernel_args').length() > 0 ? get_option('kernel_args') : runtime['targets']
+    targets = get_option('kernel_args')
+    if targets.length() == 0
+        targets = runtime['targets']
+        foreach target : runtime['newer_targets']
+            if run_command(compiler, runtime['args'], target, '-E', '/dev/null', check: false,
+                           env: {'HIP_PLATFORM': 'amd'}).returncode() == 0
+                targets += target
+            endif
+        endforeach
+    endif
     custom_target('kernels-' + name, input: kernel_source, depend_files: kernel_header,
                   output: 'libuct-cts-@0@.so'.format(name),
                   command: [compiler, '-O2', '-shared', runtime['args'], targets,
                             '@INPUT@', '-o', '@OUTPUT@'],
                   env: {'HIP_PLATFORM': 'amd'},
                   install: true, install_dir: get_option('libdir'))
+    if v2_args.length() > 0 and ucx_package.version().version_compare('>=' + runtime['issues_since'])
+        custom_target('issue-' + name, input: issue_source, depend_files: issue_header,
+                      output: 'libuct-cts-@0@-issue.so'.format(name),
+                      command: [compiler, '-O2', '-std=c++17', '-shared', runtime['args'], targets,
+                                '-I' + meson.current_source_dir() / 'include',
+                                '-isystem', ucx_package.get_variable(pkgconfig: 'includedir'),
+                                '@INPUT@', '-o', '@OUTPUT@'],
+                      env: {'HIP_PLATFORM': 'amd'},
+                      install: true, install_dir: get_option('libdir'))
+    endif
 endforeach
 
 # Cases see only the public headers.

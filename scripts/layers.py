@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Checks that each folder of framework/ and tool/ uses only those before it.
+"""Checks that each folder of framework/ and tool/ uses only those before it,
+and that each variable of a case is reset between jobs.
 
 Usage: layers.py BUILD. The includes come from ninja's record of what the compiler
 read, and the calls from the symbols of the objects, so the build must be current.
@@ -7,6 +8,7 @@ read, and the calls from the symbols of the objects, so the build must be curren
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -84,7 +86,18 @@ def violations(build: Path) -> Iterator[str]:
             yield f"{source} uses {name} of {definers[name]}"
 
 
+def unmarked_variables(build: Path) -> Iterator[str]:
+    """The variables of cases that a warm process would not reset."""
+    commands = json.loads((build / "compile_commands.json").read_text())
+    objects = [one["output"] for one in commands if one["output"].startswith("libsuite.a.p/")]
+    for line in lines(build, "objdump", "--syms", *objects):
+        found = re.search(r" O \.(bss|data|data\.rel|data\.rel\.local)\s.* (\S+)$", line)
+        if found and not found[2].startswith(("cts_case_", "__")):
+            yield f"the variable {found[2]} of a case must be const or CTS_PER_JOB"
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    sys.exit("\n".join(sorted(set(violations(Path(sys.argv[1]).resolve())))) or 0)
+    BUILD = Path(sys.argv[1]).resolve()
+    sys.exit("\n".join(sorted({*violations(BUILD), *unmarked_variables(BUILD)})) or 0)

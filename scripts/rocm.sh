@@ -2,9 +2,9 @@
 # Builds the suite against Debian 13's UCX, which has the ROCm module, and
 # against the stand-in runtimes in subprojects/rocm-sim.
 
-rocm_suite=trixie
+rocm_suite=${UCT_CTS_ROCM_SUITE:-trixie}
 rocm_prefix=${cache:?}/ucx-rocm-$rocm_suite
-rocm_build=${build:?}-rocm
+rocm_build=${build:?}-rocm${UCT_CTS_ROCM_SUITE:+-$UCT_CTS_ROCM_SUITE}
 rocm_sim=$rocm_build-sim
 
 debian_mirror() {
@@ -35,7 +35,7 @@ fetch_rocm_ucx() (
         die "this machine's apt sources name no Debian mirror; set UCT_CTS_DEBIAN_MIRROR"
     need_packages debian-archive-keyring
 
-    say "unpacking Debian 13's UCX in $rocm_prefix"
+    say "unpacking the UCX of Debian $rocm_suite in $rocm_prefix"
     mkdir -p "$cache"
     work=$(mktemp -d "$rocm_prefix.XXXXXX")
     trap 'rm -rf "$work"' EXIT

@@ -16,7 +16,7 @@ static inline ucs_status_t count_message(void *count, void *data, size_t length,
 static inline void count_messages(cts_entity_t *entity, uint8_t id,
                                   _Atomic size_t *count)
 {
-    static _Atomic size_t ignored;
+    static CTS_PER_JOB _Atomic size_t ignored;
 
     if (cts_op_first(&entity->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE) {
         cts_check_ok("AM-09", uct_iface_set_am_handler(

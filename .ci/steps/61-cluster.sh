@@ -23,7 +23,7 @@ is_red 'the host node3 fails' \
 
 # Two containers on each host, which share no memory; one host has a setting of its own.
 ./dev cluster 2 --per-host 2 --setup "$healthy; [ \$HOSTNAME = node1 ] || export UCX_RNDV_THRESH=4k" \
-    --exec unshare --ipc --pid --fork --mount-proc "$build/uct-cts" doctor | tee "$scratch/screen"
+    --exec unshare --ipc "$build/uct-cts" doctor | tee "$scratch/screen"
 grep -q '^4 hosts' "$scratch/screen"
 grep -q 'UCP falls back to tcp between node1 and node1-2' "$scratch/screen"
 grep -q 'UCX_RNDV_THRESH differs between the hosts' "$scratch/screen"

@@ -14,6 +14,27 @@ typedef struct listing {
     struct ifaddrs *interfaces;
 } listing_t;
 
+static const char *avoided = "";
+
+void cts_components_avoid(const char *names)
+{
+    avoided = names;
+}
+
+static uct_component_attr_t query_name(uct_component_h component)
+{
+    /* Counting the memory domains would scan for devices. */
+    uct_component_attr_t attr = {.field_mask = UCT_COMPONENT_ATTR_FIELD_NAME};
+
+    cts_check_ok("ENUM-02", uct_component_query(component, &attr));
+    return attr;
+}
+
+bool cts_component_is_avoided(uct_component_h component)
+{
+    return (avoided[0] != '\0') && cts_has_word(avoided, query_name(component).name);
+}
+
 static uct_component_attr_t query_component(uct_component_h component)
 {
     uct_component_attr_t attr = {
@@ -32,11 +53,9 @@ uct_component_h cts_component(const char *name)
 
     cts_check_retried("ENUM-01", uct_query_components(&components, &count));
     for (unsigned i = 0; (i < count) && (found == NULL); ++i) {
-        /* Counting the memory domains would scan for devices. */
-        uct_component_attr_t attr = {.field_mask =
-                                             UCT_COMPONENT_ATTR_FIELD_NAME};
+        uct_component_attr_t attr = query_name(components[i]);
 
-        cts_check_ok("ENUM-02", uct_component_query(components[i], &attr));
+
         if (strncmp(attr.name, name, sizeof(attr.name)) == 0) {
             found = components[i];
         }
@@ -251,12 +270,20 @@ cts_resource_t *cts_resources_enumerate(size_t *count)
     listing_t listing = begin_listing();
     uct_component_h *components;
     unsigned component_count;
+    cts_rank_state_t outer = *cts_rank_state();
 
     cts_check_ok("ENUM-01",
                  uct_query_components(&components, &component_count));
     for (unsigned i = 0; i < component_count; ++i) {
-        list_component(&listing, components[i]);
+        uct_component_attr_t attr = query_name(components[i]);
+
+        cts_context("listing the component %s", attr.name);
+        cts_context_fact("component", "%s", attr.name);
+        if (!cts_component_is_avoided(components[i])) {
+            list_component(&listing, components[i]);
+        }
     }
+    *cts_rank_state() = outer;
     uct_release_component_list(components);
     freeifaddrs(listing.interfaces);
 

@@ -10,7 +10,7 @@
 /* UCP's 20 s at about 3 GHz. UCX does not export the rate of its clock. */
 #define UCP_KEEPALIVE_TICKS CTS_BIT(36)
 
-static bool as_ucp;
+static CTS_PER_JOB bool as_ucp;
 
 void cts_setup_as_ucp(void)
 {

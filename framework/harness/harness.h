@@ -14,6 +14,14 @@
 /* Runs once in the spawner. */
 void cts_preload(void);
 
+/* Keeps UCX from loading the modules that start a GPU's driver, unless the user
+ * has chosen its modules. */
+void cts_modules_spare_gpus(void);
+
+/* Before the first job of a process, and after each. */
+void cts_warm_save(void);
+void cts_warm_restore(void);
+
 /* Each takes the first of the local ranks. */
 void cts_setup(cts_t *t);
 void cts_teardown(cts_t *t);

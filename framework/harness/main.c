@@ -22,6 +22,10 @@
 
 static cts_t *ranks;
 static unsigned rank_count;
+static CTS_PER_JOB bool has_ended;
+
+/* The standard output that the process was given, and /dev/null. */
+static int output = -1, nowhere;
 
 static void share_settings(const cts_task_t *task)
 {
@@ -60,20 +64,6 @@ static void share_settings(const cts_task_t *task)
     }
     CTS_APPEND(settings, count)->key = NULL;
     cts_settings_share(settings);
-}
-
-static void choose_key_packer(const cts_resource_t *resource)
-{
-    const cts_registry_t *registry = cts_registry();
-
-    for (size_t i = 0; i < registry->transport_count; ++i) {
-        const cts_transport_t *transport = registry->transports[i];
-
-        if ((transport->pack_key != NULL) &&
-            cts_transport_covers(transport, resource)) {
-            cts_key_pack_with(transport->pack_key);
-        }
-    }
 }
 
 /* The device's local CPUs, as far as the process may use them. */
@@ -168,6 +158,11 @@ static void warm_up(const cts_t *t)
 {
     const cts_registry_t *registry = cts_registry();
 
+    if (t->task->lists_all || (t->test_case->flags & CTS_ALL_COMPONENTS)) {
+        cts_log_allow();
+        free(cts_resources_enumerate(&(size_t){0}));
+        cts_log_forbid();
+    }
     cts_component(t->instance.resource->component);
     for (size_t i = 0; i < registry->transport_count; ++i) {
         const cts_transport_t *transport = registry->transports[i];
@@ -179,14 +174,19 @@ static void warm_up(const cts_t *t)
     }
 }
 
+/* cmocka's banners are no part of the log. */
+static void silence_output(void)
+{
+    fflush(stdout);
+    dup2(nowhere, STDOUT_FILENO);
+}
+
 static void test_function(void **state)
 {
-    int log = *(int *)*state;
-
     /* cmocka has hooked the signals, and would hide a crash. */
     cts_take_signals();
     fflush(stdout);
-    dup2(log, STDOUT_FILENO);
+    dup2(output, STDOUT_FILENO);
 
     if (ranks->test_case->flags & CTS_INTERNAL) {
         run_ranks();
@@ -197,9 +197,10 @@ static void test_function(void **state)
         warm_up(ranks);
         cts_leak_check_begin();
         run_ranks();
-        cts_leak_check_end(cts_gpu_in_use());
+        cts_leak_check_end(cts_gpu_in_use() || cts_resource_is_gpu(ranks->instance.resource));
     }
-    cts_process_finish();
+    has_ended = true;
+    silence_output();
 }
 
 /* A GPU's kernels know only the fixed guard bytes. */
@@ -221,21 +222,44 @@ static void end_as_broken(const char *message)
     cts_end_case(CTS_BROKEN, NULL, NULL, "%s", message);
 }
 
+static void start_process(const cts_task_t *task)
+{
+    output  = dup(STDOUT_FILENO);
+    nowhere = open("/dev/null", O_WRONLY);
+    cts_take_signals();
+    cts_die_through(end_as_broken);
+
+    /* With these, cmocka would leave the case out, or write to a file. */
+    CTS_FOR_WORDS (name, "CMOCKA_TEST_FILTER CMOCKA_SKIP_FILTER CMOCKA_MESSAGE_OUTPUT") {
+        unsetenv(name);
+    }
+    if (task->needs_no_gpu) {
+        cts_modules_spare_gpus();
+    }
+    if (cts_process_shm()->stays_warm) {
+        cts_warm_save();
+    }
+}
+
 static void run_task(const void *arg)
 {
     const cts_task_t *task          = arg;
     const cts_case_t *test_case     = cts_case_find(task->area, task->name);
-    int log                         = dup(STDOUT_FILENO);
-    const struct CMUnitTest tests[] = {
-            {task->name, test_function, NULL, NULL, &log}};
-    int nowhere = open("/dev/null", O_WRONLY);
+    const struct CMUnitTest tests[] = {{task->name, test_function}};
 
-    cts_take_signals();
-    cts_die_through(end_as_broken);
+    if (output < 0) {
+        start_process(task);
+    } else {
+        cts_warm_restore();
+    }
+    cts_components_avoid(task->crashing_components);
     if (test_case == NULL) {
         cts_broken("this host has no case %s/%s", task->area, task->name);
     }
     create_ranks(task, test_case);
+    if (test_case->flags & CTS_EXCEEDS_LIMITS) {
+        cts_waive_limits();
+    }
     if (test_case->flags & CTS_ONE_RULE) {
         cts_pin_rule();
     }
@@ -247,19 +271,21 @@ static void run_task(const void *arg)
     if (task->instance.as_ucp) {
         cts_setup_as_ucp();
     }
-    choose_key_packer(ranks->instance.resource);
+    if (cts_key_packer_of(ranks->instance.resource) != NULL) {
+        cts_key_pack_with(cts_key_packer_of(ranks->instance.resource));
+    }
     bind_to_cpus(task, ranks->instance.resource);
     cts_wait_configure(task);
     cts_log_watch();
 
-    /* cmocka's banners are no part of the log. It returns only if one of its
-     * own assertions failed, which it has then explained there. */
-    dup2(nowhere, STDOUT_FILENO);
-    close(nowhere);
+    silence_output();
     cmocka_set_message_output(CM_OUTPUT_STDOUT);
-    cmocka_run_group_tests(tests, NULL, NULL);
-    cts_fail(NULL, "cmocka-assertion",
-             "a cmocka assertion failed; see the log");
+    if (cmocka_run_group_tests(tests, NULL, NULL) != 0) {
+        cts_fail(NULL, "cmocka-assertion", "a cmocka assertion failed; see the log");
+    }
+    if (!has_ended) {
+        cts_fail(NULL, "cmocka-assertion", "cmocka skipped or stopped the case; use cts_skip()");
+    }
 }
 
 const cts_program_t cts_task_program = {cts_preload, run_task};

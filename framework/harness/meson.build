@@ -4,4 +4,5 @@ framework_sources += files(
     'probe.c',
     'probe_host.c',
     'setup.c',
+    'warm.c',
 )

@@ -2,12 +2,14 @@
  * The internal cases through which the runner learns about UCX without opening
  * it. task.h lists their records.
  */
+#include "entity/memory/memory.h"
 #include "harness/harness.h"
 #include "model/registry.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <uct-cts/config.h>
+#include <uct-cts/gpu.h>
 #include <uct-cts/internal.h>
 
 static void library(cts_t *t)
@@ -47,11 +49,27 @@ static void resources(cts_t *t)
 
 PROBE(resources, 1);
 
+/* A runtime may lack one pool, such as fine-grained memory behind PCIe. */
+static const char *try_allocating(const cts_memory_t *kind)
+{
+    void *data = kind->alloc(cts_page_size());
+
+    if (data != NULL) {
+        kind->free(data, cts_page_size());
+        return NULL;
+    }
+    return (strcmp(kind->name, "rocm-fine") == 0) ? "the runtime allocates none; without XGMI, set HSA_FORCE_FINE_GRAIN_PCIE=1" : "the runtime allocates none";
+}
+
 static void memory(cts_t *t)
 {
-    for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
-        const char *reason = cts_memory_kinds[i]->absent();
+    for (const cts_memory_t *const *kind = cts_memory_kinds; *kind != NULL; ++kind) {
+        const char *reason = (*kind)->absent();
 
+        /* Without plain device memory, each case says that the GPU is full. */
+        if ((reason == NULL) && ((*kind)->gpu != NULL) && (*kind != cts_gpu_device_memory((*kind)->gpu))) {
+            reason = try_allocating(*kind);
+        }
         cts_emit(t, reason, (reason == NULL) ? 0 : strlen(reason));
     }
 }
@@ -132,6 +150,7 @@ static void query(cts_t *t)
                               ((resource.device_type == UCT_DEVICE_TYPE_ACC) &&
                                !reaches_peer(t, entity));
         resource.md_attr = entity->md_attr;
+        cts_dmabuf_survey(entity->md, &resource);
         cts_check_ok("IFACE-04",
                      uct_iface_query(entity->iface, &resource.advertised));
         resource.attr = resource.advertised;
@@ -182,12 +201,17 @@ static size_t pack_word(void *destination, void *arg)
     return sizeof(uint64_t);
 }
 
-/* Asks only that a message arrive each way; the cases judge the rest. */
+/* Asks only that the ranks connect, and that a message arrive each way if the
+ * transport has messages. The cases judge the rest. */
 static void traffic(cts_t *t)
 {
     static const uint8_t id = 1;
     static unsigned arrived;
 
+    if (!cts_op_supported(&cts_entity(t)->attr, CTS_AM_BCOPY)) {
+        cts_emit(t, NULL, 0);
+        return;
+    }
     cts_log_allow();
     cts_check_ok("AM-04", uct_iface_set_am_handler(cts_entity(t)->iface, id,
                                                    count_message, &arrived, 0));

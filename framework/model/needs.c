@@ -6,6 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool peers_must_stay(const cts_resource_t *resource)
+{
+    const cts_registry_t *registry = cts_registry();
+
+    for (size_t i = 0; i < registry->transport_count; ++i) {
+        if (registry->transports[i]->peers_must_stay &&
+            cts_transport_covers(registry->transports[i], resource)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+CTS_NEED("peer-may-go", "cannot outlive a peer whose memory it has mapped", !peers_must_stay(resource));
 CTS_NEED("peer",
          "needs a second process, which a loop-back transport cannot reach",
          !resource->in_process);

@@ -155,7 +155,8 @@ void cts_plugin_load(const char *path)
     }
     /* A plugin may compare its buffers with the constants. */
     for (size_t i = cases; i < registry.case_count; ++i) {
-        ((cts_case_t *)registry.cases[i])->flags |= CTS_FIXED_GUARDS;
+        ((cts_case_t *)registry.cases[i])->flags |=
+                CTS_FIXED_GUARDS | CTS_EXCEEDS_LIMITS | CTS_OWN_PROCESSES;
     }
     suite_rules = CTS_MIN(suite_rules, rules);
     for (size_t i = rules; i < registry.rule_count; ++i) {
@@ -385,4 +386,14 @@ const char *cts_status_name(cts_status_t status)
                                         "fail", "crash", "timeout", "broken"};
 
     return names[status];
+}
+
+cts_key_packer_t cts_key_packer_of(const cts_resource_t *resource)
+{
+    for (size_t i = 0; i < registry.transport_count; ++i) {
+        if ((registry.transports[i]->pack_key != NULL) && cts_transport_covers(registry.transports[i], resource)) {
+            return registry.transports[i]->pack_key;
+        }
+    }
+    return NULL;
 }

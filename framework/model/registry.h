@@ -51,5 +51,8 @@ bool cts_transport_covers(const cts_transport_t *transport,
 
 const char *cts_status_name(cts_status_t status);
 
+/* NULL unless the transport replaces uct_md_mkey_pack(). */
+cts_key_packer_t cts_key_packer_of(const cts_resource_t *resource);
+
 CTS_EXPORT_END
 #endif

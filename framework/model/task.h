@@ -30,6 +30,9 @@ typedef struct cts_task {
     uint8_t known_hangs[CTS_DEFECTS_MAX /
                         8]; /* A bit for each entry of the registry */
     bool verbose;
+    bool needs_no_gpu; /* So UCX need not load its modules for them */
+    bool lists_all;    /* As if the case had CTS_ALL_COMPONENTS */
+    char crashing_components[CTS_WORD_MAX];
     bool has_cpus;
     cpu_set_t cpus;
 

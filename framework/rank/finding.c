@@ -18,8 +18,8 @@ static __thread cts_rank_state_t own_state;
 static __thread const char *last_file;
 static __thread char next_facts[CTS_FACTS_MAX];
 
-static char lasting_facts[CTS_FACTS_MAX];
-static bool rule_is_pinned;
+static CTS_PER_JOB char lasting_facts[CTS_FACTS_MAX];
+static CTS_PER_JOB bool rule_is_pinned;
 
 void cts_rank_select(unsigned rank)
 {
@@ -193,7 +193,7 @@ void cts_end_case(cts_status_t status, const char *rule, const char *id,
 
 bool cts_add_finding(const char *rule, const char *id, const char *format, ...)
 {
-    static atomic_uint count;
+    static CTS_PER_JOB atomic_uint count;
     cts_finding_t finding = cts_finding_here(CTS_FAIL, rule, id);
 
     /* Dropping the rest could let known defects hide a new one. */

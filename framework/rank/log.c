@@ -5,9 +5,12 @@
 #include <ucs/config/global_opts.h>
 #include <ucs/debug/log_def.h>
 
-static atomic_uint allowances;
-static atomic_uint allowed_messages;
-static atomic_bool peer_is_dead;
+/* So many warnings within one call of UCX show a loop that will not end. */
+#define ENDLESS_WARNINGS 20000
+
+static CTS_PER_JOB atomic_uint allowances;
+static CTS_PER_JOB atomic_uint allowed_messages;
+static CTS_PER_JOB atomic_bool peer_is_dead;
 
 void cts_log_allow_dead_peer(bool allowed)
 {
@@ -23,6 +26,21 @@ unsigned cts_log_forbid(void)
 {
     --allowances;
     return atomic_exchange(&allowed_messages, 0);
+}
+
+static void watch_for_loop(const char *function)
+{
+    static __thread unsigned long last_round;
+    static __thread unsigned warnings;
+
+    warnings   = (cts_progress_rounds() == last_round) ? warnings + 1 : 0;
+    last_round = cts_progress_rounds();
+
+    /* Only a thread that runs a rank has a phase. */
+    if ((warnings > ENDLESS_WARNINGS) && (cts_rank_state()->phase[0] != '\0')) {
+        cts_end_case(CTS_TIMEOUT, NULL, CTS_ID("endless-log"),
+                     "UCX logs without end in %s", function);
+    }
 }
 
 static ucs_log_func_rc_t on_log(const char *file, unsigned line,
@@ -51,6 +69,7 @@ static ucs_log_func_rc_t on_log(const char *file, unsigned line,
                      cts_fact("function", "%s", function), text);
     }
     if (level <= UCS_LOG_LEVEL_WARN) {
+        watch_for_loop(function);
         if ((allowances > 0) || peer_is_dead) {
             ++allowed_messages;
         } else {
@@ -65,8 +84,13 @@ static ucs_log_func_rc_t on_log(const char *file, unsigned line,
 
 void cts_log_watch(void)
 {
+    static bool is_watched;
+
     /* A variable or a ucx.conf may have chosen a level that hides warnings. */
     ucs_global_opts.log_component.log_level = CTS_MAX(
             ucs_global_opts.log_component.log_level, UCS_LOG_LEVEL_WARN);
-    ucs_log_push_handler(on_log);
+    if (!is_watched) {
+        is_watched = true;
+        ucs_log_push_handler(on_log);
+    }
 }

@@ -15,7 +15,7 @@
 /* On a loaded host, the other side may wait this long for a CPU. */
 #define FIRST_CLASH_SECONDS 3
 
-static cpu_set_t allowed;
+static CTS_PER_JOB cpu_set_t allowed;
 
 /* The scheduler would leave two short-lived threads on one core. */
 void cts_race_enter(unsigned index)

@@ -85,6 +85,9 @@ void cts_log_allow_dead_peer(bool allowed);
 /* Takes the wait timeout, the time scale and the known hangs from the task. */
 void cts_wait_configure(const cts_task_t *task);
 
+/* How often the calling thread has called cts_progress(). */
+unsigned long cts_progress_rounds(void);
+
 /* Has cts_progress() on the calling thread include the worker, or no longer. */
 void cts_progress_add(uct_worker_h worker);
 void cts_progress_remove(uct_worker_h worker);

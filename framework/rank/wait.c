@@ -34,12 +34,14 @@ static __thread double sleepy_until;
 static __thread uct_worker_h *workers;
 static __thread size_t worker_count;
 static __thread unsigned progress_depth;
+static __thread unsigned long progress_rounds;
 static __thread cts_progress_hook_t hook;
 static __thread void *hook_arg;
 
 void cts_wait_configure(const cts_task_t *new_task)
 {
     task = new_task;
+    hook = NULL;
 }
 
 double cts_time_scale(void)
@@ -78,6 +80,7 @@ unsigned cts_progress(void)
 {
     unsigned events = 0;
 
+    ++progress_rounds;
     ++progress_depth;
     for (size_t i = 0; i < worker_count; ++i) {
         events += uct_worker_progress(workers[i]);
@@ -87,6 +90,11 @@ unsigned cts_progress(void)
     }
     --progress_depth;
     return events;
+}
+
+unsigned long cts_progress_rounds(void)
+{
+    return progress_rounds;
 }
 
 bool cts_is_progressing(void)

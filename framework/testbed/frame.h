@@ -16,7 +16,7 @@ CTS_EXPORT_BEGIN
 
 typedef enum cts_frame_type {
     /* From the runner to a spawner. */
-    CTS_FRAME_START, /* cts_start_t, then the task */
+    CTS_FRAME_START, /* cts_start_t, then the task; empty to a warm process */
     CTS_FRAME_KILL,
 
     /* To a rank. */
@@ -55,6 +55,10 @@ typedef struct cts_start {
     uint32_t per_process;
     int32_t wrapped_rank;  /* Started under the `wrap` command, or -1 */
     uint64_t memory_bound; /* For each process, in bytes; 0 for none */
+
+    /* Unless this is 0, the processes stay after a job without a finding, and
+     * may then run another that has the same number. */
+    uint64_t warm_key;
     char wrap[CTS_WRAP_MAX];
     bool is_local[CTS_RANKS_MAX]; /* By process */
 } cts_start_t;
@@ -62,6 +66,7 @@ typedef struct cts_start {
 typedef struct cts_death {
     int32_t wait_status;
     bool killed; /* By the spawner, as opposed to dying on its own */
+    uint32_t earlier_jobs; /* That the process had run */
     cts_rank_state_t states[];
 } cts_death_t;
 

@@ -17,7 +17,14 @@ typedef struct cts_group cts_group_t;
 cts_group_t *cts_group_start(const cts_frame_t *start, cts_link_t *link,
                              const cts_program_t *program);
 
+/* Has a warm group run the job of a START frame, if it fits. */
+bool cts_group_restart(cts_group_t *group, const cts_frame_t *start);
+
+/* Whether its job is over, and its processes wait for another. */
+bool cts_group_is_warm(const cts_group_t *group);
+
 uint32_t cts_group_job(const cts_group_t *group);
+unsigned cts_group_size(const cts_group_t *group);
 
 /* Appends the descriptors to poll. */
 void cts_group_watch(const cts_group_t *group, struct pollfd **fds,

@@ -6,5 +6,6 @@ framework_sources += files(
     'process.c',
     'shm_cleanup.c',
     'spawner.c',
+    'start.c',
     'surroundings.c',
 )

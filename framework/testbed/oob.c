@@ -124,6 +124,19 @@ cts_frame_t *cts_oob_take(cts_frame_type_t type, unsigned from, unsigned to)
     return frame;
 }
 
+void cts_oob_clear(void)
+{
+    pthread_mutex_lock(&lock);
+    collect();
+    for (message_t *kept = TAILQ_FIRST(&messages), *next; kept != NULL; kept = next) {
+        next = TAILQ_NEXT(kept, link);
+        free(kept->frame);
+        free(kept);
+    }
+    TAILQ_INIT(&messages);
+    pthread_mutex_unlock(&lock);
+}
+
 bool cts_oob_has_exited(unsigned rank)
 {
     collect();

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define IDLE_SECONDS 60
+
 static cts_job_shm_t *shm;
 static unsigned process_index;
 
@@ -42,12 +44,24 @@ void cts_process_report(cts_frame_type_t type, unsigned rank, const void *data,
     }
 }
 
-void cts_process_finish(void)
+/* Tells the runner that the task ran to its end, and returns if there is
+ * another. */
+static void finish(void)
 {
+    cts_frame_t *start;
+
+    /* Once all have finished, the peers may send for the next job. */
+    cts_oob_clear();
     fflush(stdout);
     cts_process_report(CTS_FRAME_DONE, process_index * shm->per_process, NULL,
                        0);
-    _exit(EXIT_SUCCESS);
+    if (!shm->stays_warm) {
+        _exit(EXIT_SUCCESS);
+    }
+    while ((start = cts_oob_take(CTS_FRAME_START, 0, 0)) == NULL) {
+        cts_oob_sleep(IDLE_SECONDS);
+    }
+    free(start);
 }
 
 void cts_process_await_kill(void)
@@ -88,6 +102,8 @@ void cts_process_enter(int shm_fd, unsigned process,
     prctl(PR_SET_TIMERSLACK, 1000);
     setvbuf(stdout, NULL, _IOLBF, 0);
 
-    program->run(&shm->states[shm->ranks]);
-    cts_process_finish();
+    for (;;) {
+        program->run(&shm->states[shm->ranks]);
+        finish();
+    }
 }

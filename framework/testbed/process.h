@@ -19,6 +19,7 @@ CTS_EXPORT_BEGIN
 typedef struct cts_job_shm {
     uint32_t ranks;
     uint32_t per_process;
+    bool stays_warm; /* The processes wait for another job after this one */
 
     /* Only under --wrap: the spawner's, and the names of those that the wrapped
      * process does not share. */
@@ -37,7 +38,7 @@ typedef struct cts_program {
      * process with one thread and safe to fork. */
     void (*preload)(void);
 
-    /* Runs a task in a rank process. */
+    /* Runs a task in a rank process, and returns if that ran to its end. */
     void (*run)(const void *task);
 } cts_program_t;
 
@@ -55,8 +56,7 @@ const char *cts_process_boundary(void);
 void cts_process_report(cts_frame_type_t type, unsigned rank, const void *data,
                         size_t length);
 
-/* Tells the runner that the task ran to its end, and exits. */
-_Noreturn void cts_process_finish(void);
+
 
 /* Waits for the spawner to end the process, which it cleans up after. Safe in a
  * signal handler. */
@@ -71,6 +71,9 @@ cts_frame_t *cts_oob_take(cts_frame_type_t type, unsigned from, unsigned to);
 
 /* Whether the rank's process has left and been reaped. */
 bool cts_oob_has_exited(unsigned rank);
+
+/* Forgets all frames that have come. */
+void cts_oob_clear(void);
 
 /* Sleeps until a frame comes, or for this long. */
 void cts_oob_sleep(double seconds);

@@ -14,6 +14,9 @@
 /* How long to wait for killed ranks before exiting without them. */
 #define EXIT_SECONDS 5.0
 
+/* Each warm process holds some of a GPU's memory. */
+#define IDLE_PROCESSES_MAX 8
+
 typedef struct spawner {
     cts_link_t link;
     const cts_program_t *program;
@@ -22,17 +25,50 @@ typedef struct spawner {
     size_t group_count;
 } spawner_t;
 
+/* NULL if no warm group is left. */
+static cts_group_t *longest_idle(const spawner_t *spawner, unsigned *processes)
+{
+    cts_group_t *found = NULL;
+
+    *processes = 0;
+    for (size_t i = 0; i < spawner->group_count; ++i) {
+        cts_group_t *group = spawner->groups[i];
+
+        if (cts_group_is_warm(group)) {
+            *processes += cts_group_size(group);
+            if ((found == NULL) || (cts_group_job(group) < cts_group_job(found))) {
+                found = group;
+            }
+        }
+    }
+    return found;
+}
+
+static void start_job(spawner_t *spawner, const cts_frame_t *frame)
+{
+    cts_group_t *group;
+    unsigned idle;
+
+    for (size_t i = 0; i < spawner->group_count; ++i) {
+        if (cts_group_restart(spawner->groups[i], frame)) {
+            return;
+        }
+    }
+    while (((group = longest_idle(spawner, &idle)) != NULL) && (idle > IDLE_PROCESSES_MAX)) {
+        cts_group_kill(group, false);
+    }
+    group = cts_group_start(frame, &spawner->link, spawner->program);
+    if (cts_group_is_over(group)) {
+        cts_group_free(group);
+    } else {
+        *CTS_APPEND(spawner->groups, spawner->group_count) = group;
+    }
+}
+
 static void handle_frame(spawner_t *spawner, const cts_frame_t *frame)
 {
     if (frame->type == CTS_FRAME_START) {
-        cts_group_t *group =
-                cts_group_start(frame, &spawner->link, spawner->program);
-
-        if (cts_group_is_over(group)) {
-            cts_group_free(group);
-        } else {
-            *CTS_APPEND(spawner->groups, spawner->group_count) = group;
-        }
+        start_job(spawner, frame);
         return;
     }
     for (size_t i = 0; i < spawner->group_count; ++i) {

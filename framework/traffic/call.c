@@ -59,11 +59,70 @@ ucs_status_t cts_dispatch_atomic(const cts_call_t *c, uint64_t address,
                                           address, rkey, c->comp);
 }
 
+static CTS_PER_JOB bool limits_are_waived;
+
+void cts_waive_limits(void)
+{
+    limits_are_waived = true;
+}
+
+/* NULL for an iface that is no entity's of this thread. */
+static const uct_iface_attr_t *attributes_of(uct_ep_h ep)
+{
+    size_t count;
+    cts_entity_t **entities = cts_entities(&count);
+
+    while ((count > 0) && (entities[count - 1]->iface != ep->iface)) {
+        --count;
+    }
+    return (count > 0) ? &entities[count - 1]->attr : NULL;
+}
+
+/* A transport may do anything with a call that exceeds its limits, so the case
+ * would blame it for its own mistake. */
+static void require_limits(const cts_call_t *call)
+{
+    const uct_iface_attr_t *attr = attributes_of(call->ep);
+    const cts_op_info_t *info    = cts_op_info(call->op);
+    bool has_entries =
+            (call->iov != NULL) && ((info->form == CTS_FORM_ZCOPY) ||
+                                    (info->form == CTS_FORM_SHORT_IOV));
+    size_t entries = has_entries ? call->iov_count : 1;
+    size_t header  = (call->op == CTS_AM_ZCOPY) ? call->header_length :
+                     ((call->op == CTS_AM_SHORT) && (call->header != NULL)) ?
+                                                  sizeof(uint64_t) :
+                                                  0;
+    const uct_iov_t *iov = has_entries ? call->iov : &call->local;
+    size_t length  = header;
+    cts_limits_t limits;
+
+    if ((attr == NULL) || (info->op_type == CTS_ATOMIC)) {
+        return;
+    }
+    for (size_t i = 0; i < entries; ++i) {
+        length += iov[i].length * ((info->form == CTS_FORM_ZCOPY) ? iov[i].count : 1);
+    }
+    limits = cts_op_limits(attr, call->op);
+    if (!cts_op_supported(attr, call->op) || (length < limits.min) ||
+        (length > limits.max) || (has_entries && (entries > limits.max_iov)) ||
+        ((call->op == CTS_AM_ZCOPY) && (header > limits.max_header))) {
+        cts_end_case(CTS_BROKEN, NULL, "over-limit",
+                     "the case would call %s with %zu bytes in %zu entries, "
+                     "but the iface takes "
+                     "%zu to %zu in %zu; that is a mistake of the case",
+                     info->name, length, entries, limits.min, limits.max,
+                     limits.max_iov);
+    }
+}
+
 /* A call without a region has address 0 and an invalid key. */
 static ucs_status_t dispatch(cts_call_t call, cts_bcopy_t *bcopy)
 {
     static const cts_region_t no_region = {.rkey = UCT_INVALID_RKEY};
 
+    if (!limits_are_waived) {
+        require_limits(&call);
+    }
     if (call.region == NULL) {
         call.region = &no_region;
         call.offset = 0;
@@ -190,7 +249,8 @@ static ucs_status_t call_transfer(cts_transfer_private_t *x,
     return UCS_OK;
 }
 
-/* For zero-copy, a count of 0 empties an entry as a length of 0 does. */
+/* For zero-copy, a count of 0 empties an entry as a length of 0 does. The header
+ * does not promise that, and a card may read its empty segment as 2 GiB. */
 static uct_iov_t entry_at(const cts_transfer_private_t *x, size_t index)
 {
     const cts_transfer_params_t *p = &x->transfer.params;
@@ -199,6 +259,7 @@ static uct_iov_t entry_at(const cts_transfer_private_t *x, size_t index)
     if (p->empty & CTS_BIT(index)) {
         entry.buffer = NULL;
         if ((x->info->form == CTS_FORM_ZCOPY) &&
+            cts_resource_is_software(p->entity->resource) &&
             (cts_mix(p->seed, index) % 2)) {
             entry.length = sizeof(uint64_t);
             entry.count  = 0;

@@ -195,7 +195,7 @@ static void report_truncated(const char *rule, size_t length)
 /* Only the first is reported, since each short message will be padded. */
 static void report_padded(const char *rule, size_t length)
 {
-    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    static CTS_PER_JOB atomic_flag reported = ATOMIC_FLAG_INIT;
 
     if (!atomic_flag_test_and_set(&reported)) {
         cts_add_finding(rule, CTS_ID("padded-to-header"),

@@ -1,14 +1,17 @@
+#include "entity/memory/kinds.h"
 #include "entity/memory/memory.h"
 
 #include <string.h>
 #include <uct-cts/pair.h>
 
+/* A ping has this length, or the nearest that its operation takes. */
 #define PING_LENGTH ((size_t)32)
-#define REGION_SIZE (CTS_PING_WINDOW * PING_LENGTH)
+#define PING_MIN    sizeof(uint64_t)
+#define PING_MAX    ((size_t)512)
 
 /* Each operation of cts_pair_check() has a part of the region to itself. */
-#define SLOT_SIZE (REGION_SIZE / 32)
-_Static_assert(CTS_OP_LAST <= 32, "each operation needs a slot");
+#define SLOTS 32
+_Static_assert(CTS_OP_LAST <= SLOTS, "each operation needs a slot");
 
 static cts_op_t ping_op(const cts_entity_t *entity)
 {
@@ -20,12 +23,35 @@ static cts_op_t ping_op(const cts_entity_t *entity)
         cts_limits_t limits = cts_op_limits(&entity->attr, choices[i]);
 
         if (cts_op_supported(&entity->attr, choices[i]) &&
-            (limits.min <= PING_LENGTH) && (limits.max >= PING_LENGTH)) {
+            (limits.min <= PING_MAX) && (limits.max >= PING_MIN)) {
             return choices[i];
         }
     }
-    cts_skip("no-ping-op", "lacks an active message or a put of %zu bytes",
-             PING_LENGTH);
+    cts_skip("no-ping-op",
+             "lacks an active message or a put of %zu to %zu bytes", PING_MIN,
+             PING_MAX);
+}
+
+static size_t fit(const cts_entity_t *entity, cts_op_t op, size_t length)
+{
+    cts_limits_t limits = cts_op_limits(&entity->attr, op);
+
+    return CTS_MAX(CTS_MIN(length, limits.max), limits.min);
+}
+
+/* The room of one ping in the region, whichever put carries it. */
+static size_t ping_room(const cts_entity_t *entity)
+{
+    size_t least = cts_op_limits(&entity->attr, CTS_PUT_ZCOPY).min;
+
+    return cts_op_supported(&entity->attr, CTS_PUT_ZCOPY) ?
+                   CTS_MAX(PING_LENGTH, CTS_MIN(least, PING_MAX)) :
+                   PING_LENGTH;
+}
+
+static size_t slot_size(const cts_entity_t *entity)
+{
+    return (CTS_PING_WINDOW / SLOTS) * ping_room(entity);
 }
 
 /* The receiver's buffer, as a region on each side. */
@@ -50,11 +76,14 @@ cts_pair_t cts_pair_prepare(cts_t *t, cts_entity_t *entity, unsigned from,
                                   .peer     = (t->rank == from) ? to : from,
                                   .op       = ping_op(entity),
                                   .id       = 1 + (from % (UCT_AM_ID_MAX - 1))};
-    cts_buffer_params_t params = {.length    = REGION_SIZE,
+    cts_buffer_params_t params = {.length    = SLOTS * slot_size(entity),
                                   .memory    = t->instance.local,
                                   .alignment = CTS_EXACTLY(0)};
     cts_buffer_t *buffer       = NULL;
 
+    if (!cts_memory_can_be_local(entity->resource, pair.op, params.memory)) {
+        params.memory = &cts_host_memory;
+    }
     if (pair.sends) {
         pair.source = cts_buffer_create(entity, &params);
     }
@@ -113,9 +142,9 @@ void cts_pair_disconnect(cts_pair_t *pair)
     barrier_idle(pair);
 }
 
-static size_t ping_offset(uint64_t number)
+static size_t ping_offset(const cts_pair_t *pair, uint64_t number)
 {
-    return (number % CTS_PING_WINDOW) * PING_LENGTH;
+    return (number % CTS_PING_WINDOW) * ping_room(pair->entity);
 }
 
 static uint64_t ping_seed(const cts_pair_t *pair, uint64_t number)
@@ -125,16 +154,17 @@ static uint64_t ping_seed(const cts_pair_t *pair, uint64_t number)
 
 bool cts_ping_try_send(const cts_pair_t *pair, uint64_t number)
 {
-    size_t offset   = ping_offset(number);
+    size_t length   = fit(pair->entity, pair->op, PING_LENGTH);
+    size_t offset   = ping_offset(pair, number);
     cts_call_t call = {.op     = pair->op,
                        .ep     = pair->ep,
-                       .local  = cts_iov(pair->source, offset, PING_LENGTH),
+                       .local  = cts_iov(pair->source, offset, length),
                        .id     = pair->id,
                        .region = pair->region,
                        .offset = offset};
     ucs_status_t status;
 
-    cts_memory_fill(pair->source->memory, call.local.buffer, PING_LENGTH,
+    cts_memory_fill(pair->source->memory, call.local.buffer, length,
                     ping_seed(pair, number), 0);
     status = cts_call(&call);
     cts_check(NULL, "wrong-status",
@@ -152,18 +182,18 @@ void cts_ping_send(const cts_pair_t *pair, uint64_t number)
 
 bool cts_ping_try_recv(const cts_pair_t *pair, uint64_t number)
 {
+    size_t length              = fit(pair->entity, pair->op, PING_LENGTH);
     const cts_buffer_t *buffer = pair->region->buffer;
-    void *data    = cts_region_at(pair->region, ping_offset(number));
+    void *data    = cts_region_at(pair->region, ping_offset(pair, number));
     uint64_t seed = ping_seed(pair, number);
 
     if (cts_op_info(pair->op)->op_type == CTS_AM) {
-        return cts_inbox_take(pair->inbox, PING_LENGTH, seed);
+        return cts_inbox_take(pair->inbox, length, seed);
     }
-    if (cts_memory_scan(buffer->memory, data, PING_LENGTH, seed, 0) <
-        PING_LENGTH) {
+    if (cts_memory_scan(buffer->memory, data, length, seed, 0) < length) {
         return false;
     }
-    cts_memory_set(buffer->memory, data, PING_LENGTH, buffer->guard);
+    cts_memory_set(buffer->memory, data, length, buffer->guard);
     return true;
 }
 
@@ -188,20 +218,18 @@ void cts_ping(const cts_pair_t *pair, uint64_t number)
 
 static cts_transfer_params_t transfer_of(const cts_pair_t *pair, cts_op_t op)
 {
-    cts_limits_t limits = cts_op_limits(&pair->entity->attr, op);
-    uint64_t random     = cts_mix(cts_seed(pair->t), op);
-    size_t length =
-            cts_random_in(&random, 16, SLOT_SIZE - (2 * CTS_GUARD_SIZE));
+    uint64_t random = cts_mix(cts_seed(pair->t), op);
+    size_t length   = cts_random_in(
+              &random, 16, slot_size(pair->entity) - (2 * CTS_GUARD_SIZE));
     uint64_t mask = (cts_op_info(op)->width == 4) ? UINT32_MAX : UINT64_MAX;
-    cts_transfer_params_t params = {
-            .op     = op,
-            .entity = pair->entity,
-            .ep     = pair->ep,
-            .length = CTS_MAX(CTS_MIN(length, limits.max), limits.min),
-            .seed   = random,
-            .id     = pair->id,
-            .region = pair->region,
-            .offset = op * SLOT_SIZE};
+    cts_transfer_params_t params = {.op     = op,
+                                    .entity = pair->entity,
+                                    .ep     = pair->ep,
+                                    .length = fit(pair->entity, op, length),
+                                    .seed   = random,
+                                    .id     = pair->id,
+                                    .region = pair->region,
+                                    .offset = op * slot_size(pair->entity)};
 
     params.initial = params.compare = cts_random(&random) & mask;
     params.value                    = cts_random(&random) & mask;

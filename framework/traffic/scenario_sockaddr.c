@@ -32,7 +32,7 @@ static bool run_client(cts_play_t *play, const struct sockaddr_storage *server,
 {
     cts_conn_params_t params = params_of(play, true);
     cts_conn_params_t answer = params_of(play, false);
-    static ucs_status_t status;
+    static CTS_PER_JOB ucs_status_t status;
     cts_conn_t *conn;
 
     params.status = &status;
@@ -57,7 +57,7 @@ static cts_conn_t *run_server(cts_play_t *play, bool *accepted)
     cts_conn_params_t params = params_of(play, false);
     cts_wait_t wait          = {.progress = true, .endless = true};
     cts_conn_t *own          = NULL;
-    static ucs_status_t status;
+    static CTS_PER_JOB ucs_status_t status;
 
     params.status = &status;
     while (!cts_oob_has(play->t, cts_peer(play->t))) {

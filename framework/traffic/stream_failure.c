@@ -31,9 +31,11 @@ static bool step(attempt_t *a)
     }
     if ((stream != NULL) && (stream->queued == 0) &&
         cts_stream_has_room(cts_stream_private(stream)) &&
-        (a->sends++ < (can_check ? 1 : CTS_STREAM_SPARE - 1))) {
+        (a->sends < (can_check ? 1 : CTS_STREAM_SPARE - 1))) {
         ucs_status_t status = cts_stream_try(stream);
 
+        /* Where no check can follow, a refused send must not be the last. */
+        a->sends += can_check || (status != UCS_ERR_NO_RESOURCE);
         a->send_failed = (status != UCS_OK) && (status != UCS_ERR_NO_RESOURCE);
     } else if (can_check) {
         uct_ep_check(a->ep, 0, NULL);

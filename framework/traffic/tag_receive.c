@@ -1,11 +1,16 @@
 /* Posted tag receives, and the exchange of one message. */
 #include "traffic/tag.h"
 
+#include "model/resource.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <uct-cts/process.h>
 
 #define CONTEXT_GUARD UINT64_C(0x6b6b6b6b6b6b6b6b)
+
+#define SETTLE_ROUNDS 16
+#define SETTLE_SECONDS 200e-6
 
 static void on_consumed(uct_tag_context_t *context)
 {
@@ -94,6 +99,18 @@ ucs_status_t cts_tag_receive_try(cts_t *t, cts_tag_receive_t *receive,
     return status;
 }
 
+/* A card takes a posting or a forced cancel into its list a moment after the
+ * call, and no call tells when. */
+static void settle(const cts_t *t)
+{
+    for (unsigned round = 0; round < SETTLE_ROUNDS; ++round) {
+        cts_progress();
+    }
+    if (!cts_resource_is_software(cts_resource(t))) {
+        cts_progress_for(SETTLE_SECONDS);
+    }
+}
+
 cts_tag_receive_t *cts_tag_post(cts_t *t, uct_tag_t tag, uct_tag_t mask,
                                 size_t capacity)
 {
@@ -112,6 +129,7 @@ cts_tag_receive_t *cts_tag_post(cts_t *t, uct_tag_t tag, uct_tag_t mask,
                       UCS_ERR_EXCEEDS_LIMIT);
     cts_check("TAG-11", "wrong-status", status == UCS_OK,
               "posting a receive gave %s", cts_status_fact(status));
+    settle(t);
     return receive;
 }
 
@@ -185,6 +203,7 @@ void cts_tag_force_cancel(cts_t *t, cts_tag_receive_t *receive)
         receive->force_cancelled = true;
         cts_check_ok("TAG-10", uct_iface_tag_recv_cancel(cts_entity(t)->iface,
                                                          &receive->context, 1));
+        settle(t);
     }
 }
 

@@ -26,13 +26,13 @@ typedef struct held {
 
 /* A process has one rank, and so one iface with these callbacks. */
 static TAILQ_HEAD(, arrival) arrivals = TAILQ_HEAD_INITIALIZER(arrivals);
-static size_t arrival_count;
-static arrival_t *unfinished; /* With one sender, there is at most one */
-static cts_t *rank;
-static bool holding;
-static held_t *held;
-static size_t held_count;
-static char eager_arg, rndv_arg;
+static CTS_PER_JOB size_t arrival_count;
+static CTS_PER_JOB arrival_t *unfinished; /* With one sender, there is at most one */
+static CTS_PER_JOB cts_t *rank;
+static CTS_PER_JOB bool holding;
+static CTS_PER_JOB held_t *held;
+static CTS_PER_JOB size_t held_count;
+static CTS_PER_JOB char eager_arg, rndv_arg;
 
 static arrival_t *arrive(uct_tag_t tag, uint64_t imm)
 {

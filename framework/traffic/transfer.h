@@ -49,4 +49,7 @@ ucs_status_t cts_transfer_call(cts_transfer_private_t *x);
 /* Checks and frees the rank's finished transfers. */
 void cts_transfers_close(cts_t *t);
 
+/* Lets the calls of this process exceed what the iface advertises. */
+void cts_waive_limits(void);
+
 #endif

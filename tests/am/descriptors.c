@@ -35,7 +35,7 @@ typedef struct kept {
 } kept_t;
 
 /* Static, because duplicates may arrive after the body has returned. */
-static struct {
+static CTS_PER_JOB struct {
     const rx_layout_t *layout;
     bool has_seen_descriptor;
     bool seen[ROUNDS * MESSAGES];
@@ -139,7 +139,7 @@ static void set_rx_layout(cts_t *t, cts_entity_params_t *params)
 /* One try, in a form that copies. A refused message is made again. */
 static bool is_sent(cts_t *t, uint64_t serial)
 {
-    static uint8_t source[64 * CTS_KIB];
+    static CTS_PER_JOB uint8_t source[64 * CTS_KIB];
     uint64_t random = cts_mix(cts_seed(t), serial);
     /* A bcopy is the likeliest to come in a descriptor. */
     uint64_t forms =

@@ -61,6 +61,10 @@ static void send_message(cts_t *t, cts_op_t op, uint8_t id, unsigned number)
     size_t length = cts_fit(t, op, sizeof(message_t));
     cts_buffer_t *source;
 
+    if (length < sizeof(message_t)) {
+        cts_skip("message-too-short", "takes no message of %zu bytes",
+                 sizeof(message_t));
+    }
     if (cts_is(t, CTS_INITIATOR)) {
         source = cts_guarded_alloc(cts_entity(t), length);
         memcpy(source->data, &(message_t){id, number}, sizeof(message_t));
@@ -90,7 +94,7 @@ static ucs_status_t receive_on_other_iface(void *arg, void *data, size_t length,
 
 static void ids(cts_t *t)
 {
-    static handler_state_t states[UCT_AM_ID_MAX];
+    static CTS_PER_JOB handler_state_t states[UCT_AM_ID_MAX];
     cts_entity_t *other =
             cts_entity_open(cts_resource(t),
                             &(cts_entity_params_t){.md_of     = cts_entity(t),
@@ -152,7 +156,7 @@ CTS_CASE(id_payloads,
 
 static void replace(cts_t *t)
 {
-    static handler_state_t states[4];
+    static CTS_PER_JOB handler_state_t states[4];
     cts_op_t op = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
     uint8_t id  = cts_seed(t) % UCT_AM_ID_MAX;
 
@@ -187,7 +191,7 @@ enum {
 
 static void no_handler(cts_t *t)
 {
-    static handler_state_t removed, marker, restored;
+    static CTS_PER_JOB handler_state_t removed, marker, restored;
     cts_op_t first = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
 
     /* UCX warns of each message that it drops. */
@@ -224,7 +228,7 @@ CTS_CASE(no_handler,
 
 static void handler_refused(cts_t *t)
 {
-    static handler_state_t state;
+    static CTS_PER_JOB handler_state_t state;
     cts_entity_t *entity = cts_entity(t);
 
     cts_log_allow();
@@ -252,7 +256,7 @@ enum {
     TRACED_NUMBER = 1
 };
 
-static _Atomic bool tracing;
+static CTS_PER_JOB _Atomic bool tracing;
 
 static void trace(void *arg, uct_am_trace_type_t type, uint8_t id,
                   const void *data, size_t length, char *text, size_t room)
@@ -277,7 +281,7 @@ static void trace(void *arg, uct_am_trace_type_t type, uint8_t id,
 
 static void tracer(cts_t *t)
 {
-    static handler_state_t state;
+    static CTS_PER_JOB handler_state_t state;
     uct_iface_h iface = cts_entity(t)->iface;
 
     set_handler(t, TRACED_ID, &state);

@@ -121,7 +121,7 @@ static ucs_status_t serve(void *arg, void *data, size_t length, unsigned flags)
 
 static void reply(cts_t *t)
 {
-    static server_t server;
+    static CTS_PER_JOB server_t server;
     cts_transfer_params_t request = {.id     = REQUEST_ID,
                                      .seed   = cts_seed(t),
                                      .length = cts_fit(t, cts_op(t), 200)};

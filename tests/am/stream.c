@@ -77,8 +77,8 @@ static ucs_status_t receive(void *arg, void *data, size_t length,
 /* The handler may see duplicates after the body has returned. */
 static stream_t *expect_stream(cts_t *t, size_t count)
 {
-    static bool seen[SENDERS][CTS_LONG_COUNT_MAX];
-    static stream_t stream;
+    static CTS_PER_JOB bool seen[SENDERS][CTS_LONG_COUNT_MAX];
+    static CTS_PER_JOB stream_t stream;
 
     stream.count            = count;
     stream.progress_is_slow = cts_long_count(t) < CTS_LONG_COUNT_MAX;
@@ -91,6 +91,20 @@ static stream_t *expect_stream(cts_t *t, size_t count)
                                   &stream, cts_handler_flags(cts_entity(t))));
     cts_barrier(t);
     return &stream;
+}
+
+/* A polled flush need not end while the peer sends too: each new call also waits
+ * for what the transport has answered since. */
+static void flush_once(uct_ep_h ep)
+{
+    uct_completion_t comp = cts_counter(1);
+    ucs_status_t status;
+
+    cts_await("FLUSH-03", "await-accepted", "a flush to be accepted",
+              (status = uct_ep_flush(ep, 0, &comp)) != UCS_ERR_NO_RESOURCE);
+    cts_await("FLUSH-03", "await-flush-completion", "a flush to complete",
+              (status != UCS_INPROGRESS) || (comp.count == 0));
+    cts_check_ok("FLUSH-03", (status == UCS_INPROGRESS) ? comp.status : status);
 }
 
 /* Mostly small messages, since it is their number that matters. */
@@ -116,10 +130,10 @@ static void send_stream(cts_t *t, size_t count, uint64_t forms)
                          stamp.length - sizeof(stamp), seed_of(stamp), 0);
         cts_call_post(&call);
         if ((serial + 1) % WINDOW == 0) {
-            cts_ep_flush(call.ep);
+            flush_once(call.ep);
         }
     }
-    cts_ep_flush(call.ep);
+    flush_once(call.ep);
 }
 
 static void await_stream(stream_t *stream, size_t total)

@@ -15,7 +15,7 @@
 /* The idle endpoint's message; the others count up from 0. */
 #define IDLE_SERIAL UINT64_MAX
 
-static struct {
+static CTS_PER_JOB struct {
     uint64_t next;
     bool has_idle_message;
 } arrivals;

@@ -24,7 +24,7 @@ typedef struct batch {
     bool in_flight;
 } batch_t;
 
-static batch_t batch;
+static CTS_PER_JOB batch_t batch;
 
 static bool reads(const cts_transfer_params_t *params)
 {

@@ -14,7 +14,7 @@
 #include <ucs/debug/log_def.h>
 #include <unistd.h>
 
-static pid_t children[CTS_SCENARIO_CLOSE + 1];
+static CTS_PER_JOB pid_t children[CTS_SCENARIO_CLOSE + 1];
 
 /* Whatever happens in the child must not be reported as the rank's. */
 static void leave_the_case(void)

@@ -13,11 +13,11 @@
 
 #define JUNK_MAX 70000
 
-static int *strangers;
-static size_t stranger_count;
+static CTS_PER_JOB int *strangers;
+static CTS_PER_JOB size_t stranger_count;
 
 /* The first bytes that a real peer sends. */
-static struct {
+static CTS_PER_JOB struct {
     size_t length;
     uint8_t bytes[256];
 } greeting;
@@ -62,7 +62,7 @@ static void send_junk(cts_t *t, const struct sockaddr_storage *port)
     static const char request[]   = "GET / HTTP/1.0\r\n\r\n";
     /* What many protocols would take for an id, a length and 12 bytes. */
     static const uint8_t message[17] = {3, 12};
-    static uint8_t junk[JUNK_MAX];
+    static CTS_PER_JOB uint8_t junk[JUNK_MAX];
 
     for (size_t i = 0; i < CTS_COUNT(lengths); ++i) {
         cts_pattern_fill(junk, lengths[i], cts_mix(cts_seed(t), i), 0);
@@ -100,7 +100,7 @@ static bool is_listening(int fd, struct sockaddr_storage *port)
 /* The ports that were open before UCX was are the launcher's. */
 static void disturb_new_ports(cts_t *t, cts_scenario_step_t step)
 {
-    static bool was_open[FD_SETSIZE];
+    static CTS_PER_JOB bool was_open[FD_SETSIZE];
     struct sockaddr_storage port = {0};
 
     for (int fd = 0; fd < FD_SETSIZE; ++fd) {

@@ -118,9 +118,12 @@ static void component_fields(cts_t *t)
 
     cts_check_ok("ENUM-01", uct_query_components(&list, &count));
     for (unsigned i = 0; i < count; ++i) {
-        uct_component_attr_t attr = query(
-                list[i], UCT_COMPONENT_ATTR_FIELD_NAME |
-                                 UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT);
+        uct_component_attr_t attr;
+
+        if (cts_component_is_avoided(list[i])) {
+            continue;
+        }
+        attr = query(list[i], UCT_COMPONENT_ATTR_FIELD_NAME | UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT);
 
         /* One without a memory domain has no resource of its own to run on. */
         if ((attr.md_resource_count > 0) &&
@@ -138,4 +141,4 @@ static void component_fields(cts_t *t)
 CTS_CASE(component_fields,
          .about = "A component's query writes the fields of each mask, and no "
                   "others.",
-         .rules = "ENUM-03 ENUM-04", .setup = CTS_SETUP_NOTHING, .ranks = 1);
+         .rules = "ENUM-03 ENUM-04", .flags = CTS_ALL_COMPONENTS, .setup = CTS_SETUP_NOTHING, .ranks = 1);

@@ -109,7 +109,7 @@ CTS_CASE(several_peers,
 
 static void reconnect_round(cts_t *t, void *pair)
 {
-    static uint64_t round;
+    static CTS_PER_JOB uint64_t round;
 
     cts_context("connection %ju", (uintmax_t)round);
     cts_pair_connect(pair);

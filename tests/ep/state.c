@@ -43,7 +43,7 @@ static size_t fill_with_zcopy(const cts_pair_t *pair, counted_t *counters)
 
 static void destroy_in_flight(cts_t *t)
 {
-    static counted_t counters[IN_FLIGHT_MAX];
+    static CTS_PER_JOB counted_t counters[IN_FLIGHT_MAX];
     cts_pair_t pair = cts_pair_open(t, cts_entity(t));
     size_t count    = 0;
 

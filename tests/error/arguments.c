@@ -24,7 +24,7 @@ typedef struct fixture {
 /* It is static, since a handler or completion may outlast the body. */
 static fixture_t *fixture_open(cts_t *t, size_t room)
 {
-    static fixture_t f;
+    static CTS_PER_JOB fixture_t f;
 
     f.t      = t;
     f.source = cts_local_buffer(t, CTS_PUT_ZCOPY, room);
@@ -78,7 +78,7 @@ static void check_no_effect(fixture_t *f, bool refused)
             .op     = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM),
             .length = sizeof(uint64_t),
             .seed   = cts_seed(t)};
-    static unsigned count;
+    static CTS_PER_JOB unsigned count;
 
     p.seed += count++;
     if (cts_is(t, CTS_INITIATOR) && (p.op != CTS_OP_NONE)) {
@@ -198,7 +198,7 @@ CTS_CASE(over_limit,
          .about = "A length, header, entry count or id just over its limit is "
                   "refused, has no effect, and leaves the endpoint working.",
          .rules = "ERR-14", .each = CTS_EACH_SIZE_VARIANT,
-         .flags = CTS_ANY_MODE, .needs.checked_build = true);
+         .flags = CTS_ANY_MODE | CTS_EXCEEDS_LIMITS, .needs.checked_build = true);
 
 static size_t pack_too_much(void *destination, void *arg)
 {

@@ -65,7 +65,7 @@ CTS_CASE(failing_call,
 
 static void check(cts_t *t)
 {
-    static uct_completion_t completion;
+    static CTS_PER_JOB uct_completion_t completion;
     failure_t *failure;
     ucs_status_t status;
 

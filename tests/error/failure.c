@@ -10,7 +10,7 @@
 /* Rounds of progress in which a second call of the handler would come. */
 #define REPEAT_ROUNDS 256
 
-static struct {
+static CTS_PER_JOB struct {
     failure_t failures[FAILURES_MAX];
     size_t count;
     pthread_t thread;

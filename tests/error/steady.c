@@ -19,7 +19,7 @@ typedef struct work {
 /* The calls are bare, so that the suite itself allocates nothing. */
 static work_t *work_open(cts_t *t, size_t length)
 {
-    static work_t work;
+    static CTS_PER_JOB work_t work;
 
     work.buffer = cts_local_buffer(t, CTS_PUT_ZCOPY, length);
     work.region = cts_region_sized(t, CTS_TARGET, length);

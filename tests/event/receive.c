@@ -181,7 +181,7 @@ static void race(cts_t *t)
     uint64_t rounds   = cts_instance(t)->full_tier ? 100000 : 500;
     uint64_t random   = cts_mix(cts_seed(t), cts_rank(t));
     sleeper_t sleeper = sleeper_open(cts_entity(t), UCT_EVENT_RECV);
-    static uint64_t highest;
+    static CTS_PER_JOB uint64_t highest;
 
     receive_numbers(cts_entity(t), &highest);
     cts_barrier(t);
@@ -216,7 +216,7 @@ static void many_wake_ups(cts_t *t)
             cts_resource(t), &(cts_entity_params_t){.unattended = true});
     sleeper_t sleeper = sleeper_open(cts_entity(t), UCT_EVENT_RECV);
     cts_address_t address;
-    static uint64_t highest;
+    static CTS_PER_JOB uint64_t highest;
     uct_ep_h ep;
 
     receive_numbers(cts_entity(t), &highest);

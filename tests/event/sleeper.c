@@ -3,7 +3,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-static _Atomic unsigned calls;
+static CTS_PER_JOB _Atomic unsigned calls;
 
 static void on_event(void *arg, unsigned flags)
 {

@@ -93,7 +93,7 @@ static void post_with_fence(cts_t *t, step_t (*steps)[2], unsigned endpoints)
 
 static bool holds(const cts_buffer_t *buffer, const void *bytes)
 {
-    static uint8_t found[ENDPOINTS * SLOT];
+    static CTS_PER_JOB uint8_t found[ENDPOINTS * SLOT];
 
     buffer->memory->copy(found, buffer->data, buffer->length);
     return memcmp(found, bytes, buffer->length) == 0;
@@ -142,7 +142,7 @@ static void check_order(fixture_t *fixture, cts_op_t first, cts_op_t second,
  */
 static void check_all_orders(cts_t *t, uint64_t firsts, uint64_t seconds)
 {
-    static fixture_t fixture;
+    static CTS_PER_JOB fixture_t fixture;
 
     if ((cts_usable_ops(t, firsts) == 0) || (cts_usable_ops(t, seconds) == 0)) {
         cts_skip("no-op-pair", "lacks one of the two kinds of operation");

@@ -108,7 +108,7 @@ static void run_round(round_t *state, bool lockstep)
 
 static void signal_by(cts_t *t, uint64_t signals)
 {
-    static round_t state;
+    static CTS_PER_JOB round_t state;
     cts_region_t *region =
             cts_region_sized(t, CTS_TARGET, FLAG_OFFSET + CTS_KIB);
     uint64_t random = cts_seed(t);

@@ -31,6 +31,14 @@ CTS_CASE(idle,
                   "again, and leave the completion alone.",
          .rules = "FLUSH-01");
 
+/* A transport may need the target's progress for the first operation of an
+ * endpoint. */
+static void open_path(cts_stream_t *stream)
+{
+    cts_stream_send(stream, 1);
+    cts_stream_finish(stream);
+}
+
 /* A size of 0 sends as many operations as a stalled target lets through. */
 static void start_burst(cts_stream_t *stream, unsigned size)
 {
@@ -50,6 +58,7 @@ static void endpoint(cts_t *t)
     static const unsigned bursts[] = {1, 3, 0, 1};
     cts_stream_t *stream           = cts_stream_open(t, NULL);
 
+    open_path(stream);
     for (size_t i = 0; i < 2 * CTS_COUNT(bursts); ++i) {
         start_burst(stream, bursts[i / 2]);
         cts_barrier_idle(t);
@@ -77,6 +86,9 @@ static void iface(cts_t *t)
     cts_stream_t *streams[ENDPOINTS];
 
     open_streams(t, streams, ENDPOINTS);
+    for (unsigned i = 0; i < ENDPOINTS; ++i) {
+        open_path(streams[i]);
+    }
     /* Each endpoint is busy alone, and then all together. */
     for (unsigned round = 0; round <= ENDPOINTS; ++round) {
         for (unsigned i = 0; i < ENDPOINTS; ++i) {
@@ -179,7 +191,7 @@ static void on_iface_flushed(uct_completion_t *completion)
 
 static void iface_completion(cts_t *t)
 {
-    static uct_completion_t completion = {on_iface_flushed, 1, UCS_OK};
+    static CTS_PER_JOB uct_completion_t completion = {on_iface_flushed, 1, UCS_OK};
     cts_stream_t *stream               = cts_stream_open(t, NULL);
     ucs_status_t status                = UCS_OK;
 

@@ -154,40 +154,39 @@ CTS_CASE(collective_streams, .area = GPU_AREA,
 
 static void collective_graph(cts_t *t)
 {
-    gpu_gate_t *gate = gpu_gate_create(t);
+    gpu_bell_t bell = false;
     group_t group;
     cts_team_t *team = groups_open(t, &group, 1);
-    cts_gpu_graph_t *graph;
+    cts_gpu_graph_t *before, *after;
 
-    /* A transport's first operation may allocate, which waits for the GPU. */
-    cts_coll_prepare(group.coll, cts_seed(t));
-    cts_coll_start(group.coll);
-    cts_coll_wait(group.coll);
+    gpu_require_graphs(t);
 
     cts_gpu_capture_begin(group.stream);
     add_producers(&group);
-    gpu_gate_add(gate, group.stream);
+    gpu_bell_add(&bell, group.stream);
+    before = cts_gpu_capture_end(group.stream);
+    cts_gpu_capture_begin(group.stream);
     add_consumers(&group);
-    graph = cts_gpu_capture_end(group.stream);
+    after = cts_gpu_capture_end(group.stream);
 
     for (unsigned launch = 0; launch < ROUNDS; ++launch) {
         prepare(&group, cts_mix(cts_seed(t), launch));
-        cts_gpu_graph_launch(graph, group.stream);
-        gpu_gate_await(gate);
+        cts_gpu_graph_launch(before, group.stream);
+        gpu_bell_await(&bell);
         cts_coll_start(group.coll);
         cts_coll_wait(group.coll);
-        gpu_gate_open(gate);
+        cts_gpu_graph_launch(after, group.stream);
         validate(&group);
     }
-    cts_gpu_graph_destroy(graph);
+    cts_gpu_graph_destroy(before);
+    cts_gpu_graph_destroy(after);
     groups_close(team, &group, 1);
-    gpu_gate_destroy(gate);
 }
 
 CTS_CASE(
         collective_graph, .area = GPU_AREA,
         .about =
-                "An all-reduce inside a graph reduces new data at each launch.",
+                "An all-reduce between two graphs reduces new data at each launch.",
         .rules = "GPU-14 COLL-01", .params = CTS_PROTOCOLS,
         .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
         .needs.also = "protocol");

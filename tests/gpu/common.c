@@ -27,8 +27,7 @@ cts_buffer_t gpu_register(cts_t *t, const cts_buffer_t *allocation,
 
     part.data   = (uint8_t *)allocation->data + offset;
     part.length = length;
-    cts_check_ok("MD-09", uct_md_mem_reg(cts_entity(t)->md, part.data, length,
-                                         UCT_MD_MEM_ACCESS_ALL, &part.memh));
+    cts_range_register(cts_entity(t), UCT_MD_MEM_ACCESS_ALL, &part);
     return part;
 }
 

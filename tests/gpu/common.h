@@ -53,14 +53,14 @@ void gpu_check_landed(const cts_t *t, const char *rule,
 /* The length, or the nearest one that the instance's operation allows. */
 size_t gpu_length(const cts_t *t, size_t length);
 
-/* Work for a GPU stream that stops it until the rank opens the gate. Creating
- * one skips the case if the runtime cannot do that. */
-typedef struct gpu_gate gpu_gate_t;
+/* Skips the case unless the runtime has graphs that can call the host. */
+void gpu_require_graphs(cts_t *t);
 
-gpu_gate_t *gpu_gate_create(cts_t *t);
-void gpu_gate_add(gpu_gate_t *gate, cts_gpu_stream_t *stream);
-void gpu_gate_await(gpu_gate_t *gate);
-void gpu_gate_open(gpu_gate_t *gate);
-void gpu_gate_destroy(gpu_gate_t *gate);
+/* Work for a GPU stream that tells the rank how far it has come. It does not
+ * wait for the rank, which both runtimes forbid. */
+typedef _Atomic bool gpu_bell_t;
+
+void gpu_bell_add(gpu_bell_t *bell, cts_gpu_stream_t *stream);
+void gpu_bell_await(gpu_bell_t *bell);
 
 #endif

@@ -1,9 +1,9 @@
 suite_sources += files(
+    'bell.c',
     'collective.c',
     'common.c',
     'copy.c',
     'domain.c',
-    'gate.c',
     'ipc.c',
     'order.c',
     'query.c',

@@ -69,7 +69,7 @@ static void open_buffers(cts_t *t, message_t *in, message_t *out)
 
 static void staged(cts_t *t)
 {
-    static message_t in, out;
+    static CTS_PER_JOB message_t in, out;
     ssize_t sent;
 
     open_buffers(t, &in, &out);

@@ -121,39 +121,36 @@ CTS_CASE(streams, .area = GPU_AREA,
 
 static void graph(cts_t *t)
 {
-    gpu_gate_t *gate = gpu_gate_create(t);
+    gpu_bell_t bell = false;
     group_t group    = group_open(t);
-    cts_gpu_graph_t *graph;
+    cts_gpu_graph_t *before, *after;
 
-    /* A transport's first operation may allocate, which waits for the GPU. */
-    if (cts_is(t, CTS_INITIATOR)) {
-        cts_call_post(&group.link.call);
-        cts_transfer_flush(t);
-    }
-    cts_barrier(t);
+    gpu_require_graphs(t);
 
     cts_gpu_capture_begin(group.stream);
     add_producer(&group);
-    gpu_gate_add(gate, group.stream);
+    gpu_bell_add(&bell, group.stream);
+    before = cts_gpu_capture_end(group.stream);
+    cts_gpu_capture_begin(group.stream);
     add_consumer(&group);
-    graph = cts_gpu_capture_end(group.stream);
+    after = cts_gpu_capture_end(group.stream);
 
     for (unsigned launch = 0; launch < ROUNDS; ++launch) {
         uint64_t seed = cts_mix(cts_seed(t), launch);
 
         cts_context("launch %u", launch);
         cts_pattern_fill(group.input.data, group.input.length, seed, 0);
-        cts_gpu_graph_launch(graph, group.stream);
-        gpu_gate_await(gate);
+        cts_gpu_graph_launch(before, group.stream);
+        gpu_bell_await(&bell);
         transfer(t, &group, seed);
-        gpu_gate_open(gate);
+        cts_gpu_graph_launch(after, group.stream);
         check_output(&group, seed);
     }
-    cts_gpu_graph_destroy(graph);
+    cts_gpu_graph_destroy(before);
+    cts_gpu_graph_destroy(after);
     group_close(&group);
-    gpu_gate_destroy(gate);
 }
 
 CTS_CASE(graph, .area = GPU_AREA,
-         .about = "A transfer inside a graph carries new data at each launch.",
+         .about = "A transfer between two graphs carries new data at each launch.",
          .rules = "GPU-14", .each = EACH_RMA_ZCOPY, .flags = CTS_NEEDS_GPU);

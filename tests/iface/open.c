@@ -190,7 +190,7 @@ static ucs_status_t record_flags(void *arg, void *data, size_t length,
 
 static bool delivers_descriptors(cts_t *t)
 {
-    static _Atomic int answer;
+    static CTS_PER_JOB _Atomic int answer;
     cts_entity_t *entity = cts_entity_open(cts_resource(t), NULL);
     cts_pair_t pair      = cts_pair_open(t, entity);
 

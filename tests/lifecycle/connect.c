@@ -32,7 +32,7 @@ static bool takes_turn(cts_t *t, cts_role_t role)
 
 static void connect_back_in_flush(cts_t *t)
 {
-    static uct_completion_t flushed;
+    static CTS_PER_JOB uct_completion_t flushed;
     cts_stream_t *stream =
             cts_stream_open(t, &(cts_stream_params_t){.length = 64 * CTS_KIB});
     ucs_status_t status = UCS_OK;
@@ -86,7 +86,7 @@ static ucs_status_t connect_in_handler(void *arg, void *data, size_t length,
 
 static void connect_from_handler(cts_t *t)
 {
-    static reply_t reply;
+    static CTS_PER_JOB reply_t reply;
     fixture_t fixture = {
             .forth = cts_stream_open(
                     t, &(cts_stream_params_t){.length = 1000, .depth = 100})};

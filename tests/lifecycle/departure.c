@@ -51,7 +51,7 @@ CTS_CASE(sender_closes,
                  "The initiator cancels its traffic and closes its iface; what "
                  "arrived is intact, and the target goes on working.",
          .rules = "LIFE-05 LIFE-04", .params = FIXTURE_DIRECTIONS,
-         .flags = CTS_NEEDS_PEER, FIXTURE(0));
+         .flags = CTS_NEEDS_PEER, FIXTURE_NEEDING(0, "peer-may-go"));
 
 static void sender_exits(cts_t *t)
 {
@@ -62,7 +62,7 @@ CTS_CASE(sender_exits,
          .about = "The initiator is killed during traffic; what arrived is "
                   "intact, and the target goes on working.",
          .rules = "LIFE-05 LIFE-04", .params = FIXTURE_DIRECTIONS,
-         .flags = CTS_NEEDS_PEER, FIXTURE(0));
+         .flags = CTS_NEEDS_PEER, FIXTURE_NEEDING(0, "peer-may-go"));
 
 static void receiver_closes(cts_t *t)
 {
@@ -78,7 +78,7 @@ CTS_CASE(receiver_closes,
          .about = "The target closes its iface while traffic comes in; the "
                   "initiator's operations complete, and it goes on working.",
          .rules = "LIFE-05 FLUSH-10", .params = FIXTURE_DIRECTIONS,
-         .flags = CTS_NEEDS_PEER, FIXTURE(0));
+         .flags = CTS_NEEDS_PEER, FIXTURE_NEEDING(0, "peer-may-go"));
 
 static void receiver_exits(cts_t *t)
 {
@@ -120,4 +120,4 @@ CTS_CASE(unread_burst,
                   "answered, any of its small puts or gets.",
          .rules = "LIFE-05 LIFE-04",
          .each  = CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY),
-         .setup = CTS_SETUP_ONE_WAY, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE);
+         .setup = CTS_SETUP_ONE_WAY, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .needs.also = "peer-may-go");

@@ -22,10 +22,11 @@ typedef struct fixture {
 } fixture_t;
 
 /* The part of a descriptor that repeats a case for each typical operation. */
-#define FIXTURE(_axes) \
+#define FIXTURE(_axes) FIXTURE_NEEDING(_axes, "")
+#define FIXTURE_NEEDING(_axes, _also) \
     .each       = CTS_EACH_TYPICAL_OP | CTS_EACH_QUEUE_VARIANT | (_axes), \
     .setup      = CTS_SETUP_ONE_WAY, \
-    .needs.also = "one-way-mode own-queues full-tier"
+    .needs.also = "one-way-mode own-queues full-tier " _also
 
 /* For steps that only an endpoint that is connected to an iface can take. */
 #define TO_IFACE \
@@ -33,8 +34,6 @@ typedef struct fixture {
     .needs.iface = UCT_IFACE_FLAG_CONNECT_TO_IFACE
 
 #define FIXTURE_DIRECTIONS "one_way both_ways"
-
-/* Leaves out the repeats that would test nothing new. */
 
 /* Opens the streams; the one back unless the parameter is one_way. */
 fixture_t fixture_open(cts_t *t);

@@ -41,7 +41,7 @@ CTS_CASE(peer_departs,
          .about = "The target closes its iface, or is killed, before it has "
                   "answered; the error handler runs at most once.",
          .rules = "LIFE-05 ERR-02 ERR-20", .params = "close exit",
-         .setup = CTS_SETUP_IFACE, TO_IFACE);
+         .setup = CTS_SETUP_IFACE, TO_IFACE, .needs.also = "peer-may-go");
 
 static void abandoned_connect_back(cts_t *t)
 {

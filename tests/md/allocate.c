@@ -137,7 +137,7 @@ CTS_CASE(method_order, .about = "The first method that can allocate does.",
 
 static void plain_methods(cts_t *t)
 {
-    static uct_alloc_method_t methods[] = {
+    static CTS_PER_JOB uct_alloc_method_t methods[] = {
             UCT_ALLOC_METHOD_HEAP, UCT_ALLOC_METHOD_MMAP, UCT_ALLOC_METHOD_THP,
             UCT_ALLOC_METHOD_HUGE};
     size_t lengths[] = {1, cts_page_size() + 1, (2 * CTS_MIB) - 1};

@@ -81,7 +81,7 @@ CTS_CASE(each_device,
                    "private_link private_subnet bridge",
          .trials = list_reachable, ON_TWO_HOSTS(CTS_ANY_MODE));
 
-static bool link_is_down;
+static CTS_PER_JOB bool link_is_down;
 
 static void take_link_down(cts_t *t, cts_scenario_step_t step,
                            cts_entity_t *entity)

@@ -127,7 +127,7 @@ void hosts_enter(cts_t *t)
 
 const cts_resource_t *hosts_resource(cts_t *t, const char *device)
 {
-    static cts_resource_t resource;
+    static CTS_PER_JOB cts_resource_t resource;
     const cts_resource_t *found = NULL;
     size_t count;
     cts_resource_t *all = cts_resources_like(cts_resource(t), &count);

@@ -98,8 +98,8 @@ static void await_messages(cts_t *t, const _Atomic size_t *received,
  */
 static void many_endpoints(cts_t *t)
 {
-    static sender_t senders[ENDPOINTS];
-    static _Atomic size_t received;
+    static CTS_PER_JOB sender_t senders[ENDPOINTS];
+    static CTS_PER_JOB _Atomic size_t received;
     cts_call_t call = open_traffic(t, &received);
     size_t count    = cts_is(t, CTS_INITIATOR) ?
                               CTS_MIN(ENDPOINTS, cts_entity(t)->attr.max_num_eps) :
@@ -157,8 +157,8 @@ static void purge_and_run(cts_t *t, void *arg)
 
 static void reuse(cts_t *t)
 {
-    static _Atomic size_t received;
-    static sender_t sender;
+    static CTS_PER_JOB _Atomic size_t received;
+    static CTS_PER_JOB sender_t sender;
 
     sender = (sender_t){.call = open_traffic(t, &received)};
     cts_check_steady(t, "LIFE-07", 2, purge_and_run, &sender);

@@ -38,7 +38,7 @@ static void serialized(cts_t *t, cts_entity_params_t *params)
 
 static void handler_context(cts_t *t)
 {
-    static watch_t watch;
+    static CTS_PER_JOB watch_t watch;
     cts_pair_t pair = cts_pair_open(t, cts_entity(t));
     cts_pair_t back = cts_pair_prepare(t, cts_entity(t), 1, 0);
     uint32_t flags  = cts_param_is(t, "async") ? UCT_CB_FLAG_ASYNC : 0;
@@ -96,7 +96,7 @@ CTS_CASE(handler_context,
 
 static void async_handler(cts_t *t)
 {
-    static watch_t watch;
+    static CTS_PER_JOB watch_t watch;
     cts_pair_t pair = cts_pair_open(t, cts_entity(t));
 
     cts_ping(&pair, 0);

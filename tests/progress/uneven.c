@@ -8,7 +8,11 @@
 
 #define FAST_CALLS      200
 #define SATURATED_TURNS 12
-#define BACK_ID         1
+
+/* A transport may serve arrivals before its own completions, so the way back is
+ * not filled again for ever. */
+#define FILLING_TURNS 256
+#define BACK_ID       1
 
 #define UNEVEN \
     .params = "fast_initiator fast_target", \
@@ -33,6 +37,7 @@ static cts_stream_t *open_way_back(cts_t *t)
 /* Each rank has one turn, unless the initiator is done. Gives whether it is. */
 static bool take_turns(cts_t *t, cts_stream_t *back, bool is_done)
 {
+    static CTS_PER_JOB unsigned turns;
     bool is_fast =
             cts_param_is(t, "fast_initiator") == cts_is(t, CTS_INITIATOR);
 
@@ -42,7 +47,9 @@ static bool take_turns(cts_t *t, cts_stream_t *back, bool is_done)
     for (unsigned i = 0; !is_done && (i < (is_fast ? FAST_CALLS : 1)); ++i) {
         cts_progress();
     }
-    cts_stream_fill(back);
+    if (++turns <= FILLING_TURNS) {
+        cts_stream_fill(back);
+    }
     cts_oob_send(t, cts_peer(t), &is_done, sizeof(is_done));
     if (cts_is(t, CTS_INITIATOR)) {
         cts_oob_recv_idle(t, cts_peer(t), &is_done, sizeof(is_done));

@@ -103,7 +103,7 @@ static void from_handler(cts_t *t)
 {
     cts_region_t *region = cts_region_sized(t, CTS_TARGET, CTS_KIB);
     cts_op_t am_op       = cts_op_first(&cts_entity(t)->attr, CTS_EACH_AM_FORM);
-    static request_t request;
+    static CTS_PER_JOB request_t request;
 
     cts_check_ok("AM-09", uct_iface_set_am_handler(cts_entity(t)->iface, 1,
                                                    on_request, &request, 0));

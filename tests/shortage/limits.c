@@ -13,8 +13,8 @@
 /* Enough for any scenario, and harmless to the host. */
 #define AMPLE (256 * CTS_MIB)
 
-static int lowered;
-static struct rlimit usual;
+static CTS_PER_JOB int lowered;
+static CTS_PER_JOB struct rlimit usual;
 
 static void lower(int which, size_t limit)
 {

@@ -16,7 +16,7 @@
 #define PARTS 8
 
 static const limit_t *limit;
-static atomic_bool is_short;
+static CTS_PER_JOB atomic_bool is_short;
 
 static char *trial_prefix(const cts_t *t, cts_scenario_step_t step)
 {
@@ -41,12 +41,12 @@ static void add_trials(cts_t *t, cts_scenario_step_t step, size_t taken)
     free(prefix);
 }
 
-static size_t trial_count;
+static CTS_PER_JOB size_t trial_count;
 
 static void measure_step(cts_t *t, cts_scenario_step_t step,
                          cts_entity_t *entity)
 {
-    static size_t before;
+    static CTS_PER_JOB size_t before;
     size_t now   = limit->used();
     size_t taken = (now - CTS_MIN(before, now)) + limit->used_briefly;
 

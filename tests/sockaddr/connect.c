@@ -117,7 +117,8 @@ static void device_name(cts_t *t)
 
     cts_check_ok("ENUM-01", uct_query_components(&components, &count));
     while ((count > 0) && !found) {
-        found = component_lists(components[--count], conn->device);
+        --count;
+        found = !cts_component_is_avoided(components[count]) && component_lists(components[count], conn->device);
     }
     uct_release_component_list(components);
     cts_check("CM-04", "unknown-device", found,
@@ -127,7 +128,7 @@ static void device_name(cts_t *t)
 CTS_CASE(device_name,
          .about = "The device that a callback names is one that a memory "
                   "domain lists.",
-         .rules = "CM-04", .resource_type = CTS_RESOURCE_CM,
+         .rules = "CM-04", .flags = CTS_ALL_COMPONENTS, .resource_type = CTS_RESOURCE_CM,
          .params = "resolve pack", .setup = CTS_SETUP_IFACE);
 
 static void source_address(cts_t *t)
@@ -163,7 +164,7 @@ CTS_CASE(source_address,
          .params = "any_port given_port", .setup = CTS_SETUP_IFACE,
          .each = CTS_EACH_IP_VERSION);
 
-static cts_conn_t *_Atomic accepted;
+static CTS_PER_JOB cts_conn_t *_Atomic accepted;
 
 static void answer_at_once(cts_conn_t *conn, cts_conn_event_t event)
 {
@@ -208,7 +209,7 @@ CTS_CASE(inside_callbacks,
 
 /* In other_manager, `other` accepts the request, and `bystander` has a worker
  * that uct_ep_create() does not block. */
-static cts_entity_t *other, *bystander;
+static CTS_PER_JOB cts_entity_t *other, *bystander;
 
 /* Lets the async thread run while uct_ep_create() is half way. */
 static void drain_while_packing(cts_conn_t *conn, cts_conn_event_t event)
@@ -283,7 +284,7 @@ static ucs_status_t note_resolve(void *has_run,
 
 static void not_async(cts_t *t)
 {
-    static _Atomic bool has_run;
+    static CTS_PER_JOB _Atomic bool has_run;
     const struct sockaddr_storage *server = &cts_serve(t, NULL)->address;
     ucs_sock_addr_t address               = {(const struct sockaddr *)server,
                                              cts_sockaddr_size(server)};

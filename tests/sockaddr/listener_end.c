@@ -9,8 +9,8 @@
 
 #define GRACE_SECONDS 0.002
 
-static _Atomic bool in_callback, destroying, destroyed;
-static clockid_t main_clock;
+static CTS_PER_JOB _Atomic bool in_callback, destroying, destroyed;
+static CTS_PER_JOB clockid_t main_clock;
 
 static double main_cpu_time(void)
 {

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *blocks; /* A tree of their addresses */
-static size_t block_count;
+static CTS_PER_JOB pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static CTS_PER_JOB void *blocks; /* A tree of their addresses */
+static CTS_PER_JOB size_t block_count;
 
 static int compare_addresses(const void *left, const void *right)
 {

@@ -19,12 +19,12 @@
 
 /* The calls that are counted, and which of their errors the case takes. */
 static const call_t *calls;
-static bool harmless;
+static CTS_PER_JOB bool harmless;
 
-static atomic_bool is_counting;
-static atomic_uint counts[FUNCTIONS_MAX];
+static CTS_PER_JOB atomic_bool is_counting;
+static CTS_PER_JOB atomic_uint counts[FUNCTIONS_MAX];
 
-static struct {
+static CTS_PER_JOB struct {
     const call_t *call;
     unsigned number;
     int error;

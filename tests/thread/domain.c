@@ -10,7 +10,7 @@ static cts_layout_t rank_threads(const cts_instance_t *instance)
 
 static void own_workers(cts_t *t)
 {
-    static cts_entity_t *_Atomic owner;
+    static CTS_PER_JOB cts_entity_t *_Atomic owner;
     unsigned rank = cts_rank(t);
     unsigned peer = cts_resource(t)->in_process ? rank : rank ^ 1;
     cts_entity_t *entity;

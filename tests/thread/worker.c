@@ -133,7 +133,7 @@ static unsigned count_call(void *calls)
     return 0;
 }
 
-static _Atomic unsigned all_calls[THREADS];
+static CTS_PER_JOB _Atomic unsigned all_calls[THREADS];
 
 /* Thread 0 progresses, while the others make the thread-safe calls. */
 static void *race_with_progress(void *arg)

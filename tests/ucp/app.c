@@ -208,7 +208,7 @@ void app_close(app_t *app)
 
 bool app_has_carried(app_t *app, size_t length)
 {
-    static uint64_t counted;
+    static CTS_PER_JOB uint64_t counted;
     uint64_t own = meter_bytes() - counted, peer;
 
     if (!has_rival(app)) {

@@ -15,7 +15,7 @@
 
 void batch_add(batch_t *batch, size_t length, bool is_iov)
 {
-    static uint64_t serial;
+    static CTS_PER_JOB uint64_t serial;
     message_t *message = CTS_APPEND(batch->messages, batch->count);
 
     message->source = message->destination =

@@ -4,10 +4,10 @@
 #include <string.h>
 
 static const char *metered_tl;
-static _Atomic uint64_t bytes;
+static CTS_PER_JOB _Atomic uint64_t bytes;
 
 /* The ifaces of one transport share these. */
-static uct_iface_ops_t real;
+static CTS_PER_JOB uct_iface_ops_t real;
 
 static ucs_status_t count(ucs_status_t status, size_t length)
 {

@@ -10,7 +10,7 @@
 
 #if CTS_V2_SINCE(1, 12)
 
-static _Atomic unsigned invalidations;
+static CTS_PER_JOB _Atomic unsigned invalidations;
 
 static void on_invalidated(uct_completion_t *comp)
 {

@@ -68,6 +68,11 @@ static void set_rails(const cts_option_t *option, const char *value)
     perf_settings.rails = cts_parse_number(option, value, 1, CTS_RAILS_MAX);
 }
 
+static void set_work_groups(const cts_option_t *option, const char *value)
+{
+    perf_settings.work_groups = cts_parse_number(option, value, 1, 4096);
+}
+
 static void write_files(const char *folder, json_t *document)
 {
     cts_folder_write_json(folder, CTS_PERF_FILE, document);
@@ -163,6 +168,7 @@ static const cts_option_t perf_options[] = {
          cts_set_text, &perf_settings.protocol},
         {"rails", "N", "the most for striped_put (default: 2, or the devices)",
          set_rails, NULL},
+        {"work-groups", "N", "the most for each peer in the kernel tests (default: 64)", set_work_groups, NULL},
         {"min-bandwidth", "GB/S",
          "red unless each test reaches it at some size", cts_set_real,
          &min_bandwidth},

@@ -33,7 +33,11 @@ cts_host_pair_t *cts_doctor_pairs(unsigned hosts, uint64_t seed, size_t *count)
         }
     }
     for (unsigned host = 0; host < hosts; ++host) {
-        *CTS_APPEND(pairs, *count) = (cts_host_pair_t){host, host};
+        CTS_APPEND(pairs, *count);
+    }
+    memmove(pairs + hosts, pairs, (*count - hosts) * sizeof(*pairs));
+    for (unsigned host = 0; host < hosts; ++host) {
+        pairs[host] = (cts_host_pair_t){host, host};
     }
     return pairs;
 }

@@ -1,12 +1,15 @@
 /*
  * The internal case that plays a sequence. Its one rank is the controller, and
- * forks the sequence's ranks itself, exactly as a reproducer does.
+ * forks the sequence's ranks itself.
  */
 #include "explore/sequence.h"
 
+#include "model/registry.h"
+
+#include <uct-cts/gpu.h>
 #include <uct-cts/internal.h>
 
-/* Each part uses those before it, as in a reproducer. */
+/* Each part uses those before it. */
 /* clang-format off */
 #include "explore/player/oracle.h"
 #include "explore/player/controller.h"
@@ -26,19 +29,6 @@ _Static_assert(((int)CSWAP64 == (int)CTS_CSWAP64) &&
 #define STEP_FUNCTION(_name, _word, _fields) step_##_word,
 
 static const action_t step_functions[] = {CTS_STEP_KINDS(STEP_FUNCTION)};
-static const cts_memory_t *gpu_memory;
-
-static int alloc_on_gpu(void **data, size_t size)
-{
-    *data = (gpu_memory->absent() == NULL) ? gpu_memory->alloc(size) : NULL;
-    return *data == NULL;
-}
-
-static int copy_with_gpu(void *to, const void *from, size_t size, int kind)
-{
-    gpu_memory->copy(to, from, size);
-    return 0;
-}
 
 static void convert(const cts_sequence_t *sequence, bool for_cm, step_t *steps)
 {
@@ -103,11 +93,8 @@ static void play_sequence(cts_t *t)
     if (error != NULL) {
         cts_broken("line %s", error);
     }
-    if (cts_instance(t)->local != &cts_host_memory) {
-        gpu_memory = cts_instance(t)->local;
-        gpu.alloc  = alloc_on_gpu;
-        gpu.copy   = copy_with_gpu;
-    }
+    memory = cts_instance(t)->local;
+    pack_key = cts_key_packer_of(resource);
     convert(&sequence, resource->resource_type == CTS_RESOURCE_CM, steps);
 
     to_play = (script_t){resource->component, resource->md, resource->tl,

@@ -151,6 +151,7 @@ static bool take_exit(cts_job_t *job, cts_job_process_t *process,
     }
 
     process->exited = true;
+    job->earlier_jobs = death->earlier_jobs;
     if (death->killed || process->leaving ||
         (process->done && (death->wait_status == 0))) {
         return false;

@@ -1,5 +1,5 @@
 /*
- * A job is one task run by fresh processes. This is the runner's record of it:
+ * A job is one task run by a group of processes. This is the runner's record of it:
  * what to start, and what its ranks said or died of.
  */
 #ifndef CTS_JOB_H
@@ -29,6 +29,7 @@ typedef struct cts_job {
     size_t memory_bound; /* For each process; 0 for none */
     const char *wrap; /* A shell command that starts `wrapped_rank` as "$@" */
     unsigned wrapped_rank;
+    uint64_t warm_key; /* See cts_start_t */
     bool echo_log;
     bool hides_limits; /* Its symptoms of a shortage say nothing of the host */
     void *arg;
@@ -49,6 +50,7 @@ typedef struct cts_job {
     char *log;
     size_t log_length;
     double seconds;
+    unsigned earlier_jobs; /* That its processes had run */
     bool was_suspended; /* The runner stood still for a while as it ran */
 
     /* While it runs. */

@@ -5,6 +5,7 @@
 #include "perf/benchmark.h"
 
 #include <stdlib.h>
+#include <uct-cts/kernel.h>
 #include <uct-cts/process.h>
 
 #define DEFAULT_MIN_SIZE   8
@@ -32,6 +33,11 @@ static const char *choose_protocol(cts_perf_benchmark_t *benchmark,
     cts_op_type_t op_type   = benchmark->test.op_type;
     const char *unmet       = NULL;
 
+    if (benchmark->test.by_kernel) {
+        /* The host's puts carry the barriers. */
+        benchmark->plan.protocol = CTS_PUT;
+        return (cts_batch_unmet(&instance) != NULL) ? cts_batch_unmet(&instance) : cts_channel_unmet(&instance, CTS_PUT);
+    }
     if ((op_type != CTS_OP_TYPE_NONE) && (op_type != CTS_ATOMIC)) {
         benchmark->plan.protocol = op_type;
         return cts_channel_unmet(&instance, op_type);
@@ -173,7 +179,7 @@ char *cts_perf_plan(cts_perf_benchmark_t *benchmark,
     cts_forms_t forms;
     char *reason;
 
-    plan->ops         = ops_of(benchmark->test.op_type, perf->form);
+    plan->ops         = benchmark->test.by_kernel ? CTS_BIT(CTS_PUT_ZCOPY) : ops_of(benchmark->test.op_type, perf->form);
     plan->min_size    = or_default(perf->min_size, DEFAULT_MIN_SIZE);
     plan->large_size  = or_default(perf->large_size, DEFAULT_LARGE_SIZE);
     plan->window      = or_default(perf->window, 1);

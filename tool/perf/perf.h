@@ -22,6 +22,7 @@ typedef struct cts_perf_options {
     unsigned large_loops;
     unsigned window;
     unsigned rails;
+    unsigned work_groups;
     const char *form;     /* "short", "bcopy" or "zcopy" */
     const char *protocol; /* One of CTS_PROTOCOLS */
     bool quiet;           /* Print no tables and no failures */

@@ -12,9 +12,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/gpu.h>
 #include <uct-cts/rail.h>
 
 #define DEFAULT_RAILS 2
+#define DEFAULT_WORK_GROUPS 64
 
 /* The time-out is that of one size with up to this many loops. */
 #define LOOPS_IN_TIMEOUT 1e5
@@ -159,15 +161,17 @@ static char *name_of(const cts_perf_benchmark_t *benchmark)
 {
     json_t *axes       = cts_perf_axes(benchmark);
     const char *memory = cts_json_get_text(axes, "memory");
-    char rails[32]     = "", *name;
+    char axis[32]     = "", *name;
 
     if (benchmark->plan.rails > 0) {
-        snprintf(rails, sizeof(rails), "/rails_%ju",
+        snprintf(axis, sizeof(axis), "/rails_%ju",
                  (uintmax_t)benchmark->plan.rails);
+    } else if (benchmark->plan.work_groups > 0) {
+        snprintf(axis, sizeof(axis), "/work_groups_%u", (unsigned)benchmark->plan.work_groups);
     }
     name = cts_format("%s/%s/perf/%s%s%s%s", benchmark->entry.dut->resource.tl,
                       benchmark->entry.dut->resource.device,
-                      benchmark->test.name, rails,
+                      benchmark->test.name, axis,
                       (memory[0] != '\0') ? "/" : "", memory);
     json_decref(axes);
     return name;
@@ -251,6 +255,24 @@ static void run_memories(const run_t *run, cts_perf_benchmark_t *benchmark)
     }
 }
 
+/* Other transports are not told that they lack it, unless it is asked for. */
+static void run_kernel_test(const run_t *run, cts_perf_benchmark_t benchmark)
+{
+    unsigned most = (run->perf->work_groups != 0) ? run->perf->work_groups : DEFAULT_WORK_GROUPS;
+
+    benchmark.plan.rails = 0;
+    if (!cts_resource_has_device_ep(&benchmark.entry.dut->resource)) {
+        if (run->perf->tests.count > 0) {
+            run_benchmark(run, benchmark);
+        }
+        return;
+    }
+    for (unsigned groups = 1; benchmark.plan.work_groups < most; groups *= 4) {
+        benchmark.plan.work_groups = CTS_MIN(groups, most);
+        run_memories(run, &benchmark);
+    }
+}
+
 static void run_dut(const run_t *run, const cts_dut_t *dut)
 {
     cts_perf_benchmark_t benchmark = {.entry.dut = dut};
@@ -264,6 +286,10 @@ static void run_dut(const run_t *run, const cts_dut_t *dut)
             continue;
         }
         lay_out(run->inventory, &benchmark);
+        if (benchmark.test.by_kernel) {
+            run_kernel_test(run, benchmark);
+            continue;
+        }
         if (rails == 0) {
             rails = CTS_MAX(benchmark.entry.instance.devices, DEFAULT_RAILS);
             rails = CTS_MIN(rails, CTS_RAILS_MAX);

@@ -25,6 +25,7 @@ typedef struct cts_terminal {
     json_t *defect_passes; /* A set: the defects of cases that passed */
     json_t *findings;      /* How often each has been red */
     size_t red;
+    size_t after_others; /* Cases that failed only in warm processes */
     bool verbose;
     json_t *causes; /* Borrowed, as is the next */
     json_t *harmful;

@@ -39,7 +39,7 @@ static const member_t members[] = {
         MEMBER(probe, FLAG),      MEMBER(retries, COUNT),
         MEMBER(flaky, FLAG),      MEMBER(interrupted, FLAG),
         MEMBER(baseline, STATUS), MEMBER(failed_as, STATUS),
-        MEMBER(stack, LIST)};
+        MEMBER(stack, LIST), MEMBER(after_others, TEXT)};
 
 bool cts_list_has(const cts_list_t *list, const char *text)
 {
@@ -91,7 +91,7 @@ cts_result_t *cts_result_create(const char *name, cts_status_t status)
     result->extra     = json_object();
 
     result->reason = result->rule = result->finding = result->facts = "";
-    result->where = result->again = result->log = "";
+    result->where = result->again = result->log = result->after_others = "";
     result->baseline = result->failed_as = CTS_STATUS_LAST;
     return result;
 }

@@ -226,6 +226,7 @@ static void merge_host(cts_inventory_t *inventory, cts_host_t *host,
     host->library = list->library;
     host->manifest =
             json_loads((const char *)&list->items[list->count], 0, NULL);
+    cts_json_set_text(host->manifest, "host", "%s", host->name);
     inventory->library.checks_parameters &= list->library.checks_parameters;
     for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
         const char *state =

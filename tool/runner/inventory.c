@@ -5,6 +5,7 @@
 #include "runner/launch.h"
 #include "runner/limits.h"
 #include "runner/placement.h"
+#include "runner/plan.h"
 #include "runner/probe.h"
 #include "runner/site.h"
 
@@ -14,12 +15,13 @@
 /* A real job shares its devices too. */
 #define APPLICATION_JOBS 2
 
-static cts_job_t *probe_or_die(const cts_inventory_t *inventory,
-                               const char *name)
+static cts_job_t *probe(const cts_inventory_t *inventory, const char *name)
 {
-    cts_job_t *job = cts_probe_run(
-            inventory, cts_probe_prepare(inventory, name, NULL, ""));
+    return cts_probe_run(inventory, cts_probe_prepare(inventory, name, NULL, ""));
+}
 
+static cts_job_t *require_answer(const cts_inventory_t *inventory, cts_job_t *job)
+{
     if (job->finding_count > 0) {
         const char *problem;
         json_t *text;
@@ -33,14 +35,45 @@ static cts_job_t *probe_or_die(const cts_inventory_t *inventory,
     return job;
 }
 
+/* Gives whether the probe ended inside one component. That then becomes a
+ * resource that does not open, and the next probe passes it by. */
+static bool isolate_component(cts_inventory_t *inventory, const cts_job_t *job)
+{
+    const cts_finding_t *finding;
+    cts_resource_t *resource;
+    char name[CTS_NAME_MAX];
+    const char *fact;
+
+    if (job->finding_count == 0) {
+        return false;
+    }
+    finding = &job->findings[job->finding_count - 1];
+    fact = strstr(finding->state.facts, "component=");
+    if ((finding->status == CTS_BROKEN) || (fact == NULL) || (sscanf(fact, "component=%63s", name) != 1) ||
+        cts_has_word(inventory->crashing_components, name)) {
+        return false;
+    }
+    cts_add_word(&inventory->crashing_components, " ", name);
+    cts_notice(inventory->notices, "UCX cannot list its component %s (%s), so no program that uses UCP can start here; UCX_MODULES can leave its module out", name, finding->message);
+    resource = CTS_APPEND(inventory->resources, inventory->resource_count);
+    CTS_COPY(resource->component, name);
+    CTS_COPY(resource->md, name);
+    CTS_COPY(resource->tl, name);
+    CTS_COPY(resource->device, name);
+    return true;
+}
+
 static void probe_host(cts_inventory_t *inventory)
 {
-    cts_job_t *job = probe_or_die(inventory, "library");
+    cts_job_t *job = require_answer(inventory, probe(inventory, "library"));
 
     cts_probe_read(job, 0, &inventory->library, sizeof(inventory->library));
     cts_job_free(job);
 
-    job = probe_or_die(inventory, "resources");
+    while (isolate_component(inventory, job = probe(inventory, "resources"))) {
+        cts_job_free(job);
+    }
+    require_answer(inventory, job);
     for (size_t i = 0; i < job->record_count; ++i) {
         cts_resource_t *resource =
                 CTS_APPEND(inventory->resources, inventory->resource_count);
@@ -49,7 +82,7 @@ static void probe_host(cts_inventory_t *inventory)
     }
     cts_job_free(job);
 
-    job                      = probe_or_die(inventory, "memory");
+    job                      = require_answer(inventory, probe(inventory, "memory"));
     inventory->memory_absent = cts_alloc(job->record_count * sizeof(char *));
     for (size_t i = 0; i < job->record_count; ++i) {
         if (job->records[i]->length > 0) {
@@ -107,23 +140,23 @@ static void probe_settings(const cts_inventory_t *inventory,
 {
     const cts_list_t *settings = &inventory->options->settings;
     cts_job_t *job = cts_probe_prepare(inventory, "settings", dut, lines);
-    cts_settings_probe_t probe;
+    cts_settings_probe_t answer;
     bool answered;
 
     /* The probe applies the settings one at a time, so its task has none. */
     ((cts_task_t *)job->task)->settings[0][0] = '\0';
-    answered = cts_probe_read(cts_probe_run(inventory, job), 0, &probe,
-                              sizeof(probe));
+    answered = cts_probe_read(cts_probe_run(inventory, job), 0, &answer,
+                              sizeof(answer));
     for (size_t i = 0; answered && (i < settings->count); ++i) {
-        found[i] |= probe.statuses[i] == UCS_OK;
-        if ((probe.statuses[i] != UCS_OK) &&
-            (probe.statuses[i] != UCS_ERR_NO_ELEM)) {
+        found[i] |= answer.statuses[i] == UCS_OK;
+        if ((answer.statuses[i] != UCS_OK) &&
+            (answer.statuses[i] != UCS_ERR_NO_ELEM)) {
             cts_die("%s refuses the value in --config %s\n%s", dut->resource.tl,
                     settings->items[i],
                     cts_printable(job->log, job->log_length));
         }
     }
-    CTS_FOR_WORDS (key, answered ? probe.keys : NULL) {
+    CTS_FOR_WORDS (key, answered ? answer.keys : NULL) {
         cts_add_word(keys, ", ", key);
     }
     cts_job_free(job);
@@ -272,6 +305,7 @@ cts_inventory_t *cts_inventory_take(const cts_options_t *options)
     probe_parameter_checks(inventory);
     open_duts(inventory);
     explain_problems(inventory);
+    cts_kinds_notice_untested(inventory);
     if (options->as_application) {
         add_ucp(inventory);
     }
@@ -300,6 +334,7 @@ void cts_inventory_free(cts_inventory_t *inventory)
     free(inventory->memory_absent);
     json_decref(inventory->notices);
     json_decref(inventory->problems);
+    free(inventory->crashing_components);
     free(inventory->absences);
     free(inventory->duts);
     free(inventory->resources);
@@ -307,6 +342,16 @@ void cts_inventory_free(cts_inventory_t *inventory)
 }
 
 unsigned cts_inventory_jobs(const cts_inventory_t *inventory)
+{
+    bool has_hardware = false;
+
+    for (size_t i = 0; i < inventory->dut_count; ++i) {
+        has_hardware |= !cts_resource_is_software(&inventory->duts[i].resource);
+    }
+    return cts_inventory_jobs_on(inventory, has_hardware);
+}
+
+unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory, bool hardware)
 {
     const cts_options_t *options = inventory->options;
     cpu_set_t cpus               = options->cpus;
@@ -317,10 +362,8 @@ unsigned cts_inventory_jobs(const cts_inventory_t *inventory)
     if (options->as_application) {
         return CTS_MIN((size_t)APPLICATION_JOBS, inventory->most_jobs);
     }
-    for (size_t i = 0; i < inventory->dut_count; ++i) {
-        if (!cts_resource_is_software(&inventory->duts[i].resource)) {
-            return 1;
-        }
+    if (hardware) {
+        return 1;
     }
     if (!options->has_cpus &&
         (sched_getaffinity(0, sizeof(cpus), &cpus) != 0)) {

@@ -45,6 +45,7 @@ typedef struct cts_inventory {
     /* What is amiss on this host. */
     json_t *notices;  /* Sentences for the reader */
     json_t *problems; /* A sentence by id, for those that can make cases fail */
+    char *crashing_components; /* Words, or NULL */
     cts_remark_t *absences;
     size_t absence_count;
     size_t most_jobs; /* That its limits allow side by side */
@@ -78,7 +79,8 @@ bool cts_select_covers(const cts_inventory_t *inventory, const char *name);
 /* Adds a sentence to an array of them, unless it is there. */
 void cts_notice(json_t *notices, const char *format, ...) CTS_PRINTF(2, 3);
 
-/* How many cases to run side by side. */
+/* How many jobs to run side by side: on hardware or in software, and on any DUT. */
+unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory, bool hardware);
 unsigned cts_inventory_jobs(const cts_inventory_t *inventory);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/gpu.h>
 
 #define QUICK_TIMEOUT 60.0
 #define FULL_TIMEOUT  600.0
@@ -146,19 +147,26 @@ static double case_timeout(const cts_options_t *options,
     return seconds * CTS_MAX(test_case->slow, 1.0);
 }
 
+bool cts_instance_uses_gpu(const cts_instance_t *instance)
+{
+    return cts_resource_is_gpu(instance->resource) || cts_resource_has_device_ep(instance->resource) ||
+           (instance->local->gpu != NULL) || (instance->remote->gpu != NULL);
+}
+
+bool cts_instance_uses_hardware(const cts_instance_t *instance)
+{
+    return !cts_resource_is_software(instance->resource) || cts_instance_uses_gpu(instance);
+}
+
 static size_t memory_bound(const cts_options_t *options,
                            const cts_instance_t *instance)
 {
-    bool uses_hardware = !cts_resource_is_software(instance->resource) ||
-                         (instance->local->gpu != NULL) ||
-                         (instance->remote->gpu != NULL);
-
     if (options->rank_memory != 0) {
         return options->rank_memory * CTS_MIB;
     }
     return RANK_MEMORY *
            CTS_MAX(instance->layout.per_process / RANKS_SHARING, 1) *
-           (uses_hardware ? HARDWARE_FACTOR : 1) *
+           (cts_instance_uses_hardware(instance) ? HARDWARE_FACTOR : 1) *
            (options->full_tier ? FULL_TIER_FACTOR : 1);
 }
 
@@ -212,6 +220,7 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
     task->time_scale   = options->time_scale;
     task->wait_timeout = job->timeout * WAIT_TIMEOUT_SHARE;
     task->verbose      = options->verbose;
+    CTS_COPY(task->crashing_components, (inventory->crashing_components != NULL) ? inventory->crashing_components : "");
     task->has_cpus     = options->has_cpus;
     task->cpus         = options->cpus;
     for (size_t i = 0; i < options->settings.count; ++i) {

@@ -16,6 +16,9 @@ cts_instance_t cts_instance_default(const cts_inventory_t *inventory,
 void cts_instance_lay_out(const cts_case_t *test_case,
                           cts_instance_t *instance);
 
+bool cts_instance_uses_gpu(const cts_instance_t *instance);
+bool cts_instance_uses_hardware(const cts_instance_t *instance);
+
 /* A job that is ready to start. Its task may still be adjusted. */
 cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
                               const cts_case_t *test_case, const cts_dut_t *dut,

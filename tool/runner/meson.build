@@ -1,6 +1,7 @@
 tool_sources += files(
     'baseline.c',
     'describe.c',
+    'drivers.c',
     'exchange.c',
     'fallout.c',
     'host_pairs.c',

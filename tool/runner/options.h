@@ -59,6 +59,7 @@ typedef struct cts_options {
     const char *wrap;
     unsigned wrapped_rank;
     unsigned retries;
+    bool cold; /* New processes for each case, also on a GPU */
     bool fail_fast;
     bool strict;
     bool full_waits; /* Even for a known hang; --strict implies it */

@@ -62,6 +62,9 @@ char *cts_kinds_unmet(const cts_inventory_t *inventory,
                       const cts_case_t *test_case,
                       const cts_resource_t *resource);
 
+/* Adds a notice for each type of memory that a DUT takes and no case will use. */
+void cts_kinds_notice_untested(const cts_inventory_t *inventory);
+
 /* Dies if --require names something unknown. */
 void cts_needs_check_names(const cts_list_t *required);
 

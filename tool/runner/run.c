@@ -2,6 +2,7 @@
 
 #include "model/name.h"
 #include "results/causes.h"
+#include "runner/drivers.h"
 #include "runner/fallout.h"
 #include "runner/launch.h"
 #include "runner/limits.h"
@@ -16,6 +17,7 @@ typedef struct run {
     const cts_plan_t *plan;
     const cts_observer_t *observer;
     cts_result_t **retried; /* By entry: its first result, during retries */
+    cts_result_t **warm; /* By entry: its result after other cases, while it runs alone */
     cts_trials_t **trials;  /* By entry: while its trials run */
     json_t *reachability;   /* See reachability.h */
     json_t *fallout;        /* See fallout.h */
@@ -100,18 +102,27 @@ static void judge_job(run_t *run, const cts_job_t *job)
 {
     const cts_entry_t *entry = job->arg;
     cts_result_t *result     = cts_verdict(run->inventory, entry, job);
+    size_t index = entry - run->plan->entries;
     bool has_all_hosts       = cts_pool_loss(run->inventory->pool) == NULL;
 
+    if ((job->earlier_jobs > 0) && (result->status != CTS_PASS)) {
+        run->warm[index] = result;
+        start(run, entry);
+        return;
+    }
+    if (run->warm[index] != NULL) {
+        cts_drivers_compare(result, run->warm[index]);
+        run->warm[index] = NULL;
+    }
     if (run->observer->on_job != NULL) {
-        run->observer->on_job(run->observer->arg, entry - run->plan->entries,
-                              job);
+        run->observer->on_job(run->observer->arg, index, job);
     }
     if (has_all_hosts && puts_off(run, job, result)) {
         cts_result_free(result);
         return;
     }
     if (entry->test_case->trials != NULL) {
-        result = cts_trials_take(&run->trials[entry - run->plan->entries],
+        result = cts_trials_take(&run->trials[index],
                                  run->inventory, entry, job, result);
         if (result == NULL) {
             start(run, entry);
@@ -148,9 +159,10 @@ static void drain_to(run_t *run, size_t running)
 static void start(run_t *run, const cts_entry_t *entry)
 {
     const cts_inventory_t *inventory = run->inventory;
+    size_t index = entry - run->plan->entries;
     cts_job_t *job                   = cts_launch_prepare(
                               inventory, entry->test_case, entry->dut, &entry->instance,
-                              cts_trials_next(run->trials[entry - run->plan->entries]));
+                              cts_trials_next(run->trials[index]));
     cts_task_t *task = job->task;
     char *rules      = cts_entry_rules(entry);
 
@@ -159,6 +171,7 @@ static void start(run_t *run, const cts_entry_t *entry)
     task->seed = cts_entry_seed(entry, inventory->options->seed);
     cts_launch_brief(inventory, job, cts_entry_case_name(entry));
     task->broken_ops |= cts_fallout_hung_ops(run->fallout, entry);
+    cts_drivers_spare(inventory, entry, (run->warm[index] == NULL) && (run->retried[index] == NULL), job);
 
     /* Such a case makes shortages itself, so only other jobs can excuse it. */
     job->hides_limits = run->runs_alone &&
@@ -214,13 +227,19 @@ static int stage_of(const cts_entry_t *entry)
                    cts_case_stage(cts_name_rest(cts_entry_case_name(entry)));
 }
 
-static void run_entries(run_t *run, int stage, unsigned jobs)
+static unsigned jobs_beside(const run_t *run, const cts_entry_t *entry)
+{
+    return ((run->inventory->options->wrap != NULL) || (entry->test_case->flags & CTS_ALONE)) ? 1 :
+            cts_inventory_jobs_on(run->inventory, cts_instance_uses_hardware(&entry->instance));
+}
+
+static void run_entries(run_t *run, int stage)
 {
     const cts_observer_t *observer = run->observer;
 
-    run->runs_alone = jobs == 1;
     for (size_t i = 0; (i < run->plan->count) && !run->stopped; ++i) {
         const cts_entry_t *entry = &run->plan->entries[i];
+        unsigned jobs;
 
         if ((stage_of(entry) != stage) ||
             ((observer->is_done != NULL) &&
@@ -232,6 +251,11 @@ static void run_entries(run_t *run, int stage, unsigned jobs)
                   cts_verdict(run->inventory, entry, entry->dut->problem),
                   false);
             continue;
+        }
+        jobs = jobs_beside(run, entry);
+        if (run->runs_alone != (jobs == 1)) {
+            drain_to(run, 0);
+            run->runs_alone = jobs == 1;
         }
         make_room(run, entry->dut, jobs);
         if (!run->stopped) {
@@ -285,18 +309,16 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                  .plan      = plan,
                  .observer  = observer,
                  .retried   = cts_alloc(plan->count * sizeof(cts_result_t *)),
+                 .warm = cts_alloc(plan->count * sizeof(cts_result_t *)),
                  .trials    = cts_alloc(plan->count * sizeof(cts_trials_t *)),
                  .reachability = json_object(),
                  .fallout      = json_object()};
 
     check_required(&run);
-    for (int stage = 0; stage < CTS_STAGES; ++stage) {
-        run_entries(&run, stage,
-                    (inventory->options->wrap != NULL) ?
-                            1 :
-                            cts_inventory_jobs(inventory));
+    for (int stage = 0; stage <= CTS_STAGES; ++stage) {
+        run_entries(&run, stage);
     }
-    run_entries(&run, CTS_STAGES, 1);
+    run.runs_alone = true;
     for (size_t i = 0; (i < run.crowded_count) && !run.stopped; ++i) {
         start(&run, &plan->entries[run.crowded_out[i]]);
         drain_to(&run, 0);
@@ -307,11 +329,15 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
         if (run.retried[i] != NULL) {
             deliver(&run, i, run.retried[i]);
         }
+        if (run.warm[i] != NULL) {
+            cts_result_free(run.warm[i]);
+        }
         cts_trials_free(run.trials[i]);
     }
     json_decref(run.reachability);
     json_decref(run.fallout);
     free(run.retried);
+    free(run.warm);
     free(run.trials);
     free(run.crowded_out);
     return !run.stopped;

@@ -62,7 +62,7 @@ CTS_CASE(port_range,
          .setup = CTS_SETUP_NOTHING, .ranks = 1,
          .needs.also = "loopback-device");
 
-static _Atomic ucs_status_t outcome = UCS_INPROGRESS;
+static CTS_PER_JOB _Atomic ucs_status_t outcome = UCS_INPROGRESS;
 
 static void *open_iface(void *t)
 {

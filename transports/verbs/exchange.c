@@ -1,6 +1,7 @@
 /* One message each way in plain verbs, as ibv_rc_pingpong sends them. */
 #include "port.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 
 #define TIMEOUT_SECONDS 1.0
 #define QKEY            0x11111111
+#define FULL_MEMBER 0x8000
 #define PROBLEM_MAX     160
 
 /* 4.096 us times two to this power is 67 ms. */
@@ -55,6 +57,7 @@ static int gid_priority(const struct ibv_gid_entry *gid)
 
 static void choose_gid(side_t *side)
 {
+    const char *wanted = getenv("UCX_IB_GID_INDEX");
     size_t count, best = 0;
     struct ibv_gid_entry *gids = verbs_port_gids(side->port, &count);
 
@@ -65,9 +68,30 @@ static void choose_gid(side_t *side)
     for (size_t i = 1; i < count; ++i) {
         best = (gid_priority(&gids[i]) > gid_priority(&gids[best])) ? i : best;
     }
+    for (size_t i = 0; (wanted != NULL) && isdigit((unsigned char)wanted[0]) && (i < count); ++i) {
+        best = (gids[i].gid_index == strtoul(wanted, NULL, 0)) ? i : best;
+    }
     side->gid_index = gids[best].gid_index;
     side->own.gid   = gids[best].gid;
     free(gids);
+}
+
+/* The first partition of which the port is a full member, as UCX chooses. */
+static uint16_t choose_partition(const verbs_port_t *port)
+{
+    for (int index = 0; index < port->attr.pkey_tbl_len; ++index) {
+        __be16 key;
+
+        if ((ibv_query_pkey(port->context, port->number, index, &key) == 0) && (ntohs(key) > FULL_MEMBER)) {
+            return index;
+        }
+    }
+    return 0;
+}
+
+static bool needs_grh(const verbs_port_t *port)
+{
+    return (port->attr.link_layer != IBV_LINK_LAYER_INFINIBAND) || (port->attr.flags & IBV_QPF_GRH_REQUIRED);
 }
 
 static void open_side(side_t *side, enum ibv_qp_type type, size_t length)
@@ -75,7 +99,7 @@ static void open_side(side_t *side, enum ibv_qp_type type, size_t length)
     verbs_port_t *port      = side->port;
     size_t room             = sizeof(struct ibv_grh) + (2 * length);
     struct ibv_qp_attr attr = {
-            .qp_state = IBV_QPS_INIT, .port_num = port->number, .qkey = QKEY};
+            .qp_state = IBV_QPS_INIT, .port_num = port->number, .qkey = QKEY, .pkey_index = choose_partition(port)};
 
     side->qp = verbs_qp_create(port, type, 0);
     require((side->qp == NULL) ? errno : 0, "ibv_create_qp");
@@ -105,8 +129,7 @@ static int connect_side(side_t *side)
             .rnr_retry   = RETRIES,
             .ah_attr     = {.dlid      = side->peer.lid,
                             .port_num  = side->port->number,
-                            .is_global = side->port->attr.link_layer ==
-                                         IBV_LINK_LAYER_ETHERNET,
+                            .is_global = needs_grh(side->port),
                             .grh = {.dgid       = side->peer.gid,
                                     .sgid_index = side->gid_index,
                                     .hop_limit  = UINT8_MAX}}};

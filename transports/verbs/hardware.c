@@ -61,9 +61,8 @@ static void check_state(const verbs_port_t *port)
 static _Noreturn void explain_absence(const cts_resource_t *resource,
                                       verbs_port_t *port)
 {
-    if (verbs_qp_create(port, verbs_qp_type(resource->tl), 0) == NULL) {
-        cts_skip("no-qp-type",
-                 "the device has no queue pairs of this type: %m");
+    if (!verbs_port_can_carry(port, resource->tl)) {
+        cts_skip("no-qp-type", "the device lacks this type of queue pair, or a shared receive queue for it");
     }
     cts_fail("VERBS-01", "port-unlisted",
              "the port %s is active, but UCX lists no %s on it; check that "

@@ -117,7 +117,18 @@ struct ibv_qp *verbs_qp_create(verbs_port_t *port, enum ibv_qp_type type,
     return (port->cq == NULL) ? NULL : ibv_create_qp(port->pd, &attr);
 }
 
+bool verbs_port_can_carry(verbs_port_t *port, const char *tl)
+{
+    struct ibv_qp *qp = verbs_qp_create(port, verbs_qp_type(tl), 0);
+
+    if (qp == NULL) {
+        return false;
+    }
+    ibv_destroy_qp(qp);
+    return (verbs_qp_type(tl) == IBV_QPT_UD) || (port->device.orig_attr.max_srq > 0);
+}
+
 enum ibv_qp_type verbs_qp_type(const char *tl)
 {
-    return cts_matches("ud_*", tl) ? IBV_QPT_UD : IBV_QPT_RC;
+    return cts_matches("ud_* srd", tl) ? IBV_QPT_UD : IBV_QPT_RC;
 }

@@ -36,6 +36,10 @@ struct ibv_gid_entry *verbs_port_gids(const verbs_port_t *port, size_t *count);
 struct ibv_qp *verbs_qp_create(verbs_port_t *port, enum ibv_qp_type type,
                                size_t inline_size);
 
+/* Whether the device has the transport's type of queue pair and, for RC, the
+ * shared receive queue that UCX needs. */
+bool verbs_port_can_carry(verbs_port_t *port, const char *tl);
+
 /* The type of queue pair that is nearest to the transport's. */
 enum ibv_qp_type verbs_qp_type(const char *tl);
 

@@ -34,7 +34,7 @@ static void active_ports(cts_t *t)
             cts_broken("libibverbs cannot open %s: %m", name);
         }
         cts_expect("VERBS-01", "port-unlisted",
-                   (port.attr.state != IBV_PORT_ACTIVE) ||
+                   (port.attr.state != IBV_PORT_ACTIVE) || !verbs_port_can_carry(&port, resource->tl) ||
                            lists(cts_entity(t), resource->tl, name),
                    "the port %s is active, but UCX lists no %s on it", name,
                    resource->tl);
@@ -46,7 +46,7 @@ static void active_ports(cts_t *t)
 CTS_CASE(active_ports,
          .about = "Each active port of the device has the transport.",
          .rules = "VERBS-01", .transports = VERBS_GENERIC_TRANSPORTS,
-         .setup = CTS_SETUP_MD, .ranks = 1);
+         .flags = CTS_ALL_COMPONENTS, .setup = CTS_SETUP_MD, .ranks = 1);
 
 static void beside_plain_verbs(cts_t *t)
 {

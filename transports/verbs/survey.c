@@ -64,19 +64,17 @@ static bool is_listed(const cts_resource_t *resources, size_t count,
 /* UCX leaves out in silence a port that is down or that it cannot use. With a
  * resource in its place, the preflight can say why. */
 static void add_unlisted(cts_resource_t **resources, size_t *count,
-                         const char *device, const char *port)
+                         const char *const *expected, const char *device, const char *port)
 {
-    static const char *const expected[] = {"rc_verbs", "ud_verbs"};
-
-    for (size_t i = 0; i < CTS_COUNT(expected); ++i) {
+    for (const char *tl; (tl = *expected++) != NULL;) {
         cts_resource_t resource = {.component     = "ib",
                                    .device_type   = UCT_DEVICE_TYPE_NET,
                                    .sys_device    = UCS_SYS_DEVICE_ID_UNKNOWN,
                                    .crosses_hosts = true,
                                    .unlisted      = true};
 
-        if (!is_listed(*resources, *count, expected[i], port)) {
-            snprintf(resource.tl, CTS_NAME_MAX, "%s", expected[i]);
+        if (!is_listed(*resources, *count, tl, port)) {
+            snprintf(resource.tl, CTS_NAME_MAX, "%s", tl);
             snprintf(resource.md, CTS_NAME_MAX, "%s", device);
             snprintf(resource.device, CTS_NAME_MAX, "%s", port);
             *CTS_APPEND(*resources, *count) = resource;
@@ -84,14 +82,14 @@ static void add_unlisted(cts_resource_t **resources, size_t *count,
     }
 }
 
-static void survey_device(const char *device, cts_resource_t **resources,
+static void survey_device(const char *device, const char *const *expected, cts_resource_t **resources,
                           size_t *count)
 {
     for (unsigned number = 1, ports = 1; number <= ports; ++number) {
         char *name = cts_format("%s:%u", device, number);
         verbs_port_t port;
 
-        add_unlisted(resources, count, device, name);
+        add_unlisted(resources, count, expected, device, name);
         if (verbs_port_open(&port, name)) {
             for (size_t i = 0; i < *count; ++i) {
                 if (strcmp((*resources)[i].device, name) == 0) {
@@ -113,9 +111,14 @@ void verbs_survey(cts_resource_t **resources, size_t *count)
         return;
     }
     for (size_t i = 0; devices[i] != NULL; ++i) {
-        /* UCX has no generic transport for iWARP or for the vendors' own. */
-        if (devices[i]->transport_type == IBV_TRANSPORT_IB) {
-            survey_device(ibv_get_device_name(devices[i]), resources, count);
+        const char *name = ibv_get_device_name(devices[i]);
+
+        /* UCX leaves out the devices for subnet management. Of those that are
+         * not InfiniBand or RoCE it knows only EFA. */
+        if ((devices[i]->transport_type == IBV_TRANSPORT_IB) && (strncmp(name, "smi", 3) != 0)) {
+            survey_device(name, (const char *[]){"rc_verbs", "ud_verbs", NULL}, resources, count);
+        } else if (devices[i]->transport_type == IBV_TRANSPORT_UNSPECIFIED) {
+            survey_device(name, (const char *[]){(UCT_API >= UCT_VERSION(1, 20)) ? "srd" : NULL, NULL}, resources, count);
         }
     }
     ibv_free_device_list(devices);

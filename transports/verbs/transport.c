@@ -13,8 +13,14 @@ CTS_TRANSPORT(rc_verbs, .names = "rc_verbs",
                                         CTS_SETTINGS({"TX_QUEUE_LEN", "16"},
                                                      {"FC_WND_SIZE", "16"})}));
 
+CTS_TRANSPORT(mlx5, .names = "rc_mlx5 dc_mlx5",
+              .variants = CTS_VARIANTS({"small_segments", CTS_EACH_SIZE_VARIANT, CTS_SETTINGS({"SEG_SIZE", "1k", CTS_MISSING_SKIPS})},
+                                       {"short_queue", CTS_EACH_QUEUE_VARIANT,
+                                        CTS_SETTINGS({"TX_QUEUE_LEN", "64", CTS_MISSING_SKIPS}, {"FC_WND_SIZE", "16", CTS_MISSING_SKIPS})},
+                                       {"tag_offload", 0, CTS_SETTINGS({"TM_ENABLE", "y", CTS_MISSING_SKIPS}), .cases = "tag/*"}));
+
 /* By default a dead peer is noticed after 8 s or more, and after 30 s. */
-CTS_TRANSPORT(connected, .names = "rc_verbs rc_mlx5 dc_mlx5",
+CTS_TRANSPORT(connected, .names = "rc_verbs rc_mlx5 dc_mlx5 gga_mlx5 rc_gda",
               .failure_config = CTS_SETTINGS({"TIMEOUT", "40ms"},
                                              {"RETRY_COUNT", "4"}));
 

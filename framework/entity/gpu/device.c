@@ -12,9 +12,7 @@ static void load_kernels(cts_gpu_t *gpu)
 
     free(path);
     if (module == NULL) {
-        gpu->no_kernels = cts_format("needs kernels; configure uct-cts with "
-                                     "-Dkernels=%s",
-                                     gpu->name);
+        gpu->no_kernels = cts_format("needs kernels; configure uct-cts with -Dkernels=%s (%s)", gpu->name, dlerror());
         return;
     }
     gpu->kernels = dlsym(module, CTS_KERNELS_SYMBOL);

@@ -9,7 +9,7 @@
 #include "util/util.h"
 
 #include <pthread.h>
-#include <uct-cts/memory.h>
+#include <uct-cts/gpu.h>
 
 typedef enum cts_gpu_pool {
     CTS_POOL_DEVICE,
@@ -50,9 +50,10 @@ typedef struct cts_gpu_calls {
 struct cts_gpu {
     const char *name;      /* As meson's options spell it */
     const char *family;    /* Of its memory kinds and of UCX's module */
+    const char *exporter; /* The component that exports its memory as a dmabuf */
     const char *nodes;     /* A host with such a GPU has one of these files */
     const char *libraries; /* To try, in this order */
-    const char *folder;    /* To look in after the loader's own */
+    const char *folder;    /* To look in before the loader's own */
     const char *variable;  /* Names a library, in place of the last three */
     const cts_gpu_calls_t *calls; /* NULL if built without the headers */
 
@@ -76,6 +77,8 @@ const cts_gpu_calls_t *cts_gpu_start(cts_gpu_t *gpu);
 
 /* Whether the process has started any runtime. */
 bool cts_gpu_in_use(void);
+
+void *cts_gpu_stream_handle(const cts_gpu_stream_t *stream);
 
 /* Complete on return. */
 void cts_gpu_copy(cts_gpu_t *gpu, void *destination, const void *source,

@@ -37,16 +37,26 @@ static bool has_driver(const cts_gpu_t *gpu)
     return false;
 }
 
-static void *find_library(const cts_gpu_t *gpu)
+/* If none loads, `error` is that of the first which exists. */
+static void *find_library(const cts_gpu_t *gpu, char **error)
 {
+    const char *folders[] = {gpu->folder, ""};
     void *library = NULL;
 
-    CTS_FOR_WORDS (name, gpu->libraries) {
-        char *path = cts_format("%s/%s", gpu->folder, name);
+    for (size_t i = 0; i < CTS_COUNT(folders); ++i) {
+        CTS_FOR_WORDS (name, gpu->libraries) {
+            char *path = cts_format("%s%s%s", folders[i], (i == 0) ? "/" : "", name);
+            char *absent = cts_format("%s: cannot open shared object file", path);
+            const char *why;
 
-        library = (library != NULL) ? library : dlopen(name, RTLD_LAZY);
-        library = (library != NULL) ? library : dlopen(path, RTLD_LAZY);
-        free(path);
+            library = (library != NULL) ? library : dlopen(path, RTLD_LAZY);
+            why = dlerror();
+            if ((*error == NULL) && (why != NULL) && (strstr(why, absent) != why)) {
+                *error = cts_format("%s", why);
+            }
+            free(absent);
+            free(path);
+        }
     }
     return library;
 }
@@ -55,6 +65,7 @@ static char *load(const cts_gpu_t *gpu)
 {
     const char *named = getenv(gpu->variable), *problem;
     bool is_named     = (named != NULL) && (named[0] != '\0');
+    char *error = NULL;
     void *library;
     int count;
 
@@ -68,11 +79,12 @@ static char *load(const cts_gpu_t *gpu)
                           gpu->name, gpu->name);
     }
 
-    library = is_named ? dlopen(named, RTLD_LAZY) : find_library(gpu);
+    library = is_named ? dlopen(named, RTLD_LAZY) : find_library(gpu, &error);
     if (library == NULL) {
         return cts_format("no runtime (%s); install it, or name it in %s",
-                          dlerror(), gpu->variable);
+                          is_named ? dlerror() : (error != NULL) ? error : "its library was not found", gpu->variable);
     }
+    free(error);
     problem = gpu->calls->bind(library);
     if (problem != NULL) {
         return cts_format("no runtime (the library lacks %s)", problem);

@@ -36,6 +36,11 @@ cts_gpu_stream_t *cts_gpu_stream_create(cts_gpu_t *gpu)
     return wrap(calls, calls->stream_create());
 }
 
+void *cts_gpu_stream_handle(const cts_gpu_stream_t *stream)
+{
+    return stream->own.handle;
+}
+
 void cts_gpu_stream_destroy(cts_gpu_stream_t *stream)
 {
     stream->own.calls->stream_destroy(stream->own.handle);

@@ -22,6 +22,15 @@ bool cts_resource_is_gpu(const cts_resource_t *resource)
            ((types != 0) && !(types & CTS_BIT(UCS_MEMORY_TYPE_HOST)));
 }
 
+bool cts_resource_has_device_ep(const cts_resource_t *resource)
+{
+#ifdef UCT_IFACE_FLAG_DEVICE_EP
+    return resource->attr.cap.flags & UCT_IFACE_FLAG_DEVICE_EP;
+#else
+    return false;
+#endif
+}
+
 bool cts_memory_applies(const cts_resource_t *resource,
                         const cts_memory_t *memory)
 {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/gpu.h>
 #include <uct-cts/internal.h>
 
 /* Class c has room for a buffer of 2^c bytes, and a little more. */
@@ -110,6 +111,13 @@ static void allocate_in_domain(cts_block_t *block)
     block->buffer.memh = block->allocation.memh;
 }
 
+void cts_range_register(cts_entity_t *entity, unsigned access, cts_buffer_t *range)
+{
+    if (!(entity->resource->dmabuf_types & CTS_BIT(range->memory->type)) || !cts_dmabuf_register(entity->md, access, range)) {
+        range->memh = cts_mem_reg(entity->md, range->data, range->length, access, range->memory->type);
+    }
+}
+
 static void allocate(cts_block_t *block)
 {
     const cts_memory_t *memory = block->buffer.memory;
@@ -117,7 +125,7 @@ static void allocate(cts_block_t *block)
     uint64_t need =
             block->remote ? UCT_MD_FLAG_NEED_RKEY : UCT_MD_FLAG_NEED_MEMH;
     bool can_register = (attr->cap.flags & UCT_MD_FLAG_REG) &&
-                        (attr->cap.reg_mem_types & CTS_BIT(memory->type));
+                        ((attr->cap.reg_mem_types | block->entity->resource->dmabuf_types) & CTS_BIT(memory->type));
     bool can_allocate = (attr->cap.flags & UCT_MD_FLAG_ALLOC) &&
                         (attr->cap.alloc_mem_types & CTS_BIT(memory->type));
 
@@ -136,9 +144,10 @@ static void allocate(cts_block_t *block)
                    block->size, memory->name);
     }
     if (can_register) {
-        block->buffer.memh =
-                cts_mem_reg(block->entity->md, block->base, block->size,
-                            block->access, memory->type);
+        cts_buffer_t whole = {.memory = memory, .data = block->base, .length = block->size};
+
+        cts_range_register(block->entity, block->access, &whole);
+        block->buffer.memh = whole.memh;
     }
 }
 

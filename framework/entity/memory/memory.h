@@ -53,4 +53,11 @@ void cts_regions_close(cts_entity_t *entity);
  * first buffer is made. */
 void cts_guards_choose(uint64_t seed);
 
+/* Sets the handle of a range of GPU memory. False if no dmabuf can be had. */
+bool cts_dmabuf_register(uct_md_h md, unsigned access, cts_buffer_t *range);
+
+/* Finds the resource's `dmabuf_types` and `untested_types`, and corrects the
+ * types that it registers. */
+void cts_dmabuf_survey(uct_md_h md, cts_resource_t *resource);
+
 #endif

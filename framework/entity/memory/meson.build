@@ -3,6 +3,7 @@ framework_sources += files(
     'block.c',
     'buffer.c',
     'diagnose.c',
+    'dmabuf.c',
     'exchange.c',
     'gpu.c',
     'host.c',

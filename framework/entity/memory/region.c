@@ -14,7 +14,7 @@ typedef struct region {
 
 LIST_HEAD(cts_region_list, region);
 
-static cts_key_packer_t pack_key = cts_try_mkey_pack;
+static CTS_PER_JOB cts_key_packer_t pack_key = cts_try_mkey_pack;
 
 void cts_key_pack_with(cts_key_packer_t packer)
 {

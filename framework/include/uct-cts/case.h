@@ -91,7 +91,16 @@ enum cts_case_flags {
     CTS_FIXED_GUARDS = 1 << 16,
     /* Each finding counts against the case's first rule, whichever its check
      * names. For a case that runs ordinary traffic on an unusual host. */
-    CTS_ONE_RULE = 1 << 17
+    CTS_ONE_RULE = 1 << 17,
+    /* Its calls may exceed the iface's limits, which is otherwise refused as a
+     * mistake of the case. The cases of a plugin always have this. */
+    CTS_EXCEEDS_LIMITS = 1 << 18,
+    /* It changes its process for good, so no other case may run in it before or
+     * after. The cases of a plugin always have this. */
+    CTS_OWN_PROCESSES = 1 << 19,
+    /* It uses other components than its resource's. What these start and keep
+     * is then no leak. */
+    CTS_ALL_COMPONENTS = 1 << 20
 };
 
 typedef struct cts_layout {
@@ -212,6 +221,7 @@ typedef struct cts_need {
     { \
         if (cts_register_accepts(CTS_VERSION, UCT_API)) { \
             cts_register_sites(__start_cts_sites, __stop_cts_sites); \
+            cts_register_per_job(__start_cts_per_job, __stop_cts_per_job); \
             _function(&(_object)); \
         } \
     } \
@@ -221,6 +231,9 @@ extern const cts_site_t __start_cts_sites[]
         __attribute__((weak, visibility("hidden")));
 extern const cts_site_t __stop_cts_sites[]
         __attribute__((weak, visibility("hidden")));
+extern char __start_cts_per_job[] __attribute__((weak, visibility("hidden")));
+extern char __stop_cts_per_job[] __attribute__((weak, visibility("hidden")));
+void cts_register_per_job(char *start, const char *end);
 bool cts_register_accepts(const char *suite_version, unsigned long uct_api);
 void cts_register_sites(const cts_site_t *start, const cts_site_t *end);
 void cts_register_case(cts_case_t *test_case);

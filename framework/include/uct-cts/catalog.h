@@ -160,6 +160,10 @@ typedef struct cts_transport {
     const char *module;
     const char *hardware;
     char *(*why_absent)(void);
+
+    /* Touching the memory of a peer that has gone is fatal, and the transport
+     * says so by lacking ERRHANDLE_PEER_FAILURE in each configuration. */
+    bool peers_must_stay;
 } cts_transport_t;
 
 /* Each list ends with a zeroed element. */

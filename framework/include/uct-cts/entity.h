@@ -71,6 +71,10 @@ uint32_t cts_handler_flags(const cts_entity_t *entity);
 void cts_ep_flush(uct_ep_h ep);
 void cts_iface_flush(cts_entity_t *entity);
 
+/* Whether listing the component's devices crashes or hangs. Its own resource
+ * reports that, so other cases pass it by. */
+bool cts_component_is_avoided(uct_component_h component);
+
 #ifndef CTS_FRAMEWORK
 #define cts_entity_open(...)  CTS_AT(cts_entity_open(__VA_ARGS__))
 #define cts_entity_close(...) CTS_AT(cts_entity_close(__VA_ARGS__))

@@ -16,6 +16,9 @@ typedef struct cts_gpu_graph cts_gpu_graph_t;
 /* Whether the transport is a GPU's own: not for host memory, nor a NIC. */
 bool cts_resource_is_gpu(const cts_resource_t *resource);
 
+/* Whether a kernel can issue operations on the transport's endpoints. */
+bool cts_resource_has_device_ep(const cts_resource_t *resource);
+
 /* The runtime of the instance's memory, or NULL if all of it is the host's. */
 cts_gpu_t *cts_gpu(const cts_t *t);
 
@@ -26,6 +29,10 @@ bool cts_gpu_samples(const cts_t *t);
 /* The memory of the runtime's devices, and its pinned host memory. */
 const cts_memory_t *cts_gpu_device_memory(const cts_gpu_t *gpu);
 const cts_memory_t *cts_gpu_pinned_memory(const cts_gpu_t *gpu);
+
+/* Sets the handle of a range that the case has allocated. A network card gets
+ * GPU memory as a dmabuf where UCP would give it one. */
+void cts_range_register(cts_entity_t *entity, unsigned access, cts_buffer_t *range);
 
 /* How many GPUs, from the first on, can all access each other. */
 unsigned cts_gpu_count(cts_gpu_t *gpu);

@@ -59,6 +59,11 @@ typedef struct cts_resource {
      * not have. `advertised` is what uct_iface_query() gave. */
     char null_slots[CTS_SLOT_NAMES_MAX];
     uct_iface_attr_t advertised;
+
+    /* Bits of memory types: those that the domain registers through a dmabuf,
+     * and those that it might if the suite had uct_v2.h. */
+    uint64_t dmabuf_types;
+    uint64_t untested_types;
 } cts_resource_t;
 
 typedef enum cts_op {

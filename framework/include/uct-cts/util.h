@@ -78,5 +78,9 @@ CTS_PICK_FUNCTION(address, const void *)
             long double: cts_pick_real, default: cts_pick_address)(_a, _b, _least))
 /* clang-format on */
 
+/* Cases on a GPU share processes. A variable that is `static CTS_PER_JOB` has
+ * its first value again at the start of each. */
+#define CTS_PER_JOB __attribute__((section("cts_per_job")))
+
 CTS_EXPORT_END
 #endif

@@ -26,11 +26,14 @@
 
 /* So that an older UCX is refused by name and not by the loader. */
 #pragma weak uct_ep_connect_to_ep_v2
+#pragma weak uct_ep_get_device_ep
 #pragma weak uct_ep_invalidate
 #pragma weak uct_ep_is_connected
 #pragma weak uct_ep_put_sgl_zcopy
 #pragma weak uct_iface_query_v2
 #pragma weak uct_md_mem_attach
+#pragma weak uct_md_mem_elem_pack
+#pragma weak uct_md_mem_elem_release
 #pragma weak uct_md_mem_query_v2
 #pragma weak uct_md_mem_reg_v2
 #pragma weak uct_md_mkey_pack_v2

@@ -1,12 +1,14 @@
 /*
  * In each loop every rank puts a block to every other, or gets one, and then
  * all enter a barrier. Afterwards each link is timed alone, for the matrix.
+ * If a kernel issues the operations, it runs the loops, and the barrier follows.
  */
 #include "workload/perf/bench.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <uct-cts/internal.h>
+#include <uct-cts/kernel.h>
 #include <uct-cts/ranks.h>
 
 /* A link's bandwidth is that of its fastest burst, which other processes have
@@ -14,6 +16,9 @@
 #define BURSTS      5
 #define BURST_BYTES (128 * CTS_KIB)
 #define BURST_MAX   16
+
+#define KERNEL_PART_MIN ((size_t)16)
+#define KERNEL_LOOPS ((size_t)256)
 
 /* A local rank's blocks and operations, the latter in the order of
  * cts_nth_peer().
@@ -23,11 +28,12 @@ typedef struct member {
     cts_channel_op_t *ops;
     uint64_t *offsets; /* Of their blocks, which start at one place for all
                           sizes */
+    cts_batch_t *batch; /* If a kernel issues them */
 } member_t;
 
 static cts_side_t source_side(const cts_bench_t *bench)
 {
-    return cts_channel_side(bench->channels[0], CTS_OUT);
+    return (bench->test.op_type == CTS_GET) ? CTS_EXPOSED : CTS_PRIVATE;
 }
 
 static void open_mesh(cts_bench_t *bench)
@@ -43,9 +49,17 @@ static void open_mesh(cts_bench_t *bench)
     cts_bench_open(bench);
 }
 
+static void drop_batch(member_t *member)
+{
+    if (member->batch != NULL) {
+        cts_batch_destroy(member->batch);
+    }
+}
+
 static void close_mesh(cts_bench_t *bench)
 {
     for (unsigned i = 0; i < cts_local_ranks(bench->t); ++i) {
+        drop_batch(&((member_t *)bench->state)[i]);
         free(((member_t *)bench->state)[i].ops);
         free(((member_t *)bench->state)[i].offsets);
     }
@@ -90,6 +104,26 @@ static void prepare_ops(cts_bench_t *bench, const cts_rank_ctx_t *ctx,
     }
 }
 
+/* Each work-group gets an equal part of one peer's block. */
+static void prepare_batch(const cts_bench_t *bench, const cts_rank_ctx_t *ctx, member_t *member)
+{
+    size_t size = bench->row->size;
+    size_t part = CTS_MAX((size + bench->plan.work_groups - 1) / bench->plan.work_groups, KERNEL_PART_MIN);
+
+    drop_batch(member);
+    member->batch = cts_batch_create(cts_gpu(bench->t), ctx->entity);
+    for (unsigned n = 0; n < peer_count(bench); ++n) {
+        for (size_t at = 0; at < size; at += part) {
+            cts_call_t call = member->ops[n].call;
+
+            call.local.buffer = (uint8_t *)call.local.buffer + at;
+            call.local.length = CTS_MIN(part, size - at);
+            call.offset += at;
+            cts_batch_add(member->batch, &call);
+        }
+    }
+}
+
 static void reset(cts_bench_t *bench)
 {
     const cts_channel_t *channel = bench->channels[0];
@@ -100,10 +134,39 @@ static void reset(cts_bench_t *bench)
     }
     for (unsigned i = 0; i < channel->local_count; ++i) {
         prepare_ops(bench, &channel->contexts[i], &members[i]);
+        if (bench->test.by_kernel) {
+            prepare_batch(bench, &channel->contexts[i], &members[i]);
+        }
     }
     bench->row->op       = members->ops->call.op;
     bench->row->messages = peer_count(bench);
     bench->row->bytes    = bench->row->messages * (double)bench->row->size;
+}
+
+static void run_kernels(cts_bench_t *bench, size_t loops)
+{
+    member_t *members = bench->state;
+    cts_kernel_params_t params = {.op = (bench->test.op_type == CTS_GET) ? CTS_KERNEL_READ : CTS_KERNEL_PUT,
+            .level = CTS_LEVEL_BLOCK, .work_groups = bench->plan.work_groups * peer_count(bench)};
+
+    /* A launch takes as long as many small loops. */
+    bench->meter.group = CTS_MIN(loops, KERNEL_LOOPS);
+    cts_meter_start(&bench->meter);
+    for (; loops > 0; loops -= params.repeats) {
+        params.repeats = CTS_MIN(loops, KERNEL_LOOPS);
+        for (unsigned i = 0; i < cts_local_ranks(bench->t); ++i) {
+            cts_batch_launch(members[i].batch, bench->meter.stream, &params);
+        }
+        cts_gpu_stream_wait(bench->meter.stream);
+        if (params.repeats == bench->meter.group) {
+            cts_meter_sample(&bench->meter, cts_now());
+        }
+    }
+    cts_meter_stop(&bench->meter);
+    for (unsigned i = 0; i < cts_local_ranks(bench->t); ++i) {
+        cts_check_ok((params.op == CTS_KERNEL_PUT) ? "KERN-02" : "KERN-05", cts_batch_status(members[i].batch));
+    }
+    cts_bench_barrier(bench);
 }
 
 static void run(cts_bench_t *bench, size_t loops)
@@ -111,6 +174,10 @@ static void run(cts_bench_t *bench, size_t loops)
     member_t *members = bench->state;
     unsigned peers = peer_count(bench), locals = cts_local_ranks(bench->t);
 
+    if (bench->test.by_kernel) {
+        run_kernels(bench, loops);
+        return;
+    }
     cts_meter_start(&bench->meter);
     while (loops-- > 0) {
         for (unsigned i = 0; i < locals; ++i) {
@@ -180,7 +247,7 @@ static void verify(cts_bench_t *bench)
         cts_heap_check(ctx->heap, blocks);
     }
 
-    for (unsigned rank = 0; rank < channel->ranks; ++rank) {
+    for (unsigned rank = 0; !bench->test.by_kernel && (rank < channel->ranks); ++rank) {
         unsigned local = rank - channel->contexts->rank;
 
         cts_barrier(bench->t);

@@ -24,6 +24,7 @@ typedef struct cts_perf_test {
     cts_perf_kind_t kind;
     cts_op_type_t op_type; /* Of a collective, the protocol decides */
     cts_collective_t collective;
+    bool by_kernel; /* A kernel issues the operations */
 } cts_perf_test_t;
 
 /* False past the last one. */
@@ -42,6 +43,7 @@ typedef struct cts_bench_plan {
     uint64_t large_loops;
     uint64_t window;
     uint64_t rails;
+    uint64_t work_groups; /* Of the kernel, for each peer */
 } cts_bench_plan_t;
 
 /* The collective that is measured at a size. Its count may be 0. */

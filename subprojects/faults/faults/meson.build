@@ -19,6 +19,7 @@ sources += files(
     'gpu.c',
     'host.c',
     'iface.c',
+    'kernel.c',
     'keys.c',
     'lifecycle.c',
     'listener.c',

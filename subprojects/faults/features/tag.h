@@ -50,6 +50,10 @@ typedef struct tag_receive {
     size_t iovcnt;
     uct_tag_context_t *context;
     bool cancelled;
+
+    /* The rounds of progress in which it starts and ceases to match. */
+    uint64_t start;
+    uint64_t end; /* 0 unless it was cancelled by force */
 } tag_receive_t;
 
 typedef struct tag_engine {
@@ -57,6 +61,7 @@ typedef struct tag_engine {
     const fault_calls_t *below;
     TAILQ_HEAD(, tag_receive) posted;
     size_t posted_count;
+    uint64_t round;
     TAILQ_HEAD(, tag_send) sends;
     uint64_t send_count;
     TAILQ_HEAD(, tag_pull) pulls;

@@ -6,6 +6,11 @@
 #define INLINE_MAX   32
 #define FRAGMENT_MAX 2000
 
+static unsigned lag(void)
+{
+    return fault_is_active("late_tags") ? 6 : 0;
+}
+
 ucs_status_t tag_post(tag_engine_t *engine, const tag_receive_t *receive)
 {
     tag_receive_t *other;
@@ -14,12 +19,13 @@ ucs_status_t tag_post(tag_engine_t *engine, const tag_receive_t *receive)
         return UCS_ERR_EXCEEDS_LIMIT;
     }
     TAILQ_FOREACH (other, &engine->posted, link) {
-        if ((receive->iovcnt > 0) &&
+        if ((receive->iovcnt > 0) && (other->end == 0) &&
             (other->iov[0].buffer == receive->iov[0].buffer)) {
             return UCS_ERR_ALREADY_EXISTS;
         }
     }
     other = fault_copy(receive, sizeof(*receive));
+    other->start = engine->round + lag();
     TAILQ_INSERT_TAIL(&engine->posted, other, link);
     ++engine->posted_count;
     return UCS_OK;
@@ -43,7 +49,11 @@ ucs_status_t tag_cancel(tag_engine_t *engine, uct_tag_context_t *context,
     while ((posted != NULL) && (posted->context != context)) {
         posted = TAILQ_NEXT(posted, link);
     }
-    if ((posted != NULL) && force) {
+    if ((posted != NULL) && force && (lag() > 0) && (context != NULL)) {
+        posted->context = NULL;
+        posted->cancelled = false;
+        posted->end = engine->round + lag();
+    } else if ((posted != NULL) && force) {
         unpost(engine, posted);
     } else if (posted != NULL) {
         posted->cancelled = true;
@@ -55,7 +65,12 @@ unsigned tag_complete_cancelled(tag_engine_t *engine)
 {
     tag_receive_t *posted;
 
+    ++engine->round;
     TAILQ_FOREACH (posted, &engine->posted, link) {
+        if ((posted->end != 0) && (posted->end <= engine->round)) {
+            unpost(engine, posted);
+            return 1;
+        }
         if (posted->cancelled) {
             tag_receive_t receive = unpost(engine, posted);
 
@@ -152,10 +167,12 @@ void tag_arrive(tag_engine_t *engine, const tag_header_t *header, void *data,
     tag_offer_t offer;
 
     TAILQ_FOREACH (posted, &engine->posted, link) {
-        if (((posted->tag ^ header->tag) & posted->mask) == 0) {
+        if ((((posted->tag ^ header->tag) & posted->mask) == 0) && (posted->start <= engine->round)) {
             tag_receive_t receive = unpost(engine, posted);
 
-            arrive_expected(engine, header, &receive, data, length);
+            if (receive.context != NULL) {
+                arrive_expected(engine, header, &receive, data, length);
+            }
             return;
         }
     }

@@ -3,9 +3,13 @@ sources += files(
     'congested.c',
     'defer.c',
     'duplicate.c',
+    'lasting_runtime.c',
+    'late_tags.c',
     'poll_pending.c',
     'refuse.c',
     'reorder.c',
+    'shapes.c',
     'slow_link.c',
+    'slow_polls.c',
     'work.c',
 )

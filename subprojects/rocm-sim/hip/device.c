@@ -2,6 +2,7 @@
 #include "sim.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define MAX_AGENTS 8
@@ -24,6 +25,7 @@ static hsa_status_t add_agent(hsa_agent_t agent, void *arg)
 
 static void find_pools(void)
 {
+    hsa_init();
     hsa_iterate_agents(add_agent, NULL);
 }
 
@@ -82,7 +84,10 @@ hipError_t hipMalloc(void **ptr, size_t size)
 
 hipError_t hipExtMallocWithFlags(void **ptr, size_t size, unsigned flags)
 {
-    return hipMalloc(ptr, size);
+    const char *fine = getenv("ROCM_SIM_FINE");
+
+    /* As on a GPU without XGMI. */
+    return ((fine != NULL) && (strcasecmp(fine, "n") == 0)) ? hipErrorOutOfMemory : hipMalloc(ptr, size);
 }
 
 hipError_t hipHostMalloc(void **ptr, size_t size, unsigned flags)

@@ -1,12 +1,44 @@
 /* The CPU, the GPUs and their memory pools. */
 #include "sim.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+static void *await_events(void *unused)
+{
+    for (;;) {
+        pause();
+    }
+    return NULL;
+}
+
+/* ROCr keeps /dev/kfd, a render node and a thread until hsa_shut_down(), which
+ * UCX never calls. */
+static void start_runtime(void)
+{
+    sigset_t all, former;
+    pthread_t thread;
+
+    eventfd(0, EFD_CLOEXEC);
+    eventfd(0, EFD_CLOEXEC);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &former);
+    pthread_create(&thread, NULL, await_events, NULL);
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
+}
 
 hsa_status_t hsa_init(void)
 {
-    return (sim_settings()->gpus > 0) ? HSA_STATUS_SUCCESS :
-                                        HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (sim_settings()->gpus == 0) {
+        return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    }
+    pthread_once(&once, start_runtime);
+    return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void *),

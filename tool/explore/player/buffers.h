@@ -49,23 +49,14 @@ static struct {
     uct_completion_t completions[MAX_OPS];
 } local;
 
-/* The GPU runtime's Malloc and Memcpy, for a transport that moves only GPU
- * memory. Both are NULL for host memory. */
-static struct {
-    int (*alloc)(void **data, size_t size);
-    int (*copy)(void *to, const void *from, size_t size, int kind);
-} gpu;
+/* The kind of all buffers, and how the transport's keys are packed. */
+static const cts_memory_t *memory;
+static cts_key_packer_t pack_key;
 
 static void copy_bytes(void *to, const void *from, size_t size)
 {
-    enum {
-        EITHER_DIRECTION = 4
-    };
-
-    if (gpu.copy != NULL) {
-        gpu.copy(to, from, size, EITHER_DIRECTION);
-    } else if (size > 0) {
-        memcpy(to, from, size);
+    if (size > 0) {
+        memory->copy(to, from, size);
     }
 }
 
@@ -122,11 +113,9 @@ static void allocate(buffer_t *buffer, uint64_t needs_handle)
                                      .mem_type = UCS_MEMORY_TYPE_HOST,
                                      .mds      = {&local.md, 1}};
 
-    if (gpu.alloc != NULL) {
-        must(gpu.alloc((void **)&buffer->data, buffer->size) ?
-                     UCS_ERR_NO_MEMORY :
-                     UCS_OK,
-             "MD-05", "the GPU's allocator");
+    if (memory->gpu != NULL) {
+        buffer->data = memory->alloc(buffer->size);
+        must((buffer->data == NULL) ? UCS_ERR_NO_MEMORY : UCS_OK, "MD-05", "the GPU's allocator");
     } else if ((local.md_attr.cap.flags & (UCT_MD_FLAG_REG | needs_handle)) ==
                needs_handle) {
         must(uct_mem_alloc(buffer->size, &method, 1, &params,

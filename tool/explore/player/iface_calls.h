@@ -116,6 +116,10 @@ static void do_start(const step_t *step)
 {
     uct_md_config_t *config;
 
+    /* A GPU's transport needs a current context from its first call on. */
+    if (memory->gpu != NULL) {
+        cts_gpu_select(memory->gpu, 0);
+    }
     open_worker();
     must(uct_md_config_read(self.component, NULL, NULL, &config), "CFG-01",
          "uct_md_config_read");
@@ -144,7 +148,7 @@ static void do_finish(const step_t *step)
     close_worker();
     uct_md_close(local.md);
     /* A GPU's runtime keeps what it opens. */
-    if (gpu.alloc == NULL) {
+    if (memory->gpu == NULL) {
         check_leaks();
     }
 }
@@ -156,8 +160,9 @@ static void do_expose(const step_t *step)
     iface_shared->remote_address[step->ep] = (uintptr_t)buffer->data;
     if ((local.md_attr.cap.flags & UCT_MD_FLAG_NEED_RKEY) &&
         (buffer->memh != UCT_MEM_HANDLE_NULL)) {
-        must(uct_md_mkey_pack(local.md, buffer->memh,
-                              iface_shared->key[step->ep]),
+        cts_buffer_t whole = {.data = buffer->data, .length = buffer->size, .memh = buffer->memh};
+
+        must((pack_key != NULL) ? pack_key(local.md, &whole, iface_shared->key[step->ep]) : uct_md_mkey_pack(local.md, buffer->memh, iface_shared->key[step->ep]),
              "MD-15", "uct_md_mkey_pack");
         iface_shared->has_key[step->ep] = true;
     }

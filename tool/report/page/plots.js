@@ -129,7 +129,8 @@ function heatMaps([name, all]) {
 
 function seriesOf(row) {
     return [resourceOf(row), row.form, row.memory, row.ranks > 2 && `${row.ranks} ranks`,
-            row.rails > 0 && plural(row.rails, "rail")].filter(Boolean).join(", ");
+            row.rails > 0 && plural(row.rails, "rail"),
+            row.work_groups > 0 && plural(row.work_groups, "work-group")].filter(Boolean).join(", ");
 }
 
 // A series ends where no form of its operation takes the size.

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Run `uct-cts ARGUMENT...` on srd and ud_verbs, over a stand-in for EFA
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/../common.sh"
+# shellcheck source=scripts/releases.sh
+. "$root/scripts/releases.sh"
+# shellcheck source=scripts/verbs_sim.sh
+. "$root/scripts/verbs_sim.sh"
+
+run_over_verbs_sim efa "${conda_releases[-1]}" "$@"

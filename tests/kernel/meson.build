@@ -1,0 +1,3 @@
+suite_sources += files(
+    'issue.c',
+)

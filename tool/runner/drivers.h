@@ -1,0 +1,19 @@
+/*
+ * Starting a GPU's driver takes ten times as long as most cases. So a job that
+ * needs none starts none, and those that do share warm processes.
+ */
+#ifndef CTS_DRIVERS_H
+#define CTS_DRIVERS_H
+
+#include "results/result.h"
+#include "runner/plan.h"
+
+/* Chooses the modules that the job loads, and whether it runs warm. */
+void cts_drivers_spare(const cts_inventory_t *inventory, const cts_entry_t *entry,
+                       bool may_run_warm, cts_job_t *job);
+
+/* Adds to a case's result what it gave in warm processes, if that was worse.
+ * Frees `warm`. */
+void cts_drivers_compare(cts_result_t *alone, cts_result_t *warm);
+
+#endif
