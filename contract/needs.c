@@ -11,6 +11,9 @@
 CTS_NEED("active-messages", "lacks active messages",
          cts_op_first(&resource->attr, CTS_EACH_AM_FORM) != CTS_OP_NONE);
 
+CTS_NEED("host-operations", "has no operation that the host can post",
+         cts_op_first(&resource->attr, CTS_EACH_OP) != CTS_OP_NONE);
+
 CTS_NEED("single-delivery", "has AM_DUP, so a message may arrive twice",
          !(resource->attr.cap.flags & UCT_IFACE_FLAG_AM_DUP));
 
@@ -37,7 +40,8 @@ CTS_NEED("protocol", cts_carrier_unmet(instance),
 /* The form of tag message that the parameter names, or any without one. */
 CTS_NEED("tag-form", cts_tag_unmet(instance), cts_tag_unmet(instance) == NULL);
 
-CTS_NEED("kernel-ops", cts_batch_unmet(instance), cts_batch_unmet(instance) == NULL);
+CTS_NEED("kernel-ops", cts_batch_unmet(instance),
+         cts_batch_unmet(instance) == NULL);
 
 CTS_NEED("one-host", "needs both ranks on one host", instance->hosts <= 1);
 

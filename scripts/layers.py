@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Folders joined by a comma are on one level, and may not use each other.
 ORDER = {
     "framework": "util model testbed rank entity traffic workload harness",
-    "tool": "results report hosts runner perf,explore,doctor qualify cli",
+    "tool": "results report hosts runner perf,explore,doctor qualify,reproduce cli",
 }
 LEVELS = {
     f"{top}/{folder}": level

@@ -11,6 +11,7 @@ subdir('perf')
 subdir('explore')
 subdir('doctor')
 subdir('qualify')
+subdir('reproduce')
 subdir('cli')
 
 parts = []

@@ -1,3 +1,6 @@
+reproducer_programs = []
+reproducer_sequences = []
+
 subdir('cma')
 subdir('common')
 subdir('cuda')

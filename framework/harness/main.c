@@ -24,8 +24,8 @@ static cts_t *ranks;
 static unsigned rank_count;
 static CTS_PER_JOB bool has_ended;
 
-/* The standard output that the process was given, and /dev/null. */
-static int output = -1, nowhere;
+/* The streams that the process was given, and /dev/null. */
+static int output = -1, errors, nowhere;
 
 static void share_settings(const cts_task_t *task)
 {
@@ -197,10 +197,12 @@ static void test_function(void **state)
         warm_up(ranks);
         cts_leak_check_begin();
         run_ranks();
-        cts_leak_check_end(cts_gpu_in_use() || cts_resource_is_gpu(ranks->instance.resource));
+        cts_leak_check_end(cts_gpu_in_use() ||
+                           cts_resource_is_gpu(ranks->instance.resource));
     }
     has_ended = true;
     silence_output();
+    dup2(nowhere, STDERR_FILENO);
 }
 
 /* A GPU's kernels know only the fixed guard bytes. */
@@ -225,12 +227,15 @@ static void end_as_broken(const char *message)
 static void start_process(const cts_task_t *task)
 {
     output  = dup(STDOUT_FILENO);
+    errors  = dup(STDERR_FILENO);
     nowhere = open("/dev/null", O_WRONLY);
     cts_take_signals();
     cts_die_through(end_as_broken);
 
     /* With these, cmocka would leave the case out, or write to a file. */
-    CTS_FOR_WORDS (name, "CMOCKA_TEST_FILTER CMOCKA_SKIP_FILTER CMOCKA_MESSAGE_OUTPUT") {
+    CTS_FOR_WORDS (
+            name,
+            "CMOCKA_TEST_FILTER CMOCKA_SKIP_FILTER CMOCKA_MESSAGE_OUTPUT") {
         unsetenv(name);
     }
     if (task->needs_no_gpu) {
@@ -281,11 +286,14 @@ static void run_task(const void *arg)
     silence_output();
     cmocka_set_message_output(CM_OUTPUT_STDOUT);
     if (cmocka_run_group_tests(tests, NULL, NULL) != 0) {
-        cts_fail(NULL, "cmocka-assertion", "a cmocka assertion failed; see the log");
+        cts_fail(NULL, "cmocka-assertion",
+                 "a cmocka assertion failed; see the log");
     }
     if (!has_ended) {
-        cts_fail(NULL, "cmocka-assertion", "cmocka skipped or stopped the case; use cts_skip()");
+        cts_fail(NULL, "cmocka-assertion",
+                 "cmocka skipped or stopped the case; use cts_skip()");
     }
+    dup2(errors, STDERR_FILENO);
 }
 
 const cts_program_t cts_task_program = {cts_preload, run_task};

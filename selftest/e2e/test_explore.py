@@ -83,7 +83,7 @@ class Explore(CommandTest):
             ("", "cut short"),
             ('{"format": 1}', "steps.seq:1: this is not a sequence"),
             (HEAD + STEPS[:-4], "cut short"),
-            (HEAD.replace("1", "2", 1) + STEPS, "newer format"),
+            (HEAD.replace("1", "3", 1) + STEPS, "newer format"),
             (HEAD + STEPS.replace("=9", "=-9"), "steps.seq:6: length must be a number"),
             (HEAD + STEPS.replace("put_", "\x1b"), "no operation '\\x1bshort'"),
             (HEAD + STEPS.replace("end", "destroy ep=0\nend"), "step 3, destroy, is not legal"),

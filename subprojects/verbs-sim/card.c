@@ -157,13 +157,21 @@ void sim_card_signal(uint32_t channel, uint32_t cq)
 void sim_raise(sim_qp_t *qp, enum ibv_event_type type)
 {
     struct ibv_context *context = qp->ex.qp_base.context;
-    sim_event_t *event          = malloc(sizeof(*event));
 
-    if (event != NULL) {
-        event->event = (struct ibv_async_event){.element.qp = &qp->ex.qp_base,
-                                                .event_type = type};
-        TAILQ_INSERT_TAIL(&sim_context_of(context)->events, event, link);
+    if (!qp->has_event) {
+        qp->has_event = true;
+        qp->event     = type;
+        TAILQ_INSERT_TAIL(&sim_context_of(context)->events, qp, event_link);
         eventfd_write(context->async_fd, 1);
+    }
+}
+
+static void unlist_event(sim_qp_t *qp)
+{
+    if (qp->has_event) {
+        qp->has_event = false;
+        TAILQ_REMOVE(&sim_context_of(qp->ex.qp_base.context)->events, qp,
+                     event_link);
     }
 }
 
@@ -171,7 +179,7 @@ int ibv_get_async_event(struct ibv_context *context,
                         struct ibv_async_event *event)
 {
     sim_context_t *own = sim_context_of(context);
-    sim_event_t *first = NULL;
+    sim_qp_t *first    = NULL;
     eventfd_t count;
 
     /* The event of a destroyed queue pair leaves its count behind. */
@@ -179,17 +187,14 @@ int ibv_get_async_event(struct ibv_context *context,
         sim_lock();
         first = TAILQ_FIRST(&own->events);
         if (first != NULL) {
-            TAILQ_REMOVE(&own->events, first, link);
-            *event = first->event;
-            ++((sim_qp_t *)event->element.qp)->events;
+            unlist_event(first);
+            *event = (struct ibv_async_event){.element.qp = &first->ex.qp_base,
+                                              .event_type = first->event};
+            ++first->events;
         }
         sim_unlock();
     }
-    if (first == NULL) {
-        return -1;
-    }
-    free(first);
-    return 0;
+    return (first == NULL) ? -1 : 0;
 }
 
 void ibv_ack_async_event(struct ibv_async_event *event)
@@ -202,16 +207,7 @@ void ibv_ack_async_event(struct ibv_async_event *event)
 
 void sim_drop_events(sim_qp_t *qp)
 {
-    sim_context_t *context = sim_context_of(qp->ex.qp_base.context);
-
-    for (sim_event_t *event   = TAILQ_FIRST(&context->events), *next;
-         event != NULL; event = next) {
-        next = TAILQ_NEXT(event, link);
-        if (event->event.element.qp == &qp->ex.qp_base) {
-            TAILQ_REMOVE(&context->events, event, link);
-            free(event);
-        }
-    }
+    unlist_event(qp);
     while (qp->events > 0) {
         pthread_cond_wait(&news, &lock);
     }

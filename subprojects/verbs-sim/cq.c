@@ -69,7 +69,7 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe,
                              void *cq_context, struct ibv_comp_channel *channel,
                              int comp_vector)
 {
-    sim_shared_cq_t *shared = sim_fabric->cqs;
+    sim_shared_cq_t *shared = sim_fabric->cqs + sim_first_queue();
     sim_cq_t *own;
 
     if ((cqe < 1) || (cqe > SIM_CQ_ENTRIES)) {

@@ -85,21 +85,22 @@ __attribute__((constructor)) static void attach(void)
     close(fd);
     sim_pid = getpid();
     if (file.st_size == 0) {
-        sim_fabric->founder  = sim_pid;
-        sim_fabric->identity = identify();
+        sim_fabric->founder       = sim_pid;
+        sim_fabric->identity      = identify();
         sim_fabric->pid_namespace = inode_of("/proc/self/ns/pid");
     }
 }
 
 void sim_leave_if_foreign(void)
 {
-    ino_t own = inode_of("/proc/self/ns/pid");
+    ino_t own         = inode_of("/proc/self/ns/pid");
     uint16_t identity = sim_fabric->identity;
 
     if ((own != 0) && (own != sim_fabric->pid_namespace) &&
         (mmap(sim_fabric, sizeof(*sim_fabric), PROT_READ | PROT_WRITE,
-              MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED)) {
-        sim_fabric->identity = identity;
+              MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1,
+              0) != MAP_FAILED)) {
+        sim_fabric->identity      = identity;
         sim_fabric->pid_namespace = own;
     }
 }
@@ -120,6 +121,11 @@ bool sim_claim(sim_owner_t *owner)
 
     return !sim_is_alive(former) &&
            atomic_compare_exchange_strong(owner, &former, sim_pid);
+}
+
+unsigned sim_first_queue(void)
+{
+    return ++sim_fabric->last_queue % (SIM_QUEUES / 4);
 }
 
 void sim_release(sim_owner_t *owner)

@@ -77,11 +77,12 @@ typedef struct sim_shared_cq {
 } sim_shared_cq_t;
 
 typedef struct sim_fabric {
-    pid_t founder;     /* The first process */
-    uint16_t identity; /* The founder's */
+    pid_t founder;       /* The first process */
+    uint16_t identity;   /* The founder's */
     ino_t pid_namespace; /* Likewise */
     _Atomic uint32_t last_qp;
     _Atomic uint32_t last_mr;
+    _Atomic uint32_t last_queue;
     _Atomic uint32_t last_id; /* Of protection domains and channels */
     sim_owner_t atomic_locks[SIM_ATOMIC_LOCKS]; /* By the target's process id */
     sim_shared_qp_t qps[SIM_QPS];
@@ -105,6 +106,10 @@ bool sim_is_alive(pid_t pid);
 
 /* Takes a record that is free, or whose owner has died. */
 bool sim_claim(sim_owner_t *owner);
+
+/* Where to start the search for a free queue. A sender may still hold one that
+ * has just been freed, so it is not used again at once. */
+unsigned sim_first_queue(void);
 
 /* Does nothing in a forked child, which has only a copy of its parent's
  * objects. */

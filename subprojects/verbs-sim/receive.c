@@ -15,7 +15,7 @@ sim_rq_t *sim_rq_create(unsigned size)
     if (own == NULL) {
         return NULL;
     }
-    for (unsigned i = 0; i < SIM_QUEUES; ++i) {
+    for (unsigned i = sim_first_queue(); i < SIM_QUEUES; ++i) {
         if (sim_claim(&sim_fabric->rqs[i].owner)) {
             own->shared        = &sim_fabric->rqs[i];
             own->shared->taken = own->shared->posted;

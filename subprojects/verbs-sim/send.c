@@ -6,11 +6,12 @@
 
 #include <stdlib.h>
 
-#define USUAL_DELAY_SECONDS 30e-6
-#define LONG_DELAY_SECONDS  500e-6
-#define LONG_DELAY_ONE_IN   300
-#define FIRST_DELAY_SECONDS 2e-3 /* The path to the peer is not yet known */
-#define RETRY_SECONDS       20e-6
+#define USUAL_DELAY_SECONDS   30e-6
+#define LONG_DELAY_SECONDS    500e-6
+#define LONG_DELAY_ONE_IN     300
+#define FIRST_DELAY_SECONDS   2e-3 /* The path to the peer is not yet known */
+#define RETRY_SECONDS         20e-6
+#define LONGEST_RETRY_SECONDS 10e-3
 
 #define PROCESS_SENDS_MAX 32768
 
@@ -94,7 +95,8 @@ static sim_send_t *allocate_send(void)
     sim_send_t *send = TAILQ_FIRST(&free_sends);
 
     if (send == NULL) {
-        return (used_sends < PROCESS_SENDS_MAX) ? &all_sends[used_sends++] : NULL;
+        return (used_sends < PROCESS_SENDS_MAX) ? &all_sends[used_sends++] :
+                                                  NULL;
     }
     TAILQ_REMOVE(&free_sends, send, link);
     return memset(send, 0, offsetof(sim_send_t, entries));
@@ -107,7 +109,7 @@ void sim_free_send(sim_send_t *send)
 
 static sim_send_t *copy_request(const struct ibv_send_wr *wr)
 {
-    bool is_inline = wr->send_flags & IBV_SEND_INLINE;
+    bool is_inline   = wr->send_flags & IBV_SEND_INLINE;
     sim_send_t *send = allocate_send();
     char *data;
 
@@ -127,7 +129,8 @@ static sim_send_t *copy_request(const struct ibv_send_wr *wr)
     }
     if (is_inline) {
         send->wr.num_sge = 1;
-        send->entries[0] = (struct ibv_sge){(uintptr_t)send->inline_data, length_of(wr)};
+        send->entries[0] =
+                (struct ibv_sge){(uintptr_t)send->inline_data, length_of(wr)};
     }
     return send;
 }
@@ -149,6 +152,13 @@ static void complete(sim_qp_t *qp, sim_send_t *send)
     }
 }
 
+static double backoff(const sim_send_t *send, double now)
+{
+    double seconds = RETRY_SECONDS + ((now - send->posted) / 2);
+
+    return (seconds < LONGEST_RETRY_SECONDS) ? seconds : LONGEST_RETRY_SECONDS;
+}
+
 static void advance(sim_qp_t *qp, double now)
 {
     bool is_ordered = qp->shared->type != IBV_QPT_DRIVER;
@@ -158,7 +168,7 @@ static void advance(sim_qp_t *qp, double now)
         next = TAILQ_NEXT(send, link);
         if (!send->is_done && (send->due <= now)) {
             send->is_done = sim_deliver(send);
-            send->due     = now + (send->is_done ? delay(qp) : RETRY_SECONDS);
+            send->due = now + (send->is_done ? delay(qp) : backoff(send, now));
         }
         if (!send->is_done && is_ordered) {
             return;
@@ -197,11 +207,13 @@ int sim_post_one(sim_qp_t *qp, const struct ibv_send_wr *wr,
                                    ((sim_ah_t *)address->wr.ud.ah)->attr;
     send->peer =
             is_connected ? qp->attr.dest_qp_num : address->wr.ud.remote_qpn;
-    send->qkey              = is_connected ? 0 : address->wr.ud.remote_qkey;
-    send->posted            = sim_now();
-    send->due = send->posted + ((qp->has_sent || (sim_seed == 0)) ? delay(qp) : FIRST_DELAY_SECONDS);
-    qp->has_sent = true;
-    send->completion.wr_id  = wr->wr_id;
+    send->qkey             = is_connected ? 0 : address->wr.ud.remote_qkey;
+    send->posted           = sim_now();
+    send->due              = send->posted + ((qp->has_sent || (sim_seed == 0)) ?
+                                                     delay(qp) :
+                                                     FIRST_DELAY_SECONDS);
+    qp->has_sent           = true;
+    send->completion.wr_id = wr->wr_id;
     send->completion.qp_num = qp->shared->number;
 
     ++qp->used_slots;

@@ -32,13 +32,8 @@ extern uint64_t sim_seed;
 int sim_error(int number);
 void *sim_null(int number);
 
-typedef struct sim_event {
-    TAILQ_ENTRY(sim_event) link;
-    struct ibv_async_event event;
-} sim_event_t;
-
 typedef struct sim_context {
-    TAILQ_HEAD(, sim_event) events;
+    TAILQ_HEAD(, sim_qp) events; /* Queue pairs that have one to report */
     struct verbs_context verbs;
 } sim_context_t;
 
@@ -104,6 +99,9 @@ typedef struct sim_qp {
     bool has_sent;
     unsigned used_slots;
     unsigned unsignalled;
+    bool has_event;
+    enum ibv_event_type event;
+    TAILQ_ENTRY(sim_qp) event_link;
     unsigned events; /* Not yet acknowledged */
     uint64_t dice;
     sim_sends_t sends;

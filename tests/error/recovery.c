@@ -123,11 +123,14 @@ static ucs_status_t stay_queued(cts_stream_t *stream, void *arg)
 static void purge_in_handler(cts_t *t)
 {
     cts_stream_t *stream = failure_open_stream(t, 0);
+    /* Without a check, only the requests' own sends can find the failure. */
+    cts_request_params_t params = {
+            .run = cts_has(cts_entity(t), UCT_IFACE_FLAG_EP_CHECK) ?
+                           stay_queued :
+                           NULL};
     failure_t *failure;
 
-    if (stream->sends &&
-        !cts_stream_queue(stream, 20,
-                          &(cts_request_params_t){.run = stay_queued})) {
+    if (stream->sends && !cts_stream_queue(stream, 20, &params)) {
         cts_skip("no-back-pressure",
                  "takes all operations without pushing back");
     }

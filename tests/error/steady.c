@@ -123,7 +123,8 @@ static void steady_traffic(cts_t *t)
 CTS_CASE(steady_traffic,
          .about = "Operations of all forms, flushes, fences, checks and "
                   "armings log nothing and leak nothing.",
-         .rules = "ERR-16 ERR-15", .flags = CTS_ANY_MODE);
+         .rules = "ERR-16 ERR-15", .flags = CTS_ANY_MODE,
+         .needs.also = "host-operations");
 
 static ucs_status_t on_dispatch(uct_pending_req_t *request)
 {

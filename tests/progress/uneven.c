@@ -11,7 +11,7 @@
 
 /* A transport may serve arrivals before its own completions, so the way back is
  * not filled again for ever. */
-#define FILLING_TURNS 256
+#define FILLING_TURNS 32
 #define BACK_ID       1
 
 #define UNEVEN \

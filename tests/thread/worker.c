@@ -70,11 +70,12 @@ static void start_second_thread(uct_completion_t *comp)
 static void force_overlap(cts_t *t, const cts_pair_t *pair)
 {
     overlap_t overlap = {{start_second_thread, 1, UCS_OK}, pair};
-    cts_call_t call   = {.op     = CTS_PUT_ZCOPY,
-                         .ep     = pair->ep,
-                         .local  = cts_iov(pair->source, 0, 8),
-                         .region = pair->region,
-                         .comp   = &overlap.comp};
+    cts_call_t call   = {
+              .op     = CTS_PUT_ZCOPY,
+              .ep     = pair->ep,
+              .local  = cts_iov(pair->source, 0, cts_fit(t, CTS_PUT_ZCOPY, 8)),
+              .region = pair->region,
+              .comp   = &overlap.comp};
 
     if ((cts_usable_ops(t, CTS_BIT(call.op)) != 0) &&
         (cts_call_post(&call) == UCS_INPROGRESS)) {

@@ -69,6 +69,7 @@ static int explore(char **operands)
     if (replay_path != NULL) {
         read_replay(&sequence);
         select_replay_resource(&sequence);
+        cts_sequence_apply_settings(&sequence, &cts_options);
     }
     session.inventory = exploration.inventory = inventory =
             cts_inventory_take(&cts_options);

@@ -13,6 +13,7 @@ cli_sources = files(
     'qualify.c',
     'rank.c',
     'report.c',
+    'reproduce.c',
     'rules.c',
     'run.c',
     'verify.c',

@@ -91,10 +91,10 @@ static void set_pairs(const cts_option_t *option, const char *value)
 }
 
 static const cts_option_t run_options[] = {
-        {"jobs", "N",
-         "cases side by side (default: by the cores; 1 on hardware)", set_jobs,
-         NULL, 'j'},
-        {"cold", NULL, "new processes for each case on a GPU too", cts_set_flag, &cts_options.cold},
+        {"jobs", "N", "cases side by side (default: by the cores; 1 on a card)",
+         set_jobs, NULL, 'j'},
+        {"cold", NULL, "new processes for each case on a GPU too", cts_set_flag,
+         &cts_options.cold},
         {"pairs", "ring|all",
          "under a launcher, repeat the cases on these pairs of hosts",
          set_pairs, NULL},

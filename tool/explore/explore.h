@@ -25,6 +25,11 @@ typedef struct cts_exploration {
  * many sequences it took. False if it stopped early. */
 bool cts_explore(const cts_exploration_t *exploration);
 
+/* The DUT that the sequence names. Dies if this host lacks it. */
+const cts_dut_t *cts_explore_dut(const cts_inventory_t *inventory,
+                                 const cts_sequence_t *sequence,
+                                 const char *path);
+
 /* Plays one sequence, and gives its verdict. Dies if this host lacks its
  * resource, or if a step is not legal there. */
 bool cts_explore_replay(const cts_exploration_t *exploration,

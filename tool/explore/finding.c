@@ -1,5 +1,6 @@
 #include "explore/finding.h"
 
+#include "explore/program.h"
 #include "explore/run.h"
 #include "model/registry.h"
 #include "results/folder.h"
@@ -125,6 +126,25 @@ static char *replay_command(const cts_options_t *options, const char *path)
     return command;
 }
 
+static void write_program(FILE *file, const cts_inventory_t *inventory,
+                          const cts_dut_t *dut, const cts_sequence_t *sequence,
+                          const cts_finding_t *finding)
+{
+    const cts_rule_t *rule = cts_rule_find(finding->state.rule);
+    char *source =
+            cts_source_of(inventory, dut, sequence,
+                          cts_watch_for(finding->state.rule, finding->id));
+    char *seen = cts_format("Seen on UCX %s: %s", inventory->library.version,
+                            finding->message);
+    char *expected = cts_format("Expected: %s",
+                                (rule != NULL) ? rule->text : "no failure");
+
+    cts_write_program(file, (const char *[]){seen, expected, NULL}, source);
+    free(expected);
+    free(seen);
+    free(source);
+}
+
 static void write_files(const cts_exploration_t *exploration,
                         const cts_dut_t *dut, const cts_sequence_t *sequence,
                         const cts_job_t *job, cts_result_t *verdict)
@@ -143,8 +163,7 @@ static void write_files(const cts_exploration_t *exploration,
     fprintf(file, "%s# %.*s\n", text, (int)strcspn(again, "\n"), again);
     cts_folder_commit(folder, replay, file);
     file = cts_folder_begin(folder, program);
-    cts_explore_write_program(file, exploration->inventory, dut, sequence,
-                              &job->findings[0]);
+    write_program(file, exploration->inventory, dut, sequence, job->findings);
     cts_folder_commit(folder, program, file);
 
     cts_json_set_text(verdict->extra, "replay", "findings/%s", replay);
@@ -162,8 +181,11 @@ void cts_finding_save(const cts_exploration_t *exploration,
                       const cts_dut_t *dut, const cts_sequence_t *sequence,
                       const cts_job_t *job, cts_result_t *verdict)
 {
-    char *text = cts_sequence_format(sequence);
+    cts_sequence_t saved = *sequence;
+    char *text;
 
+    cts_sequence_keep_settings(&saved, exploration->inventory->options);
+    text = cts_sequence_format(&saved);
     add_steps(verdict, sequence, text);
     free(text);
     if (exploration->folder != NULL) {

@@ -10,19 +10,15 @@ tool_sources += files(
     'replay.c',
     'run.c',
     'sequence.c',
+    'settings.c',
     'shrink.c',
     'triage.c',
+    'write_call.c',
+    'write_cm.c',
+    'write_iface.c',
 )
 
-# A reproducer is made of the files for its type of resource, in this order.
-foreach type, parts : {
-    'iface': ['player/buffers.h', 'player/operations.h', 'player/iface_calls.h',
-              'player/iface_steps.h'],
-    'cm': ['player/cm_calls.h', 'player/cm_steps.h'],
-}
-    table = 'player_@0@_files'.format(type)
-    tool_sources += custom_target(
-        table, output: table + '.c',
-        input: ['player/oracle.h', 'player/controller.h'] + parts,
-        command: [embed, 'cts_' + table, '@OUTPUT@', '@INPUT@'])
-endforeach
+tool_sources += custom_target(
+    'reproducer_parts', output: 'reproducer_parts.c', input: 'reproducer.h',
+    command: [embed, 'cts_reproducer_parts', '@OUTPUT@', '@INPUT@'])
+reproducer_include = include_directories('.')

@@ -1,5 +1,6 @@
 #include "explore/sequence.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -163,6 +164,45 @@ static void parse_line(parser_t *parser, const char *word)
     }
 }
 
+/* Gives whether the line is a setting. Its value may hold any character. */
+static bool parse_setting(parser_t *parser, char *line)
+{
+    char *word = line + strspn(line, BLANKS),
+         *name = word + strcspn(word, BLANKS), *value, *assignment;
+    bool is_config =
+            (name - word == 6) && (strncasecmp(word, "config", 6) == 0);
+
+    if (!parser->started || parser->ended ||
+        (!is_config &&
+         ((name - word != 8) || (strncasecmp(word, "variable", 8) != 0)))) {
+        return false;
+    }
+    name += strspn(name, BLANKS);
+    value = strchr(name, '=');
+    if ((value == NULL) || (value == name)) {
+        COMPLAIN(parser, "a setting is NAME=VALUE");
+        return true;
+    }
+    value += 1 + strspn(value + 1, " \t");
+    for (size_t end = strlen(value);
+         (end > 0) && isspace((unsigned char)value[end - 1]);) {
+        value[--end] = '\0';
+    }
+    assignment =
+            cts_format("%.*s=%s", (int)strcspn(name, BLANKS "="), name, value);
+    for (char *c = assignment; *c != '='; ++c) {
+        *c = (char)toupper((unsigned char)*c);
+    }
+    if (!cts_sequence_add_setting(parser->sequence,
+                                  is_config ? "config" : "variable",
+                                  assignment)) {
+        COMPLAIN(parser, "the settings may have %d bytes together",
+                 CTS_SEQUENCE_SETTINGS_MAX);
+    }
+    free(assignment);
+    return true;
+}
+
 char *cts_sequence_parse(const char *text, cts_sequence_t *sequence)
 {
     parser_t parser = {.sequence = sequence};
@@ -178,6 +218,9 @@ char *cts_sequence_parse(const char *text, cts_sequence_t *sequence)
         const char *word;
 
         ++line_number;
+        if (parse_setting(&parser, line)) {
+            continue;
+        }
         *strchrnul(line, '#') = '\0';
         word                  = strtok_r(line, BLANKS "=", &parser.rest);
         if (word != NULL) {

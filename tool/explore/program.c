@@ -1,167 +1,228 @@
-/* Writes a reproducer: the player's files for ifaces or for connection
- * managers, and a main function with the steps.
- */
-#include "explore/run.h"
+#include "explore/program.h"
 
 #include "entity/memory/kinds.h"
-#include "model/registry.h"
+#include "explore/run.h"
 #include "results/embedded.h"
+#include "runner/variables.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-/* Files of player/, in the order of their inclusion. */
-extern const cts_embedded_t cts_player_iface_files[], cts_player_cm_files[];
+#define MARK          "/* part: "
+#define COMMENT_WIDTH 100
 
-/* Prints text that is safe in a C string or, if `quote` is "", in a comment. */
-static void print_escaped(FILE *out, const char *text, const char *quote)
+extern const cts_embedded_t cts_reproducer_parts[];
+
+typedef struct part {
+    char *names;
+    char *text;
+    bool is_used;
+} part_t;
+
+/* Prints text that is safe in a C string and in a comment. */
+static void print_escaped(FILE *out, const char *text, size_t length)
 {
-    fputs(quote, out);
-    for (; *text != '\0'; ++text) {
-        bool plain = isascii(*text) && isprint((unsigned char)*text) &&
-                     !strchr("\\?*", *text) && (*text != quote[0]);
+    for (const char *c = text; c < text + length; ++c) {
+        bool plain = isascii(*c) && isprint((unsigned char)*c) &&
+                     !strchr("\\?*\"", *c);
 
-        fprintf(out, plain ? "%c" : "\\%03o", (unsigned char)*text);
+        fprintf(out, plain ? "%c" : "\\%03o", (unsigned char)*c);
     }
-    fputs(quote, out);
 }
 
-static void print_step(FILE *out, const cts_step_t *step)
+static void print_comment(FILE *out, const char *text)
 {
-    unsigned fields = cts_step_fields(step->kind);
+    while (*text != '\0') {
+        size_t length     = strnlen(text, COMMENT_WIDTH);
+        const char *space = memrchr(text, ' ', length);
 
-    fprintf(out, "    {step_%s", cts_step_word(step->kind));
-    fprintf(out, (fields & CTS_FIELD_EP) ? ", .ep = %u" : "", step->ep);
-    fprintf(out, (fields & CTS_FIELD_RANK) ? ", .rank = %u" : "", step->rank);
-    fprintf(out, (fields & CTS_FIELD_PEER) ? ", .peer = %u" : "", step->peer);
-    if (fields & CTS_FIELD_OP) {
-        fputs(", .op = ", out);
-        for (const char *c = cts_op_info(step->op)->name; *c != '\0'; ++c) {
-            fputc(toupper((unsigned char)*c), out);
+        length = ((text[length] != '\0') && (space != NULL)) ?
+                         (size_t)(space - text) :
+                         length;
+        fputs(" * ", out);
+        for (size_t i = 0; i < length; ++i) {
+            fputc((isprint((unsigned char)text[i]) && !strchr("*\\", text[i])) ?
+                          text[i] :
+                          '_',
+                  out);
         }
-        fprintf(out, ", .length = %zu", step->length);
+        fputc('\n', out);
+        text += length + (text[length] == ' ');
     }
-    fprintf(out, (fields & CTS_FIELD_COUNT) ? ", .count = %u},\n" : "},\n",
-            step->count);
 }
 
-static void print_gpu_setup(FILE *out, const cts_gpu_t *gpu)
+static bool is_in_name(char c)
 {
-    char *library = cts_gpu_library(gpu);
-
-    fprintf(out,
-            "    /* GPU_RUNTIME names the library where the loader does not "
-            "find it. */\n"
-            "    const char *name = getenv(\"GPU_RUNTIME\");\n"
-            "    void *runtime    = dlopen(name ? name : \"%s\", "
-            "RTLD_NOW);\n\n"
-            "    if (runtime == NULL) {\n        puts(dlerror());\n        "
-            "return 2;\n    }\n"
-            "    gpu.alloc = dlsym(runtime, \"%sMalloc\");\n"
-            "    gpu.copy  = dlsym(runtime, \"%sMemcpy\");\n",
-            library, cts_gpu_prefix(gpu), cts_gpu_prefix(gpu));
-    free(library);
+    return isalnum((unsigned char)c) || (c == '_');
 }
 
-static void print_main(FILE *out, const cts_inventory_t *inventory,
-                       const cts_dut_t *dut, const cts_sequence_t *sequence)
+/* Whether the code has one of the names, outside its comments and strings. */
+static bool uses(const char *code, const char *names)
 {
-    const cts_resource_t *resource = &dut->resource;
-    const cts_memory_t *memory     = cts_explore_memory(inventory, resource);
-    const char *suffix = (resource->resource_type == CTS_RESOURCE_CM) ?
-                                 "managers" :
-                                 "ifaces";
-    char *settings     = cts_explore_settings(inventory->options, dut),
-         address[CTS_NAME_MAX];
-    const char *names[] = {resource->component, resource->md, resource->tl,
-                           resource->device, address};
+    while (*code != '\0') {
+        size_t length = 0;
+        char name[CTS_WORD_MAX];
 
-    fprintf(out, "static const step_t steps[] = {\n    {start_%s},\n", suffix);
-    for (unsigned i = 0; i < sequence->count; ++i) {
-        print_step(out, &sequence->steps[i]);
+        while (is_in_name(code[length])) {
+            ++length;
+        }
+        snprintf(name, sizeof(name), "%.*s", (int)length, code);
+        if ((length > 0) && cts_has_word(names, name)) {
+            return true;
+        }
+        if (strncmp(code, "/*", 2) == 0) {
+            code = strstr(code, "*/");
+        } else if (*code == '"') {
+            code = strchr(code + 1, '"');
+        }
+        code += CTS_MAX(length, (size_t)1);
+    }
+    return false;
+}
+
+static part_t *choose_parts(const char *source, size_t *count)
+{
+    const char *at = strstr(cts_reproducer_parts->text, MARK), *next;
+    part_t *parts  = NULL;
+
+    for (*count = 0; (next = strstr(at + 1, MARK)) != NULL; at = next) {
+        const char *names = at + strlen(MARK), *text = strchr(at, '\n') + 1;
+
+        *CTS_APPEND(parts, *count) =
+                (part_t){strndup(names, strcspn(names, "*")),
+                         strndup(text, next - text)};
+    }
+    for (size_t i = *count; i-- > 0;) {
+        parts[i].is_used = (i == *count - 1) || uses(source, parts[i].names);
+        for (size_t later = i + 1; later < *count; ++later) {
+            parts[i].is_used |= parts[later].is_used &&
+                                uses(parts[later].text, parts[i].names);
+        }
+    }
+    return parts;
+}
+
+void cts_write_program(FILE *out, const char *const *texts, const char *source)
+{
+    const char *line = strstr(source, CTS_PARTS_LINE);
+    size_t count;
+    part_t *parts = choose_parts(source, &count);
+
+    fputs("/*\n", out);
+    while (*texts != NULL) {
+        print_comment(out, *texts++);
     }
     fprintf(out,
-            "    {finish_%s},\n    {NULL}};\n\nint main(void)\n{\n"
-            "    static const script_t sequence = {",
-            suffix);
-    cts_explore_address(resource, address, sizeof(address));
-    for (size_t i = 0; i < CTS_COUNT(names); ++i) {
-        print_escaped(out, names[i], "\"");
-        fputs(", ", out);
+            " * Start reading at steps(). The exit status is 1 if the defect "
+            "shows, and 2 if the set-up fails.\n"
+            " *     cc -rdynamic reproducer.c %s-luct -lucs -ldl -lpthread && "
+            "./a.out\n */\n#define _GNU_SOURCE\n%.*s",
+            uses(source, "open_ucp") ? "-lucp " : "", (int)(line - source),
+            source);
+    fputs(uses(source, "COMPONENT") ?
+                  "" :
+                  "#define COMPONENT TRANSPORT\n#define MD TRANSPORT\n",
+          out);
+    fputs(uses(source, "ATTEMPTS") ? "" : "#define ATTEMPTS 20\n", out);
+    for (size_t i = 0; i < count; ++i) {
+        if (i == count - 1) {
+            fprintf(out, "%s\n", line + strlen(CTS_PARTS_LINE) + 1);
+        }
+        fputs(parts[i].is_used ? parts[i].text : "", out);
+        free(parts[i].names);
+        free(parts[i].text);
     }
-    fprintf(out, "%u, %g, steps};\n\n", sequence->ranks,
-            CTS_FULL_TIMEOUT * inventory->options->time_scale);
-    if ((resource->resource_type != CTS_RESOURCE_CM) && (memory->gpu != NULL)) {
-        print_gpu_setup(out, memory->gpu);
+    free(parts);
+}
+
+cts_watch_t cts_watch_for(const char *rule, const char *finding)
+{
+    return (cts_watch_t){cts_matches("AM-1[34] AMO-* RMA-* FLUSH-09", rule),
+                         cts_matches(finding, "ucx-log"),
+                         cts_matches(finding, "descriptor-leak")};
+}
+
+static void print_definition(FILE *out, const char *name, const char *text)
+{
+    fprintf(out, "#define %s \"", name);
+    print_escaped(out, text, strlen(text));
+    fputs("\"\n", out);
+}
+
+static void print_variable(FILE *out, const char *assignment)
+{
+    fputs("    putenv(\"", out);
+    print_escaped(out, assignment, strlen(assignment));
+    fputs("\");\n", out);
+}
+
+static void print_settings(FILE *out, const cts_options_t *options,
+                           const cts_dut_t *dut)
+{
+    char *settings = cts_explore_settings(options, dut);
+
+    for (char **variable = environ; *variable != NULL; ++variable) {
+        if ((strncmp(*variable, "UCX_", 4) == 0) &&
+            !cts_is_own_variable(*variable)) {
+            print_variable(out, *variable);
+        }
     }
     for (char *rest = settings, *line;
          (line = strsep(&rest, "\n"))[0] != '\0';) {
-        fputs("    putenv(", out);
-        print_escaped(out, line, "\"");
-        fputs(");\n", out);
+        print_variable(out, line);
     }
-    fprintf(out,
-            "    /* Some defects depend on timing. */\n"
-            "    for (int attempt = 0; attempt < %d; ++attempt) {\n"
-            "        if (!play(&sequence)) {\n"
-            "            printf(\"%%s: %%s\\n\", oracle->violation.rule, "
-            "oracle->message);\n"
-            "            return 1;\n        }\n    }\n"
-            "    puts(\"the defect did not show\");\n    return 0;\n}\n",
-            CTS_ATTEMPTS);
     free(settings);
 }
 
-static void print_introduction(FILE *out, const cts_inventory_t *inventory,
-                               const cts_sequence_t *sequence,
-                               const cts_finding_t *finding)
+char *cts_source_of(const cts_inventory_t *inventory, const cts_dut_t *dut,
+                    const cts_sequence_t *sequence, cts_watch_t watch)
 {
-    const cts_rule_t *rule = cts_rule_find(finding->state.rule);
-    const char *lines[][2] = {{"UCX:       ", inventory->library.version},
-                              {"Transport: ", sequence->transport},
-                              {"Expected:  ", (rule != NULL) ? rule->text : ""},
-                              {"Seen:      ", finding->message}};
+    const cts_resource_t *resource = &dut->resource;
+    const cts_memory_t *memory     = cts_explore_memory(inventory, resource);
+    bool is_cm                     = resource->resource_type == CTS_RESOURCE_CM;
+    char *source, *steps;
+    size_t size;
+    FILE *out  = open_memstream(&source, &size),
+         *body = open_memstream(&steps, &size);
 
-    fputs("/*\n * A reproducer, written by uct-cts explore. It exits with 1 if "
-          "the defect shows.\n *\n",
-          out);
-    for (size_t i = 0; i < CTS_COUNT(lines); ++i) {
-        fprintf(out, " * %s", lines[i][0]);
-        print_escaped(out, lines[i][1], "");
-        fputc('\n', out);
+    fprintf(out, "#define RANKS %u\n", sequence->ranks);
+    print_definition(out, "COMPONENT", resource->component);
+    if (!is_cm) {
+        print_definition(out, "MD", resource->md);
+        print_definition(out, "TRANSPORT", resource->tl);
+        print_definition(out, "DEVICE", resource->device);
     }
-    fputs(" *\n * Each rank is a process. They take these steps one at a time, "
-          "then flush,\n"
-          " * check what has arrived and close. The steps and main() are at "
-          "the end.\n *\n",
-          out);
-    for (unsigned i = 0; i < sequence->count; ++i) {
-        fputs(" *     ", out);
-        cts_step_print(out, &sequence->steps[i]);
-        fputc('\n', out);
-    }
-    fputs(" *\n * cc reproducer.c -luct -lucs -lpthread -ldl && ./a.out\n */\n"
-          "#define _GNU_SOURCE\n#include <dlfcn.h>\n\n"
-          "/* The code below can play any step, and these steps need only "
-          "some. */\n"
-          "#pragma GCC diagnostic ignored \"-Wunused-function\"\n\n",
-          out);
-}
+    if (!is_cm && (memory->gpu != NULL)) {
+        char *library = cts_gpu_library(memory->gpu);
 
-void cts_explore_write_program(FILE *out, const cts_inventory_t *inventory,
-                               const cts_dut_t *dut,
-                               const cts_sequence_t *sequence,
-                               const cts_finding_t *finding)
-{
-    const cts_embedded_t *file =
-            (dut->resource.resource_type == CTS_RESOURCE_CM) ?
-                    cts_player_cm_files :
-                    cts_player_iface_files;
-
-    print_introduction(out, inventory, sequence, finding);
-    for (; file->name != NULL; ++file) {
-        fprintf(out, "%s\n", file->text);
+        print_definition(out, "GPU_LIBRARY", library);
+        print_definition(out, "GPU_PREFIX", cts_gpu_prefix(memory->gpu));
+        free(library);
     }
-    print_main(out, inventory, dut, sequence);
+    fputs(CTS_PARTS_LINE "\n", out);
+
+    print_settings(body, inventory->options, dut);
+    fputs(watch.log ? "    ucs_log_push_handler(forbid_log);\n" : "", body);
+    fputs(watch.descriptors ? "    int descriptors = count_descriptors();\n" :
+                              "",
+          body);
+    if (is_cm) {
+        cts_write_cm_steps(body, dut, sequence);
+    } else {
+        cts_write_iface_steps(out, body, inventory, dut, sequence, watch);
+    }
+    if (watch.descriptors) {
+        fprintf(body,
+                "    uct_worker_destroy(worker);\n%s    "
+                "ucs_async_context_destroy(async), usleep(100000);\n"
+                "    EXPECT(count_descriptors() <= descriptors);\n",
+                is_cm ? "" : "    uct_md_close(md);\n");
+    }
+    fclose(body);
+    fprintf(out, "static void steps(void) {\n%s}\n", steps);
+    fclose(out);
+    free(steps);
+    return source;
 }

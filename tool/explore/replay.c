@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cts_dut_t *find_dut(const cts_inventory_t *inventory,
+const cts_dut_t *cts_explore_dut(const cts_inventory_t *inventory,
                                  const cts_sequence_t *sequence,
                                  const char *path)
 {
@@ -47,8 +47,8 @@ bool cts_explore_replay(const cts_exploration_t *exploration,
                         const cts_sequence_t *sequence, const char *path)
 {
     const cts_inventory_t *inventory = exploration->inventory;
-    const cts_dut_t *dut             = find_dut(inventory, sequence, path);
-    cts_explore_run_t run            = {*sequence};
+    const cts_dut_t *dut  = cts_explore_dut(inventory, sequence, path);
+    cts_explore_run_t run = {*sequence};
     cts_result_t *verdict;
     char *shape;
 

@@ -1,7 +1,4 @@
-/*
- * Plays one sequence in fresh processes, or writes the program that does so
- * without the suite. Both use the same code, in player/.
- */
+/* Plays sequences in fresh processes, with the code in player/. */
 #ifndef CTS_EXPLORE_RUN_H
 #define CTS_EXPLORE_RUN_H
 
@@ -13,7 +10,7 @@
 #define CTS_SHORT_TIMEOUT 0.05
 #define CTS_FULL_TIMEOUT  3.0
 
-/* How often a replay or a reproducer plays a sequence that does not fail. */
+/* How often a replay plays a sequence that does not fail. */
 #define CTS_ATTEMPTS 20
 
 #define CTS_EXPLORE_JOBS_MAX 8
@@ -44,10 +41,5 @@ unsigned cts_explore_jobs(const cts_inventory_t *inventory);
 bool cts_explore_run(const cts_inventory_t *inventory, const cts_dut_t *dut,
                      cts_explore_run_t *runs, unsigned count,
                      double wait_timeout);
-
-void cts_explore_write_program(FILE *out, const cts_inventory_t *inventory,
-                               const cts_dut_t *dut,
-                               const cts_sequence_t *sequence,
-                               const cts_finding_t *finding);
 
 #endif

@@ -91,11 +91,12 @@ char *cts_sequence_format(const cts_sequence_t *sequence)
     FILE *out = open_memstream(&text, &size);
 
     fprintf(out, "uct-cts-sequence %d\ntransport %s\ndevice %s\n",
-            CTS_SEQUENCE_FORMAT, sequence->transport, sequence->device);
+            (sequence->settings[0] != '\0') ? CTS_SEQUENCE_FORMAT : 1,
+            sequence->transport, sequence->device);
     if (sequence->variant[0] != '\0') {
         fprintf(out, "variant %s\n", sequence->variant);
     }
-    fprintf(out, "ranks %u\n", sequence->ranks);
+    fprintf(out, "%sranks %u\n", sequence->settings, sequence->ranks);
     for (unsigned i = 0; i < sequence->count; ++i) {
         cts_step_print(out, &sequence->steps[i]);
         fputc('\n', out);

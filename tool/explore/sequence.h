@@ -5,16 +5,19 @@
 #ifndef CTS_SEQUENCE_H
 #define CTS_SEQUENCE_H
 
-#include "util/util.h"
+#include "runner/options.h"
 
 #include <uct-cts/resource.h>
 
-#define CTS_SEQUENCE_FORMAT 1
-#define CTS_STEPS_MAX       64
-#define CTS_SEQUENCE_RANKS  4
-#define CTS_SEQUENCE_EPS    32
-#define CTS_STEP_COUNT_MAX  600
-#define CTS_STEP_LENGTH_MAX (32 * CTS_MIB)
+/* Format 2 adds settings. A sequence without any is still written as format 1.
+ */
+#define CTS_SEQUENCE_FORMAT       2
+#define CTS_SEQUENCE_SETTINGS_MAX 4096 /* Bytes */
+#define CTS_STEPS_MAX             64
+#define CTS_SEQUENCE_RANKS        4
+#define CTS_SEQUENCE_EPS          32
+#define CTS_STEP_COUNT_MAX        600
+#define CTS_STEP_LENGTH_MAX       (32 * CTS_MIB)
 
 enum cts_step_fields {
     CTS_FIELD_EP    = 1 << 0,
@@ -81,6 +84,9 @@ typedef struct cts_sequence {
     char transport[CTS_NAME_MAX];
     char device[CTS_NAME_MAX];
     char variant[CTS_NAME_MAX];
+
+    /* Lines of "config KEY=VALUE" and "variable UCX_NAME=VALUE". */
+    char settings[CTS_SEQUENCE_SETTINGS_MAX];
     unsigned ranks;
     unsigned count;
     cts_step_t steps[CTS_STEPS_MAX];
@@ -93,6 +99,19 @@ void cts_step_print(FILE *out, const cts_step_t *step);
 void cts_sequence_remove(cts_sequence_t *sequence, unsigned first,
                          unsigned count);
 cts_resource_type_t cts_sequence_resource_type(const cts_sequence_t *sequence);
+
+/* False if there is no room. `word` is "config" or "variable". */
+bool cts_sequence_add_setting(cts_sequence_t *sequence, const char *word,
+                              const char *assignment);
+
+/* Replaces its settings by those of this run. */
+void cts_sequence_keep_settings(cts_sequence_t *sequence,
+                                const cts_options_t *options);
+
+/* Gives this run its settings, except those that the user has made. Call it
+ * before the inventory is taken. */
+void cts_sequence_apply_settings(const cts_sequence_t *sequence,
+                                 cts_options_t *options);
 
 /* For free(): the words of its steps, joined by '+', with the operation in
  * place of "post". */

@@ -15,12 +15,17 @@
 /* A real job shares its devices too. */
 #define APPLICATION_JOBS 2
 
+/* Most of the time of a case on a GPU is the driver's, on the CPU. */
+#define GPU_JOBS 4
+
 static cts_job_t *probe(const cts_inventory_t *inventory, const char *name)
 {
-    return cts_probe_run(inventory, cts_probe_prepare(inventory, name, NULL, ""));
+    return cts_probe_run(inventory,
+                         cts_probe_prepare(inventory, name, NULL, ""));
 }
 
-static cts_job_t *require_answer(const cts_inventory_t *inventory, cts_job_t *job)
+static cts_job_t *require_answer(const cts_inventory_t *inventory,
+                                 cts_job_t *job)
 {
     if (job->finding_count > 0) {
         const char *problem;
@@ -48,13 +53,17 @@ static bool isolate_component(cts_inventory_t *inventory, const cts_job_t *job)
         return false;
     }
     finding = &job->findings[job->finding_count - 1];
-    fact = strstr(finding->state.facts, "component=");
-    if ((finding->status == CTS_BROKEN) || (fact == NULL) || (sscanf(fact, "component=%63s", name) != 1) ||
+    fact    = strstr(finding->state.facts, "component=");
+    if ((finding->status == CTS_BROKEN) || (fact == NULL) ||
+        (sscanf(fact, "component=%63s", name) != 1) ||
         cts_has_word(inventory->crashing_components, name)) {
         return false;
     }
     cts_add_word(&inventory->crashing_components, " ", name);
-    cts_notice(inventory->notices, "UCX cannot list its component %s (%s), so no program that uses UCP can start here; UCX_MODULES can leave its module out", name, finding->message);
+    cts_notice(inventory->notices,
+               "UCX cannot list its component %s (%s), so no program that uses "
+               "UCP can start here; UCX_MODULES can leave its module out",
+               name, finding->message);
     resource = CTS_APPEND(inventory->resources, inventory->resource_count);
     CTS_COPY(resource->component, name);
     CTS_COPY(resource->md, name);
@@ -82,7 +91,7 @@ static void probe_host(cts_inventory_t *inventory)
     }
     cts_job_free(job);
 
-    job                      = require_answer(inventory, probe(inventory, "memory"));
+    job = require_answer(inventory, probe(inventory, "memory"));
     inventory->memory_absent = cts_alloc(job->record_count * sizeof(char *));
     for (size_t i = 0; i < job->record_count; ++i) {
         if (job->records[i]->length > 0) {
@@ -348,10 +357,12 @@ unsigned cts_inventory_jobs(const cts_inventory_t *inventory)
     for (size_t i = 0; i < inventory->dut_count; ++i) {
         has_hardware |= !cts_resource_is_software(&inventory->duts[i].resource);
     }
-    return cts_inventory_jobs_on(inventory, has_hardware);
+    return cts_inventory_jobs_on(inventory,
+                                 has_hardware ? CTS_ON_NIC : CTS_ON_CPUS);
 }
 
-unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory, bool hardware)
+unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory,
+                               cts_load_t load)
 {
     const cts_options_t *options = inventory->options;
     cpu_set_t cpus               = options->cpus;
@@ -362,12 +373,17 @@ unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory, bool hardware)
     if (options->as_application) {
         return CTS_MIN((size_t)APPLICATION_JOBS, inventory->most_jobs);
     }
-    if (hardware) {
+    if (load == CTS_ON_NIC) {
         return 1;
     }
     if (!options->has_cpus &&
         (sched_getaffinity(0, sizeof(cpus), &cpus) != 0)) {
         return 1;
+    }
+    if (load == CTS_ON_GPU) {
+        return CTS_MIN(
+                (size_t)CTS_MAX(CTS_MIN(CPU_COUNT(&cpus) / 4, GPU_JOBS), 1),
+                inventory->most_jobs);
     }
     /* A case has two ranks, which on a small host may share a core. */
     return CTS_MIN(

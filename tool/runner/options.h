@@ -62,8 +62,10 @@ typedef struct cts_options {
     bool cold; /* New processes for each case, also on a GPU */
     bool fail_fast;
     bool strict;
-    bool full_waits; /* Even for a known hang; --strict implies it */
-    bool seals;      /* The journal and the page are to show an edit */
+    bool full_waits;     /* Even for a known hang; --strict implies it */
+    bool seals;          /* The journal and the page are to show an edit */
+    bool keeps_evidence; /* A known defect has its stack and log, as a failure
+                            does */
     bool verbose;
 
     /* Where the results go. */

@@ -11,19 +11,21 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uct-cts/gpu.h>
 
 typedef struct run {
     const cts_inventory_t *inventory;
     const cts_plan_t *plan;
     const cts_observer_t *observer;
     cts_result_t **retried; /* By entry: its first result, during retries */
-    cts_result_t **warm; /* By entry: its result after other cases, while it runs alone */
+    cts_result_t **warm;    /* By entry: its result after other cases, while it
+                               runs alone */
     cts_trials_t **trials;  /* By entry: while its trials run */
     json_t *reachability;   /* See reachability.h */
     json_t *fallout;        /* See fallout.h */
     size_t *crowded_out;    /* Entries that met a limit beside other jobs */
     size_t crowded_count;
-    bool runs_alone;
+    unsigned jobs; /* Side by side at present */
     bool stopped;
 } run_t;
 
@@ -87,7 +89,7 @@ static bool puts_off(run_t *run, const cts_job_t *job, cts_result_t *result)
     if (strcmp(result->finding, CTS_HOST_LIMIT) != 0) {
         return false;
     }
-    if (!run->runs_alone) {
+    if (run->jobs > 1) {
         *CTS_APPEND(run->crowded_out, run->crowded_count) =
                 entry - run->plan->entries;
         return true;
@@ -102,7 +104,7 @@ static void judge_job(run_t *run, const cts_job_t *job)
 {
     const cts_entry_t *entry = job->arg;
     cts_result_t *result     = cts_verdict(run->inventory, entry, job);
-    size_t index = entry - run->plan->entries;
+    size_t index             = entry - run->plan->entries;
     bool has_all_hosts       = cts_pool_loss(run->inventory->pool) == NULL;
 
     if ((job->earlier_jobs > 0) && (result->status != CTS_PASS)) {
@@ -122,8 +124,8 @@ static void judge_job(run_t *run, const cts_job_t *job)
         return;
     }
     if (entry->test_case->trials != NULL) {
-        result = cts_trials_take(&run->trials[index],
-                                 run->inventory, entry, job, result);
+        result = cts_trials_take(&run->trials[index], run->inventory, entry,
+                                 job, result);
         if (result == NULL) {
             start(run, entry);
             return;
@@ -159,10 +161,10 @@ static void drain_to(run_t *run, size_t running)
 static void start(run_t *run, const cts_entry_t *entry)
 {
     const cts_inventory_t *inventory = run->inventory;
-    size_t index = entry - run->plan->entries;
-    cts_job_t *job                   = cts_launch_prepare(
-                              inventory, entry->test_case, entry->dut, &entry->instance,
-                              cts_trials_next(run->trials[index]));
+    size_t index                     = entry - run->plan->entries;
+    cts_job_t *job = cts_launch_prepare(inventory, entry->test_case, entry->dut,
+                                        &entry->instance,
+                                        cts_trials_next(run->trials[index]));
     cts_task_t *task = job->task;
     char *rules      = cts_entry_rules(entry);
 
@@ -171,10 +173,12 @@ static void start(run_t *run, const cts_entry_t *entry)
     task->seed = cts_entry_seed(entry, inventory->options->seed);
     cts_launch_brief(inventory, job, cts_entry_case_name(entry));
     task->broken_ops |= cts_fallout_hung_ops(run->fallout, entry);
-    cts_drivers_spare(inventory, entry, (run->warm[index] == NULL) && (run->retried[index] == NULL), job);
+    cts_drivers_spare(
+            inventory, entry,
+            (run->warm[index] == NULL) && (run->retried[index] == NULL), job);
 
     /* Such a case makes shortages itself, so only other jobs can excuse it. */
-    job->hides_limits = run->runs_alone &&
+    job->hides_limits = (run->jobs == 1) &&
                         cts_matches("shortage syscall", entry->test_case->area);
     job->wrap         = inventory->options->wrap;
     job->wrapped_rank = inventory->options->wrapped_rank;
@@ -229,8 +233,20 @@ static int stage_of(const cts_entry_t *entry)
 
 static unsigned jobs_beside(const run_t *run, const cts_entry_t *entry)
 {
-    return ((run->inventory->options->wrap != NULL) || (entry->test_case->flags & CTS_ALONE)) ? 1 :
-            cts_inventory_jobs_on(run->inventory, cts_instance_uses_hardware(&entry->instance));
+    const cts_inventory_t *inventory = run->inventory;
+    const cts_resource_t *resource   = entry->instance.resource;
+
+    if ((inventory->options->wrap != NULL) ||
+        (entry->test_case->flags & CTS_ALONE)) {
+        return 1;
+    }
+    return cts_inventory_jobs_on(inventory,
+                                 !cts_instance_uses_hardware(&entry->instance) ?
+                                         CTS_ON_CPUS :
+                                 (cts_resource_is_software(resource) ||
+                                  cts_resource_is_gpu(resource)) ?
+                                         CTS_ON_GPU :
+                                         CTS_ON_NIC);
 }
 
 static void run_entries(run_t *run, int stage)
@@ -253,9 +269,9 @@ static void run_entries(run_t *run, int stage)
             continue;
         }
         jobs = jobs_beside(run, entry);
-        if (run->runs_alone != (jobs == 1)) {
+        if (jobs != run->jobs) {
             drain_to(run, 0);
-            run->runs_alone = jobs == 1;
+            run->jobs = jobs;
         }
         make_room(run, entry->dut, jobs);
         if (!run->stopped) {
@@ -309,7 +325,7 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                  .plan      = plan,
                  .observer  = observer,
                  .retried   = cts_alloc(plan->count * sizeof(cts_result_t *)),
-                 .warm = cts_alloc(plan->count * sizeof(cts_result_t *)),
+                 .warm      = cts_alloc(plan->count * sizeof(cts_result_t *)),
                  .trials    = cts_alloc(plan->count * sizeof(cts_trials_t *)),
                  .reachability = json_object(),
                  .fallout      = json_object()};
@@ -318,7 +334,7 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
     for (int stage = 0; stage <= CTS_STAGES; ++stage) {
         run_entries(&run, stage);
     }
-    run.runs_alone = true;
+    run.jobs = 1;
     for (size_t i = 0; (i < run.crowded_count) && !run.stopped; ++i) {
         start(&run, &plan->entries[run.crowded_out[i]]);
         drain_to(&run, 0);

@@ -244,10 +244,13 @@ static void judge_job(const cts_inventory_t *inventory,
     if ((result->status > CTS_SKIP) && (job->log_length > 0)) {
         char *log = cts_printable(job->log, job->log_length);
 
-        cts_stack_take(result, log, decisive.state.rank,
-                       !across_hosts &&
-                               cts_status_is_red(result->status,
-                                                 inventory->options->strict));
+        cts_stack_take(
+                result, log, decisive.state.rank,
+                !across_hosts &&
+                        cts_status_is_red(
+                                result->status,
+                                inventory->options->strict ||
+                                        inventory->options->keeps_evidence));
         result->log = cts_result_text(result, "%s", log);
         free(log);
     }

@@ -5,3 +5,4 @@ suite_sources += files(
     'families.c',
     'transport.c',
 )
+subdir('reproducers')

@@ -2,3 +2,4 @@ suite_sources += files(
     'defects.c',
     'transport.c',
 )
+subdir('reproducers')

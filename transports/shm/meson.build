@@ -4,3 +4,4 @@ suite_sources += files(
     'preflight.c',
     'transport.c',
 )
+subdir('reproducers')

@@ -6,3 +6,4 @@ suite_sources += files(
     'socket_options.c',
     'transport.c',
 )
+subdir('reproducers')

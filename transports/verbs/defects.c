@@ -1,4 +1,5 @@
-/* Known defects of rc_verbs, ud_verbs and rdmacm, seen on Soft-RoCE. */
+/* Known defects of rc_verbs, ud_verbs and rdmacm, and of the code that they
+ * share with the mlx5 transports. */
 #include <uct-cts/catalog.h>
 
 /* clang-format off */
@@ -71,6 +72,22 @@ CTS_DEFECTS(verbs,
          .rule = "PEND-10", .status = CTS_CRASH, .finding = "signal",
          .facts = "signal=SIGABRT library=libuct_ib*", .intermittent = true},
         {.id = "tcp-unready-request-stalls",
+         .cases = "@rc/*/pending/keeps_declining* @rc/*/error/purge_in_handler*",
+         .rule = "PEND-10 ERR-05", .status = CTS_CRASH, .finding = "signal",
+         .facts = "assertion=*uct_rc_ep_has_tx_resources*",
+         .intermittent = true},
+
+        {.id = "iface-fence-per-endpoint",
+         .cases = "@ib/*/fence/across_endpoints",
+         .rule = "FENCE-07", .status = CTS_TIMEOUT,
+         .finding = "await-fenced-data", .intermittent = true},
+
+        {.id = "ucp-few-iov-breaks",
+         .cases = "rc_verbs/*/ucp/active_messages/*/small_segments",
+         .rule = "UCP-05", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGABRT frame=uct_rc_verbs_ep_am_short_iov",
+         .intermittent = true},
+        {.id = "tcp-unready-request-stalls",
          .cases = "@rc/*/pending/stays_queued/unready*",
          .rule = "PEND-10", .status = CTS_TIMEOUT, .finding = "await-requests",
          .intermittent = true},
@@ -100,8 +117,8 @@ CTS_DEFECTS(verbs,
          .kind = CTS_DOCUMENTATION, .harm = CTS_LEAKS,
          .seen_on = "Soft-RoCE",
          .cases = "@ud/*/ep/reconnect* @ud/*/lifecycle/cancel_often/* "
-                  "@ud/*/lifecycle/fail_often",
-         .rule = "EP-09 LIFE-07", .status = CTS_FAIL, .finding = "steady-leak",
+                  "@ud/*/lifecycle/fail_often @ud/*/ep/check_while_connecting*",
+         .rule = "EP-09 EP-10 LIFE-07", .status = CTS_FAIL, .finding = "steady-leak",
          .facts = "leaked=heap each<=16384", .intermittent = true},
 
         {.id = "rdmacm-packing-client",
@@ -118,4 +135,30 @@ CTS_DEFECTS(verbs,
                   "rdmacm/*/sockaddr/no_listener/pack* "
                   "rdmacm/*/sockaddr/no_route/pack*",
          .rule = "CM-07 CM-09", .status = CTS_CRASH, .finding = "signal",
-         .facts = "signal=SIGSEGV frame=NULL", .intermittent = true});
+         .facts = "signal=SIGSEGV frame=NULL", .intermittent = true},
+
+        {.id = "mlx5-rendezvous-wrong-argument",
+         .summary = "The callback for an unexpected rendezvous gets the "
+                    "argument of the eager one.",
+         .evidence = "uct_rc_mlx5_iface_preinit stores eager_arg for both. "
+                     "UCP passes the same for both.",
+         .harm = CTS_CRASHES,
+         .setting = "TM_ENABLE",
+         .spares_ucp = "UCP passes one argument for both callbacks",
+         .seen_on = "no device; read in the source of 1.22.0",
+         .cases = "?c_mlx5/*/tag/*/tag_offload",
+         .rule = "TAG-07", .status = CTS_FAIL, .finding = "callback-argument",
+         .intermittent = true},
+
+        {.id = "mlx5-truncation-is-fatal",
+         .summary = "A tag message that is longer than its receive fails the "
+                    "queue pair, and is not reported as truncated.",
+         .evidence = "No transport returns UCS_ERR_MESSAGE_TRUNCATED; "
+                     "uct_ib_mlx5_check_completion_with_err takes the error of a "
+                     "receive for fatal.",
+         .kind = CTS_DOCUMENTATION, .harm = CTS_CRASHES,
+         .setting = "TM_ENABLE",
+         .seen_on = "no device; read in the source of 1.22.0",
+         .cases = "?c_mlx5/*/tag/truncated/*/tag_offload",
+         .rule = "TAG-06", .status = CTS_CRASH, .finding = "signal ucx-fatal",
+         .intermittent = true});

@@ -38,7 +38,7 @@ static void message_size(cts_t *t)
 
 CTS_CASE(message_size,
          .about = "No operation is longer than the port's largest message.",
-         .rules = "VERBS-03", .transports = VERBS_TRANSPORTS,
+         .rules = "VERBS-03", .transports = VERBS_STANDARD_TRANSPORTS,
          .setup = CTS_SETUP_IFACE, .ranks = 1);
 
 static void scatter_entries(cts_t *t)

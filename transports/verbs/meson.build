@@ -1,7 +1,9 @@
 suite_sources += files(
     'defects.c',
+    'host_defects.c',
     'rdmacm.c',
     'rules.c',
+    'srd_defects.c',
     'transport.c',
 )
 

@@ -3,7 +3,7 @@
  */
 #define ADDRESS_SIZE 1024
 
-/* The operations, with the values of cts_op_t in uct-cts. */
+/* The operations, with the values of cts_op_t. */
 /* clang-format off */
 enum {
     AM_SHORT = 1, AM_SHORT_IOV, AM_BCOPY, AM_ZCOPY,
@@ -115,7 +115,8 @@ static void allocate(buffer_t *buffer, uint64_t needs_handle)
 
     if (memory->gpu != NULL) {
         buffer->data = memory->alloc(buffer->size);
-        must((buffer->data == NULL) ? UCS_ERR_NO_MEMORY : UCS_OK, "MD-05", "the GPU's allocator");
+        must((buffer->data == NULL) ? UCS_ERR_NO_MEMORY : UCS_OK, "MD-05",
+             "the GPU's allocator");
     } else if ((local.md_attr.cap.flags & (UCT_MD_FLAG_REG | needs_handle)) ==
                needs_handle) {
         must(uct_mem_alloc(buffer->size, &method, 1, &params,

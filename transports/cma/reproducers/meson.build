@@ -1,0 +1,4 @@
+reproducer_programs += files(
+    'cma-partial-copy.c',
+    'scopy-extreme-settings.c',
+)
