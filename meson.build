@@ -1,10 +1,11 @@
 project('uct-cts', 'c',
-        version: '0.1.0',
+        version: '0.2.0',
         license: 'BSD-3-Clause',
         meson_version: '>=0.61',
         default_options: ['c_std=gnu11', 'warning_level=2', 'optimization=2',
                           'debug=false'])
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE',
                       # Callbacks take what UCT gives them.
@@ -18,11 +19,31 @@ add_project_arguments('-D_GNU_SOURCE',
 ucx_package = dependency('ucx', version: '>=1.12', include_type: 'system')
 ucx_libdir = ucx_package.get_variable(pkgconfig: 'libdir')
 
+# A ucx.pc names where UCX would be installed. If it is not there, the compiler
+# takes the system's in silence.
+ucx_pcdir = ucx_package.get_variable(pkgconfig: 'pcfiledir')
+ucx_advice = 'Install UCX, and point PKG_CONFIG_PATH at PREFIX/lib/pkgconfig; see docs/ci.md.'
+if fs.is_file(ucx_pcdir / 'config.status')
+    error(ucx_pcdir, 'is a build tree of UCX, whose ucx.pc does not name its own libraries.',
+          ucx_advice)
+endif
+foreach file : [ucx_libdir / 'libuct.so', ucx_libdir / 'libucs.so',
+                ucx_package.get_variable(pkgconfig: 'includedir') / 'uct/api/uct.h']
+    if not fs.is_file(file)
+        error(ucx_pcdir / 'ucx.pc', 'names', file + ', which is not there.', ucx_advice)
+    endif
+endforeach
+header_version = cc.get_define('UCT_VERNO_STRING', prefix: '#include <uct/api/version.h>',
+                               dependencies: ucx_package).strip('"')
+if not (header_version + '.').startswith(ucx_package.version() + '.')
+    error(ucx_pcdir / 'ucx.pc', 'is of UCX', ucx_package.version() + ',',
+          'but the compiler finds UCX', header_version + '.', ucx_advice)
+endif
+
 # UCX does not install uct_v2.h, whose layouts change in most releases. It is
 # named by its path, so that no other header can come from the source tree.
 v2_args = []
 if get_option('ucx_source') != ''
-    fs = import('fs')
     ucx_source = meson.project_source_root() / get_option('ucx_source')
     v2_header = ucx_source / 'src/uct/api/v2/uct_v2.h'
     if not fs.is_file(v2_header) or not fs.is_file(ucx_source / 'configure.ac')
@@ -62,6 +83,24 @@ pmix_dep = dependency('pmix', version: '>=3', required: get_option('pmix'),
 
 libdw_dep = dependency('libdw', required: get_option('libdw'), include_type: 'system')
 
+# Where the libraries are that the command must load, wherever it is installed.
+library_folders = {'libuc[stp]': ucx_libdir,
+                   'libcmocka': cmocka_dep.get_variable(pkgconfig: 'libdir'),
+                   'libjansson': jansson_dep.get_variable(pkgconfig: 'libdir')}
+runpath = []
+foreach folder : [ucx_libdir, library_folders['libcmocka'], library_folders['libjansson'],
+                  pmix_dep.found() ? pmix_dep.get_variable(pkgconfig: 'libdir') : ucx_libdir,
+                  get_option('prefix') / get_option('libdir')]
+    # A system folder would bring its copies before those of a later folder.
+    if not (folder.startswith('/usr/lib') or folder.startswith('/lib') or folder in runpath)
+        runpath += folder
+    endif
+endforeach
+foreach folder : [ucx_libdir, get_option('prefix') / get_option('libdir')]
+    runpath += folder in runpath ? [] : folder
+endforeach
+runpath = ':'.join(runpath)
+
 # What `uct-cts devices` lists as built in, or as left out.
 optional_parts = {'libibverbs': verbs_dep.found(), 'pmix': pmix_dep.found(),
                   'libdw': libdw_dep.found(), 'uct_v2.h': v2_args.length() > 0}
@@ -90,7 +129,7 @@ uct_cts = executable(
     link_whole: [tool_library, suite_library],
     link_args: '-Wl,-z,now',
     build_rpath: ucx_libdir,
-    install_rpath: ':'.join([ucx_libdir, get_option('prefix') / get_option('libdir')]),
+    install_rpath: runpath,
     install: true)
 
 faults_library = subproject('faults').get_variable('faults_library')

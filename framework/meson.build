@@ -19,9 +19,11 @@ framework_library = static_library(
     include_directories: [public_include, framework_include], dependencies: framework_deps)
 cts_library = shared_library(
     'uct-cts', link_whole: framework_library, dependencies: framework_deps,
+    # Until 1.0, each minor version may change what a plugin is linked against.
+    version: meson.project_version(), soversion: fs.stem(meson.project_version()),
     # Bound once, rather than again in each forked rank.
     link_args: ['-Wl,-z,now', '-Wl,-Bsymbolic-functions'],
-    build_rpath: ucx_libdir, install_rpath: ucx_libdir, install: true)
+    build_rpath: ucx_libdir, install_rpath: runpath, install: true)
 
 # The library looks for these modules beside itself.
 foreach name : get_option('kernels')

@@ -188,12 +188,12 @@ def judge_faults(suite: Suite, faults: Sequence[Layer], jobs: int) -> Iterator[V
 
 
 def judge_legal(suite: Suite, layer: Layer) -> Verdict:
+    # A layer needs memory of its own, and cannot report that a deferred call has failed.
+    exclusions = ["--exclude=*/*/shortage/*", "--exclude=*/*/syscall/*"]
     try:
-        cases = suite.run(layer.name, layer.on, layer.filters())
+        cases = suite.run(layer.name, layer.on, [*layer.filters(), *exclusions])
     except NoResults as problem:
         return Verdict(layer, False, f"DID NOT RUN: {problem}")
-    # A layer needs memory of its own, and cannot report that a deferred call has failed.
-    cases = [case for case in cases if case["area"] not in ("shortage", "syscall")]
     red = [describe(case) for case in cases if case["status"] in RED]
     ran = sum(case["status"] != "skip" for case in cases)
     summary = f"{len(red)} of {ran} cases are RED" if red else f"green: {ran} cases"

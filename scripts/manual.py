@@ -10,7 +10,7 @@ OPTION = re.compile(r"^ +(?:(-\w), )?(--[\w-]+) (\S*) +(.*)$", re.MULTILINE)
 
 
 def ask(*command: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, universal_newlines=True).stdout
 
 
 def roff(text: str) -> str:

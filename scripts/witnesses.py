@@ -25,6 +25,12 @@ def output(*command: str | Path) -> str:
     return subprocess.check_output(command, text=True)
 
 
+def attempt(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False
+    )
+
+
 def listed(program: Path, *options: str) -> set[str]:
     lines = output(program, "defects", *options).splitlines()
     return {line.split()[1] for line in lines if line.startswith("## ")}
@@ -50,17 +56,14 @@ def judge(program: Path, flags: list[str], folder: Path, is_listed: bool) -> str
     if not source.exists():
         return "has no reproducer"
     libraries = ["-lucp", "-luct", "-lucs", "-ldl", "-lpthread"]
-    for command in (["cc", "-rdynamic", str(source), "-o", str(binary), *flags, *libraries], [str(binary)]):
-        done = subprocess.run(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False
-        )
-        if command[0] == "cc" and done.returncode != 0:
-            return f"does not build\n{done.stdout[:300]}"
+    done = attempt("cc", "-rdynamic", source, "-o", binary, *flags, *libraries)
+    if done.returncode != 0:
+        return f"does not build\n{done.stdout[:300]}"
+    done = attempt(binary)
     said = [line for line in done.stdout.splitlines() if line.startswith(("rank ", "a rank", "the "))]
-    if os.environ.get("VERBOSE"):
-        print(f"{folder.name}: {' '.join(said)}", flush=True)
     if done.returncode != int(is_listed):
-        return f"exits with {done.returncode}, though it is {'listed' if is_listed else 'mended'}: {' '.join(said)}"
+        state = "listed" if is_listed else "mended"
+        return f"exits with {done.returncode}, though it is {state}: {' '.join(said)}"
     return ""
 
 

@@ -29,7 +29,7 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *arg)
 {
     cts_library_t *library = arg;
 
-    if (!cts_matches("*/libuct.so*", object->dlpi_name)) {
+    if (!cts_matches("*/" CTS_LIBUCT, object->dlpi_name)) {
         return 0;
     }
     if (realpath(object->dlpi_name, library->path) == NULL) {
@@ -50,9 +50,10 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *arg)
 /* libuct does not tell its version, but the libucp beside it does. */
 static const char *ask_version(const char *libuct)
 {
-    int folder = (int)(strrchr(libuct, '/') - libuct);
-    char *path = cts_format("%.*s/libucp.so.0", folder, libuct);
-    void *ucp  = dlopen(path, RTLD_LAZY);
+    const char *name = strrchr(libuct, '/') + 1;
+    char *path       = cts_format("%.*slibucp%s", (int)(name - libuct), libuct,
+                                  name + strlen("libuct"));
+    void *ucp        = dlopen(path, RTLD_LAZY);
     const char *(*version)(void);
 
     free(path);

@@ -12,6 +12,10 @@
 
 CTS_EXPORT_BEGIN
 
+/* A glob for libuct's file, which UCX may give a suffix, as in libuct-acme.so.
+ */
+#define CTS_LIBUCT "libuct?(-!(cts*|faults*)).so*"
+
 typedef struct cts_library {
     char path[PATH_MAX];
     char version[32];

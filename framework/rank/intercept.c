@@ -4,12 +4,14 @@
  */
 #include "rank/rank.h"
 
+#include "model/resource.h"
+
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <uct-cts/intercept.h>
 
-#define LIBRARIES "libucs.so* libuct.so* libuct_*.so*"
+#define LIBRARIES "libucs?(-*).so* libuct_*.so* " CTS_LIBUCT
 
 typedef struct library {
     uintptr_t base;

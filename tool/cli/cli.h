@@ -56,9 +56,14 @@ extern cts_options_t cts_options;
 extern const cts_option_t cts_plugin_options[];
 extern const cts_option_t cts_resource_options[];
 extern const cts_option_t cts_case_options[];
+extern const cts_option_t cts_subset_options[];
 extern const cts_option_t cts_launcher_options[];
 extern const cts_option_t cts_job_options[];
 extern const cts_option_t cts_rank_options[];
+
+/* Reads the run that --rerun names, and takes its seed, tier, settings and
+ * strictness where the command line gives none. */
+void cts_options_adopt_rerun(void);
 
 /* main() calls it first. */
 void cts_libraries_loaded(void);

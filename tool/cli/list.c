@@ -35,5 +35,6 @@ static const cts_option_t list_options[] = {
 
 CTS_COMMAND(list, .summary = "List the cases that the filters select",
             .options = {cts_resource_options, cts_launcher_options,
-                        cts_case_options, cts_plugin_options, list_options},
+                        cts_case_options, cts_subset_options,
+                        cts_plugin_options, list_options},
             .run     = list);

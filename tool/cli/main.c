@@ -1,6 +1,8 @@
 #include "cli.h"
 
 #include "model/registry.h"
+#include "results/results.h"
+#include "runner/libraries.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -69,6 +71,7 @@ int main(int argc, char **argv)
     int status;
 
     cts_libraries_loaded();
+    cts_libraries_leave_open_mpi(argv);
 
     /* What counts as printable must not depend on the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
@@ -82,7 +85,7 @@ int main(int argc, char **argv)
         return CTS_EXIT_GREEN;
     }
     if (strcmp(argv[1], "--version") == 0) {
-        printf("uct-cts %s for UCX %d.%d\n", CTS_VERSION, UCT_VERNO_MAJOR,
+        printf("uct-cts %s for UCX %d.%d\n", cts_version, UCT_VERNO_MAJOR,
                UCT_VERNO_MINOR);
         return CTS_EXIT_GREEN;
     }
@@ -90,6 +93,9 @@ int main(int argc, char **argv)
     command                  = find_command(argv[1]);
     cts_options.command_line = argv;
     operands                 = cts_parse(command, argc - 1, argv + 1);
+    if (cts_options.rerun != NULL) {
+        cts_options_adopt_rerun();
+    }
     load_catalog();
     status = command->run(operands);
     if ((fflush(stdout) != 0) || ferror(stdout)) {

@@ -3,6 +3,7 @@
  */
 #include "cli.h"
 
+#include "runner/rerun.h"
 #include "testbed/frame.h"
 
 #include <ctype.h>
@@ -13,6 +14,8 @@ cts_options_t cts_options = {.max_ranks  = CTS_DEFAULT_MAX_RANKS,
                              .seed       = 1,
                              .timeout    = -1,
                              .time_scale = 1};
+
+static bool has_tier, has_seed;
 
 static char *upper_case(const char *text, size_t length)
 {
@@ -58,11 +61,66 @@ static void set_tier(const cts_option_t *option, const char *value)
         cts_die("there is no tier '%s'; the choices are: quick, full", value);
     }
     cts_options.full_tier = strcmp(value, "full") == 0;
+    has_tier              = true;
 }
 
 static void set_seed(const cts_option_t *option, const char *value)
 {
     cts_options.seed = cts_parse_number(option, value, 0, INT64_MAX);
+    has_seed         = true;
+}
+
+static void set_shard(const cts_option_t *option, const char *value)
+{
+    char *index = cts_format("%s", value), *count = strchr(index, '/');
+
+    if (count == NULL) {
+        cts_die("--shard takes I/N, such as 1/4, not '%s'", value);
+    }
+    *count++ = '\0';
+    cts_options.shard.count =
+            cts_parse_number(option, count, 1, CTS_SHARDS_MAX);
+    cts_options.shard.index =
+            cts_parse_number(option, index, 1, cts_options.shard.count);
+    free(index);
+}
+
+static void adopt_settings(const json_t *command)
+{
+    const cts_option_t option = {.target = &cts_options.settings};
+    const char *previous      = "";
+    json_t *item;
+    size_t i;
+
+    json_array_foreach (command, i, item) {
+        const char *word = json_is_string(item) ? json_string_value(item) : "";
+
+        if (strcmp(previous, "--config") == 0) {
+            add_setting(&option, word);
+        } else if (cts_matches("--config=*", word)) {
+            add_setting(&option, word + strlen("--config="));
+        }
+        previous = word;
+    }
+}
+
+void cts_options_adopt_rerun(void)
+{
+    json_t *head = cts_rerun_load(&cts_options);
+
+    if (!has_seed) {
+        cts_options.seed = json_integer_value(json_object_get(head, "seed"));
+    }
+    if (!has_tier) {
+        cts_options.full_tier =
+                strcmp(cts_json_get_text(cts_json_at(head, "manifest"), "tier"),
+                       "full") == 0;
+    }
+    if (cts_options.settings.count == 0) {
+        adopt_settings(cts_json_at(head, "manifest command"));
+    }
+    cts_options.strict |= json_is_true(json_object_get(head, "strict"));
+    json_decref(head);
 }
 
 static void set_time_scale(const cts_option_t *option, const char *value)
@@ -141,6 +199,15 @@ const cts_option_t cts_case_options[] = {
          &cts_options.rules},
         {"tier", "quick|full", "how thorough to be (default: quick)", set_tier,
          NULL},
+        {0}};
+
+const cts_option_t cts_subset_options[] = {
+        {"exclude", "GLOB",
+         "not the cases whose whole name matches; repeatable", cts_add_item,
+         &cts_options.exclusions},
+        {"shard", "I/N", "part I of N, counted from 1", set_shard, NULL},
+        {"rerun", "DIR", "the cases that were red in that run", cts_set_text,
+         &cts_options.rerun},
         {0}};
 
 const cts_option_t cts_job_options[] = {

@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "runner/host_pairs.h"
+#include "runner/rerun.h"
 #include "runner/session.h"
 
 #include <stdlib.h>
@@ -38,6 +39,13 @@ static int run(char **operands)
     if (cts_options.resume && (cts_options.output == NULL)) {
         cts_die("--resume needs the --output folder of the run");
     }
+    if ((cts_options.shard.count > 0) &&
+        (cts_options.pairs != CTS_PAIRS_FIRST)) {
+        cts_die("--shard and --pairs exclude each other");
+    }
+    if (cts_options.quiet && cts_options.verbose) {
+        cts_die("--quiet and --verbose exclude each other");
+    }
     if (cts_options.wrap != NULL) {
         cts_options.wrap = wrap_with_plugins();
     }
@@ -50,6 +58,9 @@ static int run(char **operands)
     session.inventory = inventory;
     session.plan      = &plan;
 
+    if (cts_options.rerun != NULL) {
+        cts_rerun_check(&cts_options, &plan);
+    }
     cts_host_pairs_spread(inventory, &plan);
     cts_session_open(&session);
     cts_session_run(&session);
@@ -117,6 +128,8 @@ static const cts_option_t run_options[] = {
          &cts_options.output, 'o'},
         {"resume", NULL, "go on with the run that --output holds", cts_set_flag,
          &cts_options.resume},
+        {"quiet", NULL, "print only what is red, and the summary", cts_set_flag,
+         &cts_options.quiet, 'q'},
         {"tap", NULL, "print the Test Anything Protocol", cts_set_flag,
          &cts_options.tap},
         {"wrap", "COMMAND", "start one rank under it, such as 'gdb --args'",
@@ -126,6 +139,7 @@ static const cts_option_t run_options[] = {
 
 CTS_COMMAND(run, .summary = "Run the conformance cases",
             .options = {cts_resource_options, cts_launcher_options,
-                        cts_case_options, cts_plugin_options, cts_job_options,
-                        cts_rank_options, run_options},
+                        cts_case_options, cts_subset_options,
+                        cts_plugin_options, cts_job_options, cts_rank_options,
+                        run_options},
             .run     = run);

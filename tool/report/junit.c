@@ -1,5 +1,6 @@
 /*
- * junit.xml: one test suite, in which a case's class is "tl/device/area".
+ * junit.xml: one test suite, in which a case's class is "tl/device.area".
+ * Jenkins takes what precedes the last dot for the package.
  */
 #include "report/render.h"
 
@@ -112,7 +113,7 @@ static void write_outcome(FILE *file, const cts_summary_t *summary,
 void cts_junit_add(FILE *file, const cts_summary_t *summary,
                    const cts_result_t *result)
 {
-    char *class_name = cts_format("%s/%s/%s", result->transport, result->device,
+    char *class_name = cts_format("%s/%s.%s", result->transport, result->device,
                                   result->area);
 
     fputs("<testcase", file);

@@ -11,6 +11,7 @@
 typedef enum cts_style {
     CTS_STYLE_BAR,
     CTS_STYLE_LINES,
+    CTS_STYLE_QUIET, /* Only what is red */
     CTS_STYLE_TAP
 } cts_style_t;
 

@@ -38,6 +38,14 @@ bool cts_folder_has(const char *folder, const char *name)
     return present;
 }
 
+bool cts_is_same_file(const char *one, const char *other)
+{
+    struct stat first, second;
+
+    return (stat(one, &first) == 0) && (stat(other, &second) == 0) &&
+           (first.st_dev == second.st_dev) && (first.st_ino == second.st_ino);
+}
+
 void cts_folder_remove(const char *folder, const char *name)
 {
     char *path = cts_format("%s/%s", folder, name);

@@ -26,6 +26,9 @@ void cts_folder_make(const char *folder);
 
 bool cts_folder_has(const char *folder, const char *name);
 
+/* Whether both paths exist, and lead to one file or folder. */
+bool cts_is_same_file(const char *one, const char *other);
+
 /* Removes the files that an earlier run rendered, and no others. */
 void cts_folder_clear(const char *folder);
 void cts_folder_remove(const char *folder, const char *name);

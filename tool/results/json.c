@@ -57,3 +57,13 @@ const char *cts_json_get_text(const json_t *object, const char *key)
 
     return (text != NULL) ? text : "";
 }
+
+json_t *cts_json_at(const json_t *object, const char *path)
+{
+    json_t *member = NULL;
+
+    CTS_FOR_WORDS (key, path) {
+        object = member = json_object_get(object, key);
+    }
+    return (member != NULL) ? member : json_null();
+}

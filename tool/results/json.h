@@ -18,4 +18,7 @@ json_int_t cts_json_count(json_t *object, const char *key);
 /* The member's text, or "" if there is none. */
 const char *cts_json_get_text(const json_t *object, const char *key);
 
+/* Borrowed: the member at a path of keys, such as "manifest tier", or null. */
+json_t *cts_json_at(const json_t *object, const char *path);
+
 #endif

@@ -11,5 +11,13 @@ tool_sources += files(
     'result.c',
     'results.c',
     'seal.c',
+    'shards.c',
     'tally.c',
 )
+
+# git writes the commit into this file when it makes a tarball.
+archived_commit = fs.read('commit.txt').strip()
+tool_sources += vcs_tag(
+    input: 'version.c.in', output: 'version.c', fallback: 'unknown',
+    command: archived_commit.startswith('$') ?
+             ['git', 'describe', '--always', '--dirty', '--exclude=*'] : ['echo', archived_commit])

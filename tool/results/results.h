@@ -11,6 +11,9 @@
 #define CTS_RESULTS_FORMAT 1
 #define CTS_RESULTS_MAX    (1024 * CTS_MIB)
 
+/* The suite's version and its commit, such as "0.2.0+1a2b3c4". */
+extern const char cts_version[];
+
 /* The members that precede the cases. The rules and known defects are among
  * them, so that a report needs neither this release nor its plugins. */
 json_t *cts_results_head(json_t *manifest, uint64_t seed);

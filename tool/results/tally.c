@@ -79,3 +79,10 @@ char *cts_counts_text(const cts_counts_t *counts, bool strict)
                       counts->of[CTS_SKIP], known, (known == 1) ? "" : "s",
                       warnings, (warnings == 1) ? "" : "s");
 }
+
+void cts_counts_require_run(const cts_counts_t *counts)
+{
+    if (cts_counts_passed(counts) + counts->of[CTS_KNOWN] == 0) {
+        cts_die("no case could run: all that were selected are skipped");
+    }
+}

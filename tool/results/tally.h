@@ -35,4 +35,7 @@ size_t cts_counts_passed(const cts_counts_t *counts);
 size_t cts_counts_failed(const cts_counts_t *counts, bool strict);
 size_t cts_counts_skipped(const cts_counts_t *counts, bool strict);
 
+/* Dies if each case was skipped, which must not read as a pass. */
+void cts_counts_require_run(const cts_counts_t *counts);
+
 #endif

@@ -1,6 +1,7 @@
 #include "runner/manifest.h"
 
 #include "entity/memory/kinds.h"
+#include "results/results.h"
 #include "runner/placement.h"
 
 #include <stdlib.h>
@@ -61,7 +62,7 @@ json_t *cts_manifest(const cts_inventory_t *inventory)
     }
     uname(&system);
     manifest = json_pack("{ss so ss so so so so so so so so}", "suite",
-                         CTS_VERSION, "command", command, "tier",
+                         cts_version, "command", command, "tier",
                          inventory->options->full_tier ? "full" : "quick",
                          "ucx", describe_library(&inventory->library), "host",
                          cts_json_text(system.nodename), "kernel",

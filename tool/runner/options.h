@@ -6,7 +6,7 @@
 #define CTS_OPTIONS_H
 
 #include "model/task.h"
-#include "results/result.h"
+#include "results/shards.h"
 
 #define CTS_DEFAULT_MAX_RANKS 32
 
@@ -37,6 +37,10 @@ typedef struct cts_options {
     cts_list_t trials;
     cts_list_t required;
     bool full_tier;
+    cts_list_t exclusions;
+    cts_shard_t shard;
+    const char *rerun;
+    json_t *red_names; /* With `rerun`: a set */
 
     /* How the workloads lay out their ranks; zeros leave it to them. */
     cts_layout_t layout;
@@ -69,6 +73,7 @@ typedef struct cts_options {
     bool verbose;
 
     /* Where the results go. */
+    bool quiet;
     bool tap;
     const char *output;
     const char *baseline;

@@ -5,7 +5,6 @@
 #include "runner/launch.h"
 #include "runner/placement.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,8 +70,7 @@ static bool passes_filters(planner_t *planner)
     for (size_t i = 0; cites && (i < options->filters.count); ++i) {
         const char *filter = options->filters.items[i];
 
-        if ((strcmp(filter, planner->entry.name) == 0) ||
-            (fnmatch(filter, planner->entry.name, 0) == 0)) {
+        if (cts_is_or_matches(filter, planner->entry.name)) {
             named = planner->filter_used[i] = true;
         }
     }
@@ -300,6 +298,52 @@ static _Noreturn void die_of_filter(const planner_t *planner,
             filter, planner->inventory->duts[0].resource.tl, areas);
 }
 
+static void warn_of_idle_exclusions(const cts_plan_t *plan,
+                                    const cts_list_t *globs)
+{
+    for (size_t g = 0; g < globs->count; ++g) {
+        size_t i = 0;
+
+        while ((i < plan->count) &&
+               !cts_is_or_matches(globs->items[g], plan->entries[i].name)) {
+            ++i;
+        }
+        if (i == plan->count) {
+            fprintf(stderr,
+                    "uct-cts: --exclude '%s' matches no case; it must match "
+                    "the whole name\n",
+                    globs->items[g]);
+        }
+    }
+}
+
+/* Applies --exclude, --rerun and --shard. */
+static void narrow(cts_plan_t *plan, const cts_options_t *options)
+{
+    size_t kept = 0, excluded = 0;
+
+    warn_of_idle_exclusions(plan, &options->exclusions);
+    for (size_t i = 0; i < plan->count; ++i) {
+        cts_entry_t *entry = &plan->entries[i];
+
+        if (cts_select_excludes(options, entry->name)) {
+            ++excluded;
+        } else {
+            plan->digest_of_shards += cts_shard_hash(entry->name);
+        }
+        if (cts_select_keeps(options, entry->name)) {
+            plan->entries[kept++] = *entry;
+        } else {
+            free(entry->name);
+            free(entry->skip);
+        }
+    }
+    if (excluded == plan->count) {
+        cts_die("--exclude leaves no case");
+    }
+    plan->count = kept;
+}
+
 cts_plan_t cts_plan_make(const cts_inventory_t *inventory)
 {
     const cts_registry_t *registry = cts_registry();
@@ -334,6 +378,7 @@ cts_plan_t cts_plan_make(const cts_inventory_t *inventory)
                 "check a rule");
     }
     free(planner.filter_used);
+    narrow(&planner.plan, options);
     return planner.plan;
 }
 

@@ -25,9 +25,10 @@ typedef struct cts_plan {
     size_t count;
     cts_dut_t **views; /* The copies of DUTs for host pairs */
     size_t view_count;
+    uint64_t digest_of_shards; /* Of the entries of all shards together */
 } cts_plan_t;
 
-/* Dies if the options select nothing. */
+/* Dies if the options select nothing. Only a shard or a rerun may be empty. */
 cts_plan_t cts_plan_make(const cts_inventory_t *inventory);
 void cts_plan_free(cts_plan_t *plan);
 
@@ -62,7 +63,8 @@ char *cts_kinds_unmet(const cts_inventory_t *inventory,
                       const cts_case_t *test_case,
                       const cts_resource_t *resource);
 
-/* Adds a notice for each type of memory that a DUT takes and no case will use. */
+/* Adds a notice for each type of memory that a DUT takes and no case will use.
+ */
 void cts_kinds_notice_untested(const cts_inventory_t *inventory);
 
 /* Dies if --require names something unknown. */

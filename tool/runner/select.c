@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_or_matches(const char *glob, const char *name)
+bool cts_is_or_matches(const char *glob, const char *name)
 {
     return (strcmp(glob, name) == 0) || cts_matches(glob, name);
 }
@@ -16,7 +16,7 @@ static bool is_or_matches(const char *glob, const char *name)
 static bool list_matches(const cts_list_t *list, const char *name)
 {
     for (size_t i = 0; i < list->count; ++i) {
-        if (is_or_matches(list->items[i], name)) {
+        if (cts_is_or_matches(list->items[i], name)) {
             return true;
         }
     }
@@ -54,7 +54,7 @@ static bool has_transport(const cts_inventory_t *inventory,
     const cts_options_t *options = inventory->options;
 
     if ((options->component != NULL) &&
-        !is_or_matches(options->component, resource->component)) {
+        !cts_is_or_matches(options->component, resource->component)) {
         return false;
     }
     if ((options->transports.count == 0) ||
@@ -105,7 +105,7 @@ static void require_match(const cts_inventory_t *inventory, const char *what,
         if (of_selected && !has_transport(inventory, resource)) {
             continue;
         }
-        if (is_or_matches(glob, name)) {
+        if (cts_is_or_matches(glob, name)) {
             free(choices);
             return;
         }
@@ -124,7 +124,7 @@ static void require_match(const cts_inventory_t *inventory, const char *what,
     }
     for (size_t i = 0; i < inventory->absence_count; ++i) {
         CTS_FOR_WORDS (name, inventory->absences[i].subject) {
-            if (is_or_matches(glob, name)) {
+            if (cts_is_or_matches(glob, name)) {
                 cts_die("no %s matches '%s': %s. The choices are: %s", what,
                         glob, inventory->absences[i].text,
                         (choices != NULL) ? choices : "none");
@@ -210,7 +210,7 @@ const cts_resource_t *cts_select_peer(const cts_inventory_t *inventory,
 
         if ((peer->resource_type == resource->resource_type) &&
             (strcmp(peer->tl, resource->tl) == 0) &&
-            is_or_matches(device, peer->device)) {
+            cts_is_or_matches(device, peer->device)) {
             return peer;
         }
     }
@@ -310,6 +310,20 @@ static bool covers_resource(const cts_inventory_t *inventory, const char *tl,
            admits(&options->devices, device);
 }
 
+bool cts_select_excludes(const cts_options_t *options, const char *name)
+{
+    return (options->exclusions.count > 0) &&
+           admits(&options->exclusions, name);
+}
+
+bool cts_select_keeps(const cts_options_t *options, const char *name)
+{
+    return !cts_select_excludes(options, name) &&
+           cts_shard_has(options->shard, name) &&
+           ((options->red_names == NULL) ||
+            (json_object_get(options->red_names, name) != NULL));
+}
+
 bool cts_select_covers(const cts_inventory_t *inventory, const char *name)
 {
     const cts_options_t *options = inventory->options;
@@ -319,7 +333,7 @@ bool cts_select_covers(const cts_inventory_t *inventory, const char *name)
 
     cts_name_parse(name, cts_memory_find, &parts);
     test_case = cts_case_find(parts.area, parts.test_case);
-    return admits(&options->filters, name) &&
+    return admits(&options->filters, name) && cts_select_keeps(options, name) &&
            covers_resource(inventory, parts.tl, parts.device) &&
            admits_memory(&options->memories,
                          (parts.memory != NULL) ? parts.local_memory : host,

@@ -23,6 +23,9 @@ static cts_style_t choose_style(const cts_inventory_t *inventory)
     if (options->tap) {
         return CTS_STYLE_TAP;
     }
+    if (options->quiet) {
+        return CTS_STYLE_QUIET;
+    }
     /* mpirun gives a terminal even where its own output is a file. */
     return (isatty(STDOUT_FILENO) && !cts_is_launched() && !options->verbose &&
             (options->wrap == NULL)) ?
@@ -144,21 +147,12 @@ static void replay(cts_session_t *session)
     json_decref(resumption.indices);
 }
 
-static const json_t *member_at(const json_t *head, const char *path)
-{
-    CTS_FOR_WORDS (key, path) {
-        head = json_object_get(head, key);
-    }
-    return (head != NULL) ? head : json_null();
-}
-
 /* Refuses to resume with another set-up, whose results would be mixed with the
  * old ones. */
 static void require_same_run(const char *folder, const json_t *old,
                              const json_t *head)
 {
     static const char *const members[][2] = {
-            {"manifest suite", "another release of uct-cts"},
             {"manifest ucx version", "another UCX"},
             {"manifest ucx build_id", "another build of UCX"},
             {"manifest host", "another host"},
@@ -175,13 +169,13 @@ static void require_same_run(const char *folder, const json_t *old,
     json_t *word;
     size_t i = 0, w;
 
-    while (json_equal(member_at(old, members[i][0]),
-                      member_at(head, members[i][0]))) {
+    while (json_equal(cts_json_at(old, members[i][0]),
+                      cts_json_at(head, members[i][0]))) {
         if (++i == CTS_COUNT(members)) {
             return;
         }
     }
-    json_array_foreach (member_at(old, "manifest command"), w, word) {
+    json_array_foreach (cts_json_at(old, "manifest command"), w, word) {
         command = cts_format("%s %s", (command != NULL) ? command : "",
                              cts_shell_quote(json_is_string(word) ?
                                                      json_string_value(word) :
@@ -212,8 +206,8 @@ static void adopt_new_cases(json_t *old, const json_t *head)
     static const char *const counts[] = {"plan registered", "plan cases"};
 
     for (size_t i = 0; i < CTS_COUNT(counts); ++i) {
-        if (json_integer_value(member_at(old, counts[i])) >=
-            json_integer_value(member_at(head, counts[i]))) {
+        if (json_integer_value(cts_json_at(old, counts[i])) >=
+            json_integer_value(cts_json_at(head, counts[i]))) {
             return;
         }
     }
@@ -237,6 +231,15 @@ static json_t *make_head(const cts_session_t *session)
             json_pack("{sI sI so}", "cases", (json_int_t)session->plan->count,
                       "registered", count_cases_and_variants(), "digest",
                       json_sprintf("%016jx", (uintmax_t)digest)));
+    if (options->shard.count > 0) {
+        json_object_set_new(
+                head, "shard",
+                json_pack("{si si so}", "index", options->shard.index, "count",
+                          options->shard.count, "digest",
+                          json_sprintf(
+                                  "%016jx",
+                                  (uintmax_t)session->plan->digest_of_shards)));
+    }
     if (options->seals) {
         json_object_set_new(head, "sealed", json_true());
     }
@@ -258,6 +261,8 @@ static void open_journal(cts_session_t *session)
                          head);
         json_object_set_new(cts_journal_head(session->journal), "resumed",
                             json_true());
+        cts_json_set_text(cts_journal_head(session->journal), "resumed_by",
+                          "%s", cts_version);
     } else {
         session->journal = cts_journal_create(options->output, head);
     }
@@ -375,8 +380,10 @@ int cts_session_status(const cts_session_t *session)
     if (cts_counts_failed(total, session->tally.strict) > 0) {
         return CTS_EXIT_RED;
     }
-    if (cts_counts_passed(total) + total->of[CTS_KNOWN] == 0) {
-        cts_die("no case could run: all that were selected are skipped");
+    /* Other shards may have cases that run, and nothing may have been red. */
+    if ((session->inventory->options->shard.count == 0) &&
+        (session->plan->count > 0)) {
+        cts_counts_require_run(total);
     }
     return CTS_EXIT_GREEN;
 }

@@ -1,5 +1,6 @@
 #include "runner/site.h"
 
+#include "runner/libraries.h"
 #include "runner/limits.h"
 #include "runner/manifest.h"
 #include "runner/probe.h"
@@ -164,6 +165,7 @@ void cts_site_examine(cts_inventory_t *inventory)
         notice_ignored_choices(inventory, settings);
     }
     find_absences(inventory);
+    cts_libraries_notice(inventory->notices);
     json_decref(settings);
 }
 

@@ -1,22 +1,32 @@
 #define TRANSPORT "tcp"
 #define RANKS     2
 #define ATTEMPTS  1
+#define poisons_freed_memory
 #include "reproducer.h"
+
+#include <sys/epoll.h>
+
+int epoll_ctl(int set, int operation, int fd, struct epoll_event *event)
+{
+    return FAILS_ONCE(ENOSPC) ?
+                   -1 :
+                   (int)syscall(SYS_epoll_ctl, set, operation, fd, event);
+}
 
 static void steps(void)
 {
-    static char too_long[100000];
-
-    reach_request();
+    ON_EACH {
+        open_manager();
+    }
     ON (1) {
-        MUST(create_side(1, (uct_ep_params_t){
-                                    UCT_EP_PARAM_FIELD_CONN_REQUEST |
-                                            UCT_EP_PARAM_FIELD_PRIV_DATA |
-                                            UCT_EP_PARAM_FIELD_PRIV_DATA_LENGTH,
-                                    .conn_request = side[1].request,
-                                    .private_data = too_long,
-                                    .private_data_length =
-                                            sizeof(too_long)}) == UCS_OK);
+        listen_on("127.0.0.1", on_request);
+        sabotage = true;
+    }
+    ON (0) {
+        MUST(dial(0, 1));
+    }
+    ON (1) {
+        AWAIT(!sabotage);
         uct_listener_destroy(listener);
         uct_cm_close(cm);
     }

@@ -10,24 +10,14 @@ ssize_t send(int fd, const void *data, size_t length, int flags)
 
 static void steps(void)
 {
-    may_fail[me] = true;
     ON_EACH {
         open_md();
         MUST(open_iface("lo"));
     }
-    ON_EACH {
-        MUST(create_ep(me));
-    }
-    /* One of the two sends the greeting. */
-    sabotage = true;
-    ON_EACH {
-        if (pair_with(me, 1 - me) != UCS_OK) {
-            shared->moved[0] = true;
-        }
-    }
-    ON_EACH {
-        if (!shared->moved[0]) {
-            flush(me, 0);
+    ON (0) {
+        sabotage = may_fail[0] = true;
+        if (connect_to(0, 1) == UCS_OK) {
+            flush(0, 0);
         }
     }
 }

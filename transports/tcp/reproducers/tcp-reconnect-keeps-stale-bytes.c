@@ -2,10 +2,18 @@
 #define RANKS     2
 #include "reproducer.h"
 
+static void fill(void)
+{
+    static char data[65000];
+    uct_iov_t iov = {data, sizeof(data), NULL, 0, 1};
+
+    while (track(0, uct_ep_am_zcopy(ep[0], 0, "", 0, &iov, 1, 0, &done[0])) !=
+           UCS_ERR_NO_RESOURCE) {
+    }
+}
+
 static void steps(void)
 {
-    static char data[40000];
-
     ON_EACH {
         open_md();
         MUST(open_iface("lo"));
@@ -16,26 +24,13 @@ static void steps(void)
     ON (0) {
         MUST(connect_to(0, 1));
         flush(0, 0);
+        fill();
     }
-    ON (0) {
-        for (int i = 0; i < 2; ++i) {
-            track(0,
-                  uct_ep_am_zcopy(ep[0], 0, "", 0,
-                                  &(uct_iov_t){data, sizeof(data), NULL, 0, 1},
-                                  1, 0, &done[0]));
-        }
-    }
-    /* It reads only the start of the second message. */
-    ON (1) {
+    ON_EACH {
         progress(1);
     }
-    /* With unread bytes in its socket, closing it resets the connection. */
     ON (0) {
-        while (track(0, uct_ep_am_zcopy(
-                                ep[0], 0, "", 0,
-                                &(uct_iov_t){data, sizeof(data), NULL, 0, 1}, 1,
-                                0, &done[0])) != UCS_ERR_NO_RESOURCE) {
-        }
+        fill();
         uct_ep_flush(ep[0], UCT_FLUSH_FLAG_CANCEL, NULL);
         uct_ep_destroy(ep[0]);
     }
