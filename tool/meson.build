@@ -21,7 +21,7 @@ endforeach
 
 folders = []
 foreach name, folder : library_folders
-    folders += '{"*/@0@?(-!(cts*|faults*)).so*", "@1@"}'.format(name, folder)
+    folders += '{"@0@", "@1@"}'.format(name, folder)
 endforeach
 
 tool_dep = declare_dependency(include_directories: '.',

@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <glob.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uct-cts/config.h>
@@ -70,12 +69,10 @@ static char *why_not_loaded(const char *path, const char *otherwise)
 
 static char *why_no_module(const char *module)
 {
-    cts_library_t library = {0};
-    char *path, *why;
+    char *path = cts_module_path(module);
+    char *why =
+            why_not_loaded(path, "see that UCX_MODULES does not leave it out");
 
-    cts_library_identify(&library);
-    path = cts_format("%s/ucx/libuct_%s.so.0", dirname(library.path), module);
-    why  = why_not_loaded(path, "see that UCX_MODULES does not leave it out");
     free(path);
     return why;
 }

@@ -25,11 +25,33 @@ static void read_build_id(const uint8_t *notes, size_t size,
     }
 }
 
+bool cts_is_ucx_library(const char *name, const char *path)
+{
+    char glob[64];
+
+    snprintf(glob, sizeof(glob), "%s.so* %s-*.so*", name, name);
+    return cts_matches(glob, basename(path)) &&
+           !cts_matches("libuct-cts* libuct-faults*", basename(path));
+}
+
+char *cts_module_path(const char *module)
+{
+    const char *name;
+    Dl_info libucs;
+
+    dladdr(ucs_status_string, &libucs);
+    name = basename(libucs.dli_fname);
+    return cts_format("%.*sucx/libuct_%s%.*s.so.0",
+                      (int)(name - libucs.dli_fname), libucs.dli_fname, module,
+                      (int)(strcspn(name, ".") - strlen("libucs")),
+                      name + strlen("libucs"));
+}
+
 static int visit_object(struct dl_phdr_info *object, size_t size, void *arg)
 {
     cts_library_t *library = arg;
 
-    if (!cts_matches("*/" CTS_LIBUCT, object->dlpi_name)) {
+    if (!cts_is_ucx_library("libuct", object->dlpi_name)) {
         return 0;
     }
     if (realpath(object->dlpi_name, library->path) == NULL) {

@@ -12,16 +12,19 @@
 
 CTS_EXPORT_BEGIN
 
-/* A glob for libuct's file, which UCX may give a suffix, as in libuct-acme.so.
- */
-#define CTS_LIBUCT "libuct?(-!(cts*|faults*)).so*"
-
 typedef struct cts_library {
     char path[PATH_MAX];
     char version[32];
     char build_id[129];
     bool checks_parameters;
 } cts_library_t;
+
+/* Whether a path is that of a library of UCX, such as "libucs" or "libuc[st]".
+ * UCX can be built to give their names a suffix, as in libuct-acme.so.0. */
+bool cts_is_ucx_library(const char *name, const char *path);
+
+/* For free(): where UCX looks for one of its modules, such as "cuda". */
+char *cts_module_path(const char *module);
 
 /* Describes the libuct that is loaded, all but `checks_parameters`. */
 void cts_library_identify(cts_library_t *library);

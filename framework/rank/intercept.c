@@ -11,8 +11,6 @@
 #include <sys/mman.h>
 #include <uct-cts/intercept.h>
 
-#define LIBRARIES "libucs?(-*).so* libuct_*.so* " CTS_LIBUCT
-
 typedef struct library {
     uintptr_t base;
     uintptr_t dynamic[DT_NUM]; /* By tag */
@@ -64,7 +62,8 @@ static int visit(struct dl_phdr_info *info, size_t size, void *list)
 {
     library_t library = {info->dlpi_addr};
 
-    if (!cts_matches(LIBRARIES, basename(info->dlpi_name))) {
+    if (!cts_is_ucx_library("libuc[st]", info->dlpi_name) &&
+        !cts_is_ucx_library("libuct_*", info->dlpi_name)) {
         return 0;
     }
     for (const Elf64_Phdr *part = info->dlpi_phdr;

@@ -57,6 +57,25 @@ class Explore(CommandTest):
         self.cts("explore", "--replay", out / finding["replay"])
         self.assert_program_shows(out / finding["program"], FAULTY)
 
+    def test_a_finding_keeps_its_settings_and_has_a_short_program(self):
+        out = self.tmp / "out"
+        (self.tmp / "steps.seq").write_text(HEAD + STEPS)
+        options = ["--replay", self.tmp / "steps.seq", "--config", "SEG_SIZE=4k", "-o", out]
+        self.cts("explore", *options, status=1, env=FAULTY)
+        (finding,) = self.results()["cases"]
+        self.assertIn("config SEG_SIZE=4k", (out / finding["replay"]).read_text())
+        program = (out / finding["program"]).read_text()
+        self.assertIn('"SEG_SIZE", "4k"', program)
+        self.assertLessEqual(len(program.splitlines()), 150)
+
+    def test_a_known_defect_gets_a_report_and_a_program(self):
+        out = self.tmp / "out"
+        self.cts("reproduce", "config-get-empty-list", "--runs", 2, "--output", out)
+        report = (out / "report.md").read_text()
+        self.assertIn("uct_config_get", report)
+        self.assertIn("uct_config_get(config", (out / "reproducer.c").read_text())
+        self.refused("reproduce", "no-such-defect", "--output", out, saying=["no-such-defect"])
+
     def test_a_search_counts_its_sequences(self):
         self.cts("explore", "--tl", "self", "--sequences", 5, "--output", self.tmp / "out")
         counts = [c["sequences"] for c in self.results()["cases"] if "sequences" in c]

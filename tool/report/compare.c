@@ -3,7 +3,7 @@
 #include "model/registry.h"
 #include "results/devices.h"
 #include "results/folder.h"
-#include "results/results.h"
+#include "results/shards.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -131,13 +131,17 @@ static void compare_cases(json_t *const *trends, const side_t *before,
     json_object_foreach (before->cases, name, kept) {
         char *paired = cts_devices_rename(pairs, name);
 
-        compare_case(trends, paired, kept,
-                     json_object_get(after->cases, paired));
+        if (cts_shard_has(cts_shard_read(after->head), paired)) {
+            compare_case(trends, paired, kept,
+                         json_object_get(after->cases, paired));
+        }
         json_object_del(after->cases, paired);
         free(paired);
     }
     json_object_foreach (after->cases, name, kept) {
-        compare_case(trends, name, NULL, kept);
+        if (cts_shard_has(cts_shard_read(before->head), name)) {
+            compare_case(trends, name, NULL, kept);
+        }
     }
 }
 

@@ -5,14 +5,13 @@
 #include "runner/placement.h"
 
 #include <glob.h>
-#include <libgen.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static const struct {
-    const char *glob;
+    const char *name;
     const char *folder;
 } built_with[] = {CTS_LIBRARY_FOLDERS};
 
@@ -20,9 +19,9 @@ static const struct {
 static int note_copy(struct dl_phdr_info *object, size_t size, void *copies)
 {
     for (size_t i = 0; i < CTS_COUNT(built_with); ++i) {
-        if (cts_matches(built_with[i].glob, object->dlpi_name)) {
-            char *own = cts_format("%s%s", built_with[i].folder,
-                                   strrchr(object->dlpi_name, '/'));
+        if (cts_is_ucx_library(built_with[i].name, object->dlpi_name)) {
+            char *own = cts_format("%s/%s", built_with[i].folder,
+                                   basename(object->dlpi_name));
 
             if (!cts_is_same_file(own, object->dlpi_name)) {
                 json_array_append_new(copies, cts_json_text(object->dlpi_name));
@@ -74,9 +73,10 @@ static bool has_brought(const char *folder, const json_t *copies)
     size_t i;
 
     json_array_foreach (copies, i, copy) {
-        char *path = cts_format("%s", json_string_value(copy));
+        char *path =
+                cts_format("%s/%s", folder, basename(json_string_value(copy)));
 
-        has |= cts_is_same_file(dirname(path), folder);
+        has |= cts_is_same_file(path, json_string_value(copy));
         free(path);
     }
     return has;

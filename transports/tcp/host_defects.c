@@ -189,14 +189,14 @@ CTS_DEFECTS(tcp_host,
          .intermittent = true},
 
         {.id = "tcp-cm-failed-accept-aborts",
-         .summary = "After a request could not be accepted, a build with "
-                    "assertions aborts in uct_cm_close.",
-         .evidence = "The request stays on the manager's list, and "
-                     "uct_tcp_sockcm_close_ep asserts that the user has not "
-                     "seen it.",
+         .summary = "After the listener could not watch a new connection, "
+                    "uct_cm_close uses a freed endpoint, and a build with "
+                    "assertions aborts.",
+         .evidence = "uct_tcp_listener_conn_req_handler deletes the endpoint, "
+                     "but leaves it on the manager's list.",
          .harm = CTS_CRASHES,
-         .when = "uct_ep_create fails at a server",
-         .seen_on = "1.12.1, 1.13.1",
+         .when = "epoll_ctl fails at a server",
+         .until = "1.13", .seen_on = "1.12.1, 1.13.1",
          .cases = "tcp/*/syscall/*fails_sockaddr",
          .rule = "HOST-07 HOST-08", .status = CTS_CRASH, .finding = "signal",
          .facts = "step=close assertion=*CONN_REQ_CB_INVOKED*",

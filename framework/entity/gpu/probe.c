@@ -3,6 +3,7 @@
  * host without its driver the answer costs only a look at a few paths.
  */
 #include "entity/gpu/gpu.h"
+#include "model/resource.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -11,16 +12,9 @@
 
 static char *lacks_module(const cts_gpu_t *gpu)
 {
-    Dl_info libucs;
-    bool present;
-    char *path;
+    char *path   = cts_module_path(gpu->family);
+    bool present = access(path, F_OK) == 0;
 
-    /* UCX looks for its modules beside libucs. */
-    dladdr(ucs_status_string, &libucs);
-    path    = cts_format("%.*sucx/libuct_%s.so.0",
-                         (int)(basename(libucs.dli_fname) - libucs.dli_fname),
-                         libucs.dli_fname, gpu->family);
-    present = access(path, F_OK) == 0;
     free(path);
     return present ? NULL :
                      cts_format("UCX was built without its %s module",
@@ -41,17 +35,20 @@ static bool has_driver(const cts_gpu_t *gpu)
 static void *find_library(const cts_gpu_t *gpu, char **error)
 {
     const char *folders[] = {gpu->folder, ""};
-    void *library = NULL;
+    void *library         = NULL;
 
     for (size_t i = 0; i < CTS_COUNT(folders); ++i) {
         CTS_FOR_WORDS (name, gpu->libraries) {
-            char *path = cts_format("%s%s%s", folders[i], (i == 0) ? "/" : "", name);
-            char *absent = cts_format("%s: cannot open shared object file", path);
+            char *path =
+                    cts_format("%s%s%s", folders[i], (i == 0) ? "/" : "", name);
+            char *absent =
+                    cts_format("%s: cannot open shared object file", path);
             const char *why;
 
             library = (library != NULL) ? library : dlopen(path, RTLD_LAZY);
-            why = dlerror();
-            if ((*error == NULL) && (why != NULL) && (strstr(why, absent) != why)) {
+            why     = dlerror();
+            if ((*error == NULL) && (why != NULL) &&
+                (strstr(why, absent) != why)) {
                 *error = cts_format("%s", why);
             }
             free(absent);
@@ -65,7 +62,7 @@ static char *load(const cts_gpu_t *gpu)
 {
     const char *named = getenv(gpu->variable), *problem;
     bool is_named     = (named != NULL) && (named[0] != '\0');
-    char *error = NULL;
+    char *error       = NULL;
     void *library;
     int count;
 
@@ -82,7 +79,10 @@ static char *load(const cts_gpu_t *gpu)
     library = is_named ? dlopen(named, RTLD_LAZY) : find_library(gpu, &error);
     if (library == NULL) {
         return cts_format("no runtime (%s); install it, or name it in %s",
-                          is_named ? dlerror() : (error != NULL) ? error : "its library was not found", gpu->variable);
+                          is_named        ? dlerror() :
+                          (error != NULL) ? error :
+                                            "its library was not found",
+                          gpu->variable);
     }
     free(error);
     problem = gpu->calls->bind(library);
