@@ -87,6 +87,11 @@ libdw_dep = dependency('libdw', required: get_option('libdw'), include_type: 'sy
 library_folders = {'libuc[stp]': ucx_libdir,
                    'libcmocka': cmocka_dep.get_variable(pkgconfig: 'libdir'),
                    'libjansson': jansson_dep.get_variable(pkgconfig: 'libdir')}
+# Debian's cmocka.pc names the folder above the right one.
+if not fs.is_file(library_folders['libcmocka'] / 'libcmocka.so')
+    multiarch = run_command(cc, '-print-multiarch', check: false).stdout().strip()
+    library_folders += {'libcmocka': library_folders['libcmocka'] / multiarch}
+endif
 runpath = []
 foreach folder : [ucx_libdir, library_folders['libcmocka'], library_folders['libjansson'],
                   pmix_dep.found() ? pmix_dep.get_variable(pkgconfig: 'libdir') : ucx_libdir,

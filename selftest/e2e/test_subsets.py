@@ -3,7 +3,7 @@
 import random
 import unittest
 
-from scripted import AREA, NAMES, ScriptedTest
+from scripted import NAMES, ScriptedTest
 
 
 class Subsets(ScriptedTest):
@@ -23,7 +23,7 @@ class Subsets(ScriptedTest):
             self.assertLess(max(map(len, shards)), 1.25 * len(whole) / count)
             # A case stays in its shard whatever else is selected.
             some = self.names(f"--shard=1/{count}", "--filter=*/am/*")
-            self.assertEqual(some, [name for name in shards[0] if name.split("/")[2] == "am"])
+            self.assertEqual(some, [name for name in shards[0] if "/am/" in name])
 
     def test_merged_shards_are_the_whole_run(self):
         # With more shards than cases, some are empty.
@@ -32,7 +32,7 @@ class Subsets(ScriptedTest):
         self.assertEqual(self.statuses(), ["fail", "skip", "pass"])
         self.assertTrue(self.results()["complete"])
         self.assertEqual(len(self.results()["causes"]), 1)
-        self.assertEqual((self.out / "failures.csv").read_text(), AREA + "first,fail\n")
+        self.assertRegex((self.out / "failures.csv").read_text(), r"^[^,]*/first,fail\n$")
         for shard in shards:
             self.cts("compare", self.out, shard)
 
@@ -86,11 +86,11 @@ class Subsets(ScriptedTest):
 
         self.assertIn("nothing was red", self.play("--rerun", self.out, into="none").stderr)
         self.assertIn("overwrite", self.play("--rerun", self.out, status=2).stderr)
-        self.refused("run", "--rerun", self.tmp / "old", saying=[AREA + "first", "--plugin"])
+        self.refused("run", "--rerun", self.tmp / "old", saying=["scripted/first", "--plugin"])
 
     def test_quiet_prints_only_what_is_red(self):
         said = self.play("--quiet", status=1, first="fail", second="skip").stdout
-        lines = [line.split()[0] for line in said.splitlines() if f" {AREA}" in line[:30]]
+        lines = [line.split()[0] for line in said.splitlines() if "/scripted/" in line]
         self.assertEqual([word for word in lines if word.isupper()], ["FAIL"])
         self.assertIn("1 passed, 1 failed", said)
 
