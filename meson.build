@@ -84,20 +84,26 @@ pmix_dep = dependency('pmix', version: '>=3', required: get_option('pmix'),
 libdw_dep = dependency('libdw', required: get_option('libdw'), include_type: 'system')
 
 # Where the libraries are that the command must load, wherever it is installed.
-library_folders = {'libuc[stp]': ucx_libdir,
-                   'libcmocka': cmocka_dep.get_variable(pkgconfig: 'libdir'),
-                   'libjansson': jansson_dep.get_variable(pkgconfig: 'libdir')}
-# Debian's cmocka.pc names the folder above the right one.
-if not fs.is_file(library_folders['libcmocka'] / 'libcmocka.so')
-    multiarch = run_command(cc, '-print-multiarch', check: false).stdout().strip()
-    library_folders += {'libcmocka': library_folders['libcmocka'] / multiarch}
-endif
+library_folders = {'libuc[stp]': ucx_libdir}
+foreach name, package : {'libcmocka': cmocka_dep, 'libjansson': jansson_dep}
+    folder = package.get_variable(pkgconfig: 'libdir', default_value: '')
+    # Not each cmocka.pc has a libdir, so the linker's flags or its own search must tell.
+    if folder == ''
+        flags = run_command('pkg-config', '--libs-only-L', package.name(), check: false,
+                            env: {'PKG_CONFIG_PATH': package.get_variable(pkgconfig: 'pcfiledir')})
+        folder = flags.stdout().strip().split(' ')[0].substring(2)
+    endif
+    if not fs.is_file(folder / name + '.so')
+        folder = fs.parent(run_command(cc, '-print-file-name=' + name + '.so', check: true).stdout().strip())
+    endif
+    library_folders += {name: folder}
+endforeach
 runpath = []
 foreach folder : [ucx_libdir, library_folders['libcmocka'], library_folders['libjansson'],
                   pmix_dep.found() ? pmix_dep.get_variable(pkgconfig: 'libdir') : ucx_libdir,
                   get_option('prefix') / get_option('libdir')]
     # A system folder would bring its copies before those of a later folder.
-    if not (folder.startswith('/usr/lib') or folder.startswith('/lib') or folder in runpath)
+    if fs.is_absolute(folder) and not (folder.startswith('/usr/lib') or folder.startswith('/lib') or folder in runpath)
         runpath += folder
     endif
 endforeach

@@ -93,7 +93,8 @@ CTS_RULES(
          .basis   = "use: RCCL and NCCL order communication by streams"},
         {.id      = "GPU-14",
          .level   = CTS_MUST,
-         .text    = "A transfer between two graphs that are launched again and again carries the data of that launch.",
+         .text    = "A transfer between two graphs that are launched again and "
+                    "again carries the data of that launch.",
          .applies = "`*_ZCOPY` on GPU memory",
          .basis   = "use: RCCL's and NCCL's proxy threads serve graphs"},
         {.id      = "GPU-15",

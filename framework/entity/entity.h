@@ -15,7 +15,8 @@
  * does not open is listed as one resource named after it. */
 cts_resource_t *cts_resources_enumerate(size_t *count);
 
-/* The components that cts_component_is_avoided() names. The words are borrowed. */
+/* The components that cts_component_is_avoided() names. The words are borrowed.
+ */
 void cts_components_avoid(const char *names);
 
 /* uct_config_get(), also for a key of an inner table without its prefix. */

@@ -32,7 +32,8 @@ static uct_component_attr_t query_name(uct_component_h component)
 
 bool cts_component_is_avoided(uct_component_h component)
 {
-    return (avoided[0] != '\0') && cts_has_word(avoided, query_name(component).name);
+    return (avoided[0] != '\0') &&
+           cts_has_word(avoided, query_name(component).name);
 }
 
 static uct_component_attr_t query_component(uct_component_h component)
@@ -54,7 +55,6 @@ uct_component_h cts_component(const char *name)
     cts_check_retried("ENUM-01", uct_query_components(&components, &count));
     for (unsigned i = 0; (i < count) && (found == NULL); ++i) {
         uct_component_attr_t attr = query_name(components[i]);
-
 
         if (strncmp(attr.name, name, sizeof(attr.name)) == 0) {
             found = components[i];

@@ -1,8 +1,8 @@
 /*
  * Loading UCX's modules is a fifth of the cost of a short case, so the spawner
  * does it once. But some modules start a GPU driver as they load or count their
- * devices. No forked child could use that driver, and most need none. An attempt
- * in a child tells whether there are such modules.
+ * devices. No forked child could use that driver, and most need none. An
+ * attempt in a child tells whether there are such modules.
  */
 #include "harness/harness.h"
 
@@ -23,7 +23,8 @@ void cts_modules_spare_gpus(void)
 {
     char chosen[CTS_WORD_MAX];
 
-    if ((ucs_global_opts_get_value("MODULES", chosen, sizeof(chosen)) == UCS_OK) &&
+    if ((ucs_global_opts_get_value("MODULES", chosen, sizeof(chosen)) ==
+         UCS_OK) &&
         (strcmp(chosen, "all") == 0)) {
         ucs_global_opts_set_value("MODULES", WITHOUT_GPUS);
     }
@@ -31,7 +32,8 @@ void cts_modules_spare_gpus(void)
 
 static void load_modules(bool count_domains)
 {
-    uct_component_attr_t attr = {.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
+    uct_component_attr_t attr = {
+            .field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
     uct_component_h *components;
     unsigned count;
 

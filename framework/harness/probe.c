@@ -58,16 +58,21 @@ static const char *try_allocating(const cts_memory_t *kind)
         kind->free(data, cts_page_size());
         return NULL;
     }
-    return (strcmp(kind->name, "rocm-fine") == 0) ? "the runtime allocates none; without XGMI, set HSA_FORCE_FINE_GRAIN_PCIE=1" : "the runtime allocates none";
+    return (strcmp(kind->name, "rocm-fine") == 0) ?
+                   "the runtime allocates none; without XGMI, set "
+                   "HSA_FORCE_FINE_GRAIN_PCIE=1" :
+                   "the runtime allocates none";
 }
 
 static void memory(cts_t *t)
 {
-    for (const cts_memory_t *const *kind = cts_memory_kinds; *kind != NULL; ++kind) {
+    for (const cts_memory_t *const *kind = cts_memory_kinds; *kind != NULL;
+         ++kind) {
         const char *reason = (*kind)->absent();
 
         /* Without plain device memory, each case says that the GPU is full. */
-        if ((reason == NULL) && ((*kind)->gpu != NULL) && (*kind != cts_gpu_device_memory((*kind)->gpu))) {
+        if ((reason == NULL) && ((*kind)->gpu != NULL) &&
+            (*kind != cts_gpu_device_memory((*kind)->gpu))) {
             reason = try_allocating(*kind);
         }
         cts_emit(t, reason, (reason == NULL) ? 0 : strlen(reason));

@@ -20,8 +20,8 @@ static cpu_set_t cpus;
 
 void cts_register_per_job(char *start, const char *end)
 {
-    if ((start != end) &&
-        ((section_count == 0) || (sections[section_count - 1].start != start))) {
+    if ((start != end) && ((section_count == 0) ||
+                           (sections[section_count - 1].start != start))) {
         *CTS_APPEND(sections, section_count) = (section_t){start, end - start};
     }
 }

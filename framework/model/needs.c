@@ -19,7 +19,8 @@ static bool peers_must_stay(const cts_resource_t *resource)
     return false;
 }
 
-CTS_NEED("peer-may-go", "cannot outlive a peer whose memory it has mapped", !peers_must_stay(resource));
+CTS_NEED("peer-may-go", "cannot outlive a peer whose memory it has mapped",
+         !peers_must_stay(resource));
 CTS_NEED("peer",
          "needs a second process, which a loop-back transport cannot reach",
          !resource->in_process);

@@ -391,7 +391,8 @@ const char *cts_status_name(cts_status_t status)
 cts_key_packer_t cts_key_packer_of(const cts_resource_t *resource)
 {
     for (size_t i = 0; i < registry.transport_count; ++i) {
-        if ((registry.transports[i]->pack_key != NULL) && cts_transport_covers(registry.transports[i], resource)) {
+        if ((registry.transports[i]->pack_key != NULL) &&
+            cts_transport_covers(registry.transports[i], resource)) {
             return registry.transports[i]->pack_key;
         }
     }

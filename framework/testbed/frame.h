@@ -65,7 +65,7 @@ typedef struct cts_start {
 
 typedef struct cts_death {
     int32_t wait_status;
-    bool killed; /* By the spawner, as opposed to dying on its own */
+    bool killed;           /* By the spawner, as opposed to dying on its own */
     uint32_t earlier_jobs; /* That the process had run */
     cts_rank_state_t states[];
 } cts_death_t;

@@ -20,7 +20,8 @@
 #define HOST_RESERVE  (256 * CTS_MIB)
 #define LARGE_PROCESS (128 * CTS_MIB)
 
-/* A driver keeps a little of each job, so warm processes do not live for ever. */
+/* A driver keeps a little of each job, so warm processes do not live for ever.
+ */
 #define WARM_JOBS_MAX 200
 
 void cts_group_report(cts_group_t *group, const cts_finding_t *finding)
@@ -31,7 +32,8 @@ void cts_group_report(cts_group_t *group, const cts_finding_t *finding)
                   finding);
 }
 
-void cts_group_report_exit(cts_group_t *group, unsigned process, int wait_status)
+void cts_group_report_exit(cts_group_t *group, unsigned process,
+                           int wait_status)
 {
     unsigned first = process * group->start.per_process;
     size_t size =
@@ -39,8 +41,8 @@ void cts_group_report_exit(cts_group_t *group, unsigned process, int wait_status
             sizeof(cts_rank_state_t);
     cts_death_t *news = cts_alloc(sizeof(*news) + size);
 
-    news->wait_status = wait_status;
-    news->killed      = group->members[process].killed;
+    news->wait_status  = wait_status;
+    news->killed       = group->members[process].killed;
     news->earlier_jobs = group->earlier_jobs;
     memcpy(news->states, &group->shm->states[first], size);
     cts_link_send(group->link,
@@ -213,12 +215,14 @@ static void forward_log(cts_group_t *group)
     if ((size > 0) && (group->logged < LOG_FORWARD_MAX)) {
         group->logged += size;
         cts_link_send(group->link,
-                      &(cts_frame_t){CTS_FRAME_LOG, size, group->job, 0, 0}, text);
+                      &(cts_frame_t){CTS_FRAME_LOG, size, group->job, 0, 0},
+                      text);
     }
     close_at_end(&group->log, size);
 }
 
-/* Warm processes do not exit, so their job is over when each is done or dead. */
+/* Warm processes do not exit, so their job is over when each is done or dead.
+ */
 static void end_warm_job(cts_group_t *group)
 {
     for (unsigned p = 0; p < group->processes; ++p) {
@@ -261,8 +265,10 @@ void cts_group_pump(cts_group_t *group)
         in.frame.job    = group->job;
         in.frame.length = size - sizeof(cts_frame_t);
         cts_link_send(group->link, &in.frame, in.frame.data);
-        member_of(group, in.frame.from)->done |= in.frame.type == CTS_FRAME_DONE;
-        group->may_stay &= (in.frame.type != CTS_FRAME_FINDING) && (in.frame.type != CTS_FRAME_LEAVE);
+        member_of(group, in.frame.from)->done |=
+                in.frame.type == CTS_FRAME_DONE;
+        group->may_stay &= (in.frame.type != CTS_FRAME_FINDING) &&
+                           (in.frame.type != CTS_FRAME_LEAVE);
         if (in.frame.type == CTS_FRAME_LEAVE) {
             kill_members(member_of(group, in.frame.from), 1, false);
         }
@@ -282,7 +288,7 @@ void cts_group_reaped(cts_group_t *group, pid_t pid, int wait_status)
     for (unsigned p = 0; p < group->processes; ++p) {
         if (group->members[p].pid == pid) {
             group->members[p].pid = 0;
-            group->may_stay = false;
+            group->may_stay       = false;
             kill(-pid, SIGKILL);
             cts_shm_remove_sysv(pid);
             cts_group_pump(group);

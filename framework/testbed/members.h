@@ -1,4 +1,5 @@
-/* What a group is inside. start.c starts its processes, and group.c serves them. */
+/* What a group is inside. start.c starts its processes, and group.c serves
+ * them. */
 #ifndef CTS_MEMBERS_H
 #define CTS_MEMBERS_H
 
@@ -33,7 +34,8 @@ struct cts_group {
 };
 
 void cts_group_report(cts_group_t *group, const cts_finding_t *finding);
-void cts_group_report_exit(cts_group_t *group, unsigned process, int wait_status);
+void cts_group_report_exit(cts_group_t *group, unsigned process,
+                           int wait_status);
 
 /* Sends to the process, now or when its socket has room. */
 void cts_member_post(member_t *member, const cts_frame_t *frame);

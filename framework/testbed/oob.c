@@ -128,7 +128,8 @@ void cts_oob_clear(void)
 {
     pthread_mutex_lock(&lock);
     collect();
-    for (message_t *kept = TAILQ_FIRST(&messages), *next; kept != NULL; kept = next) {
+    for (message_t *kept = TAILQ_FIRST(&messages), *next; kept != NULL;
+         kept            = next) {
         next = TAILQ_NEXT(kept, link);
         free(kept->frame);
         free(kept);

@@ -56,8 +56,6 @@ const char *cts_process_boundary(void);
 void cts_process_report(cts_frame_type_t type, unsigned rank, const void *data,
                         size_t length);
 
-
-
 /* Waits for the spawner to end the process, which it cleans up after. Safe in a
  * signal handler. */
 _Noreturn void cts_process_await_kill(void);

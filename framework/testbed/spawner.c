@@ -36,7 +36,8 @@ static cts_group_t *longest_idle(const spawner_t *spawner, unsigned *processes)
 
         if (cts_group_is_warm(group)) {
             *processes += cts_group_size(group);
-            if ((found == NULL) || (cts_group_job(group) < cts_group_job(found))) {
+            if ((found == NULL) ||
+                (cts_group_job(group) < cts_group_job(found))) {
                 found = group;
             }
         }
@@ -54,7 +55,8 @@ static void start_job(spawner_t *spawner, const cts_frame_t *frame)
             return;
         }
     }
-    while (((group = longest_idle(spawner, &idle)) != NULL) && (idle > IDLE_PROCESSES_MAX)) {
+    while (((group = longest_idle(spawner, &idle)) != NULL) &&
+           (idle > IDLE_PROCESSES_MAX)) {
         cts_group_kill(group, false);
     }
     group = cts_group_start(frame, &spawner->link, spawner->program);

@@ -38,7 +38,8 @@ static void make_channel(cts_group_t *group, int *read_end, int *write_end)
 
 static size_t shm_size(const cts_start_t *start, size_t task_size)
 {
-    return sizeof(cts_job_shm_t) + (start->ranks * sizeof(cts_rank_state_t)) + task_size;
+    return sizeof(cts_job_shm_t) + (start->ranks * sizeof(cts_rank_state_t)) +
+           task_size;
 }
 
 static void write_task(cts_job_shm_t *shm, const void *task, size_t task_size)
@@ -71,7 +72,7 @@ static int make_shm(cts_group_t *group, const void *task, size_t task_size)
 
     shm->ranks       = start->ranks;
     shm->per_process = start->per_process;
-    shm->stays_warm = start->warm_key != 0;
+    shm->stays_warm  = start->warm_key != 0;
     shm->is_wrapped  = start->wrapped_rank >= 0;
     if (shm->is_wrapped) {
         shm->surroundings = cts_surroundings();
@@ -184,7 +185,7 @@ cts_group_t *cts_group_start(const cts_frame_t *frame, cts_link_t *link,
     group->start     = *start;
     group->link      = link;
     group->processes = processes;
-    group->may_stay = start->warm_key != 0;
+    group->may_stay  = start->warm_key != 0;
     group->weighed   = cts_now();
     shm_fd = make_shm(group, start + 1, frame->length - sizeof(*start));
     require(group, pipe(log) == 0, "pipe");
@@ -216,7 +217,8 @@ bool cts_group_restart(cts_group_t *group, const cts_frame_t *frame)
     const cts_start_t *start = (const cts_start_t *)frame->data;
     size_t task_size         = frame->length - sizeof(*start);
 
-    if (!cts_group_is_warm(group) || (start->warm_key != group->start.warm_key) ||
+    if (!cts_group_is_warm(group) ||
+        (start->warm_key != group->start.warm_key) ||
         (start->ranks != group->start.ranks) ||
         (start->per_process != group->start.per_process) ||
         (shm_size(start, task_size) != group->shm_size)) {
@@ -230,7 +232,8 @@ bool cts_group_restart(cts_group_t *group, const cts_frame_t *frame)
     write_task(group->shm, start + 1, task_size);
     for (unsigned p = 0; p < group->processes; ++p) {
         group->members[p].done = false;
-        cts_member_post(&group->members[p], &(cts_frame_t){.type = CTS_FRAME_START});
+        cts_member_post(&group->members[p],
+                        &(cts_frame_t){.type = CTS_FRAME_START});
     }
     return true;
 }

@@ -87,20 +87,21 @@ static void require_limits(const cts_call_t *call)
     bool has_entries =
             (call->iov != NULL) && ((info->form == CTS_FORM_ZCOPY) ||
                                     (info->form == CTS_FORM_SHORT_IOV));
-    size_t entries = has_entries ? call->iov_count : 1;
-    size_t header  = (call->op == CTS_AM_ZCOPY) ? call->header_length :
-                     ((call->op == CTS_AM_SHORT) && (call->header != NULL)) ?
-                                                  sizeof(uint64_t) :
-                                                  0;
+    size_t entries       = has_entries ? call->iov_count : 1;
+    size_t header        = (call->op == CTS_AM_ZCOPY) ? call->header_length :
+                           ((call->op == CTS_AM_SHORT) && (call->header != NULL)) ?
+                                                        sizeof(uint64_t) :
+                                                        0;
     const uct_iov_t *iov = has_entries ? call->iov : &call->local;
-    size_t length  = header;
+    size_t length        = header;
     cts_limits_t limits;
 
     if ((attr == NULL) || (info->op_type == CTS_ATOMIC)) {
         return;
     }
     for (size_t i = 0; i < entries; ++i) {
-        length += iov[i].length * ((info->form == CTS_FORM_ZCOPY) ? iov[i].count : 1);
+        length += iov[i].length *
+                  ((info->form == CTS_FORM_ZCOPY) ? iov[i].count : 1);
     }
     limits = cts_op_limits(attr, call->op);
     if (!cts_op_supported(attr, call->op) || (length < limits.min) ||
@@ -249,8 +250,9 @@ static ucs_status_t call_transfer(cts_transfer_private_t *x,
     return UCS_OK;
 }
 
-/* For zero-copy, a count of 0 empties an entry as a length of 0 does. The header
- * does not promise that, and a card may read its empty segment as 2 GiB. */
+/* For zero-copy, a count of 0 empties an entry as a length of 0 does. The
+ * header does not promise that, and a card may read its empty segment as 2 GiB.
+ */
 static uct_iov_t entry_at(const cts_transfer_private_t *x, size_t index)
 {
     const cts_transfer_params_t *p = &x->transfer.params;

@@ -9,7 +9,7 @@
 
 #define CONTEXT_GUARD UINT64_C(0x6b6b6b6b6b6b6b6b)
 
-#define SETTLE_ROUNDS 16
+#define SETTLE_ROUNDS  16
 #define SETTLE_SECONDS 200e-6
 
 static void on_consumed(uct_tag_context_t *context)

@@ -27,7 +27,8 @@ typedef struct held {
 /* A process has one rank, and so one iface with these callbacks. */
 static TAILQ_HEAD(, arrival) arrivals = TAILQ_HEAD_INITIALIZER(arrivals);
 static CTS_PER_JOB size_t arrival_count;
-static CTS_PER_JOB arrival_t *unfinished; /* With one sender, there is at most one */
+static CTS_PER_JOB arrival_t
+        *unfinished; /* With one sender, there is at most one */
 static CTS_PER_JOB cts_t *rank;
 static CTS_PER_JOB bool holding;
 static CTS_PER_JOB held_t *held;

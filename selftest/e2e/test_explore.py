@@ -65,7 +65,7 @@ class Explore(CommandTest):
         (finding,) = self.results()["cases"]
         self.assertIn("config SEG_SIZE=4k", (out / finding["replay"]).read_text())
         program = (out / finding["program"]).read_text()
-        self.assertIn('"SEG_SIZE", "4k"', program)
+        self.assertIn("UCX_SELF_SEG_SIZE=4k", program)
         self.assertLessEqual(len(program.splitlines()), 150)
 
     def test_a_known_defect_gets_a_report_and_a_program(self):

@@ -93,7 +93,7 @@ static int send_message(const transfer_t *transfer)
     const sim_send_t *send = transfer->send;
     bool is_datagram       = transfer->own->type == IBV_QPT_UD;
     size_t header          = is_datagram ? GRH_SIZE : 0;
-    sim_shared_rq_t *rq = &sim_fabric->rqs[transfer->peer->receive_queue];
+    sim_shared_rq_t *rq    = &sim_fabric->rqs[transfer->peer->receive_queue];
     sim_receive_t *receive;
     enum ibv_wc_status status = IBV_WC_SUCCESS;
     uint64_t address;

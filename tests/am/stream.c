@@ -93,8 +93,8 @@ static stream_t *expect_stream(cts_t *t, size_t count)
     return &stream;
 }
 
-/* A polled flush need not end while the peer sends too: each new call also waits
- * for what the transport has answered since. */
+/* A polled flush need not end while the peer sends too: each new call also
+ * waits for what the transport has answered since. */
 static void flush_once(uct_ep_h ep)
 {
     uct_completion_t comp = cts_counter(1);

@@ -123,7 +123,9 @@ static void component_fields(cts_t *t)
         if (cts_component_is_avoided(list[i])) {
             continue;
         }
-        attr = query(list[i], UCT_COMPONENT_ATTR_FIELD_NAME | UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT);
+        attr = query(list[i],
+                     UCT_COMPONENT_ATTR_FIELD_NAME |
+                             UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT);
 
         /* One without a memory domain has no resource of its own to run on. */
         if ((attr.md_resource_count > 0) &&
@@ -141,4 +143,5 @@ static void component_fields(cts_t *t)
 CTS_CASE(component_fields,
          .about = "A component's query writes the fields of each mask, and no "
                   "others.",
-         .rules = "ENUM-03 ENUM-04", .flags = CTS_ALL_COMPONENTS, .setup = CTS_SETUP_NOTHING, .ranks = 1);
+         .rules = "ENUM-03 ENUM-04", .flags = CTS_ALL_COMPONENTS,
+         .setup = CTS_SETUP_NOTHING, .ranks = 1);

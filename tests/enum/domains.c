@@ -53,7 +53,8 @@ static void resources(cts_t *t)
 
 CTS_CASE(resources,
          .about = "A memory domain lists sound resources, the same each time.",
-         .rules = "ENUM-06", .flags = CTS_ALL_COMPONENTS, .setup = CTS_SETUP_MD, .ranks = 1);
+         .rules = "ENUM-06", .flags = CTS_ALL_COMPONENTS, .setup = CTS_SETUP_MD,
+         .ranks = 1);
 
 static void domain_round(cts_t *t, void *arg)
 {

@@ -198,7 +198,8 @@ CTS_CASE(over_limit,
          .about = "A length, header, entry count or id just over its limit is "
                   "refused, has no effect, and leaves the endpoint working.",
          .rules = "ERR-14", .each = CTS_EACH_SIZE_VARIANT,
-         .flags = CTS_ANY_MODE | CTS_EXCEEDS_LIMITS, .needs.checked_build = true);
+         .flags               = CTS_ANY_MODE | CTS_EXCEEDS_LIMITS,
+         .needs.checked_build = true);
 
 static size_t pack_too_much(void *destination, void *arg)
 {

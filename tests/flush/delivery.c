@@ -65,7 +65,8 @@ CTS_CASE(then_leave,
                  "its endpoint, closes its iface or is killed.",
          .rules = "FLUSH-06", .params = "destroy close exit",
          .setup = CTS_SETUP_ONE_WAY, .flags = CTS_NEEDS_PEER,
-         .needs.any_op = CTS_EACH_AM_FORM | UPDATES, .needs.also = "peer-may-go");
+         .needs.any_op = CTS_EACH_AM_FORM | UPDATES,
+         .needs.also   = "peer-may-go");
 
 #if UCT_API >= UCT_VERSION(1, 14)
 #define FLUSH_REMOTE UCT_FLUSH_FLAG_REMOTE

@@ -191,9 +191,10 @@ static void on_iface_flushed(uct_completion_t *completion)
 
 static void iface_completion(cts_t *t)
 {
-    static CTS_PER_JOB uct_completion_t completion = {on_iface_flushed, 1, UCS_OK};
-    cts_stream_t *stream               = cts_stream_open(t, NULL);
-    ucs_status_t status                = UCS_OK;
+    static CTS_PER_JOB uct_completion_t completion = {on_iface_flushed, 1,
+                                                      UCS_OK};
+    cts_stream_t *stream                           = cts_stream_open(t, NULL);
+    ucs_status_t status                            = UCS_OK;
 
     if (cts_is(t, CTS_INITIATOR)) {
         cts_stream_send(stream, cts_param_is(t, "busy") ? 3 : 0);

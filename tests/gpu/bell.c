@@ -21,6 +21,7 @@ void gpu_bell_add(gpu_bell_t *bell, cts_gpu_stream_t *stream)
 
 void gpu_bell_await(gpu_bell_t *bell)
 {
-    cts_await(NULL, "await-gpu-stream", "the stream to reach the transfer", *bell);
+    cts_await(NULL, "await-gpu-stream", "the stream to reach the transfer",
+              *bell);
     *bell = false;
 }

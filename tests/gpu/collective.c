@@ -183,10 +183,9 @@ static void collective_graph(cts_t *t)
     groups_close(team, &group, 1);
 }
 
-CTS_CASE(
-        collective_graph, .area = GPU_AREA,
-        .about =
-                "An all-reduce between two graphs reduces new data at each launch.",
-        .rules = "GPU-14 COLL-01", .params = CTS_PROTOCOLS,
-        .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
-        .needs.also = "protocol");
+CTS_CASE(collective_graph, .area = GPU_AREA,
+         .about = "An all-reduce between two graphs reduces new data at each "
+                  "launch.",
+         .rules = "GPU-14 COLL-01", .params = CTS_PROTOCOLS,
+         .setup = CTS_SETUP_NOTHING, .flags = CTS_NEEDS_GPU, .layout = layout,
+         .needs.also = "protocol");

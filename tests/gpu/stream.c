@@ -122,7 +122,7 @@ CTS_CASE(streams, .area = GPU_AREA,
 static void graph(cts_t *t)
 {
     gpu_bell_t bell = false;
-    group_t group    = group_open(t);
+    group_t group   = group_open(t);
     cts_gpu_graph_t *before, *after;
 
     gpu_require_graphs(t);
@@ -152,5 +152,6 @@ static void graph(cts_t *t)
 }
 
 CTS_CASE(graph, .area = GPU_AREA,
-         .about = "A transfer between two graphs carries new data at each launch.",
+         .about = "A transfer between two graphs carries new data at each "
+                  "launch.",
          .rules = "GPU-14", .each = EACH_RMA_ZCOPY, .flags = CTS_NEEDS_GPU);

@@ -120,4 +120,5 @@ CTS_CASE(unread_burst,
                   "answered, any of its small puts or gets.",
          .rules = "LIFE-05 LIFE-04",
          .each  = CTS_BIT(CTS_PUT_ZCOPY) | CTS_BIT(CTS_GET_ZCOPY),
-         .setup = CTS_SETUP_ONE_WAY, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE, .needs.also = "peer-may-go");
+         .setup = CTS_SETUP_ONE_WAY, .flags = CTS_NEEDS_PEER | CTS_ANY_MODE,
+         .needs.also = "peer-may-go");

@@ -118,7 +118,8 @@ static void device_name(cts_t *t)
     cts_check_ok("ENUM-01", uct_query_components(&components, &count));
     while ((count > 0) && !found) {
         --count;
-        found = !cts_component_is_avoided(components[count]) && component_lists(components[count], conn->device);
+        found = !cts_component_is_avoided(components[count]) &&
+                component_lists(components[count], conn->device);
     }
     uct_release_component_list(components);
     cts_check("CM-04", "unknown-device", found,
@@ -128,8 +129,9 @@ static void device_name(cts_t *t)
 CTS_CASE(device_name,
          .about = "The device that a callback names is one that a memory "
                   "domain lists.",
-         .rules = "CM-04", .flags = CTS_ALL_COMPONENTS, .resource_type = CTS_RESOURCE_CM,
-         .params = "resolve pack", .setup = CTS_SETUP_IFACE);
+         .rules = "CM-04", .flags = CTS_ALL_COMPONENTS,
+         .resource_type = CTS_RESOURCE_CM, .params = "resolve pack",
+         .setup = CTS_SETUP_IFACE);
 
 static void source_address(cts_t *t)
 {

@@ -168,7 +168,8 @@ static uct_md_mem_attr_t export_dmabuf(cts_t *t, const cts_buffer_t *buffer)
 
     cts_check_ok("ENUM-01", uct_query_components(&components, &count));
     for (unsigned i = 0; (i < count) && !found && buffer->memory->gpu; ++i) {
-        found = !cts_component_is_avoided(components[i]) && export_on(components[i], buffer, &dmabuf);
+        found = !cts_component_is_avoided(components[i]) &&
+                export_on(components[i], buffer, &dmabuf);
     }
     uct_release_component_list(components);
     if (!found) {

@@ -93,7 +93,7 @@ static void play_sequence(cts_t *t)
     if (error != NULL) {
         cts_broken("line %s", error);
     }
-    memory = cts_instance(t)->local;
+    memory   = cts_instance(t)->local;
     pack_key = cts_key_packer_of(resource);
     convert(&sequence, resource->resource_type == CTS_RESOURCE_CM, steps);
 

@@ -110,15 +110,15 @@ void cts_write_program(FILE *out, const char *const *texts, const char *source)
     size_t count;
     part_t *parts = choose_parts(source, &count);
 
-    fputs("/*\n", out);
+    fputs("/* Start reading at steps(). The exit status is 1 if the defect "
+          "shows, and 2 if the set-up fails.\n",
+          out);
     while (*texts != NULL) {
         print_comment(out, *texts++);
     }
     fprintf(out,
-            " * Start reading at steps(). The exit status is 1 if the defect "
-            "shows, and 2 if the set-up fails.\n"
             " *     cc -rdynamic reproducer.c %s-luct -lucs -ldl -lpthread && "
-            "./a.out\n */\n#define _GNU_SOURCE\n%.*s",
+            "./a.out */\n#define _GNU_SOURCE\n%.*s",
             uses(source, "open_ucp") ? "-lucp " : "", (int)(line - source),
             source);
     fputs(uses(source, "COMPONENT") ?

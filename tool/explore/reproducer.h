@@ -17,7 +17,6 @@ static void steps(void);
 /* clang-format off */
 /* NOLINTBEGIN */
 /* part: steps */
-#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,6 +146,12 @@ static void flush(int n, unsigned flags) {
     EXPECT(done[n].status == UCS_OK || may_fail[n]);
 }
 
+/* part: accepted */
+static bool accepted(ssize_t status, size_t *sum, size_t length) {
+    EXPECT(status >= 0 || status == UCS_ERR_NO_RESOURCE);
+    return *sum += status >= 0 ? length : 0, status >= 0;
+}
+
 /* part: is_flushed */
 static bool is_flushed(void) {
     ucs_status_t status = uct_iface_flush(iface, 0, NULL);
@@ -155,7 +160,6 @@ static bool is_flushed(void) {
 
 /* part: BYTE */
 #define BYTE(side, offset) (char)((offset) * 7 + (offset) / 251 + (side) * 101)
-
 /* part: holds */
 static bool holds(const char *data, int side, size_t offset, size_t length) {
     while (length > 0 && data[length - 1] == BYTE(side, offset + length - 1)) --length;
@@ -195,7 +199,6 @@ static uct_allocated_memory_t new_gpu_buffer(size_t size, int side) {
 static uct_allocated_memory_t mine[32];
 #define MINE(n, offset) ((char *)mine[n].address + (offset))
 #define IOV(n, offset, length) (&(uct_iov_t){MINE(n, offset), length, mine[n].memh, 0, 1})
-
 /* part: theirs THEIRS REMOTE */
 /* The buffer that endpoint n reaches at its peer. */
 static uct_allocated_memory_t theirs[32];
@@ -422,7 +425,7 @@ int main(void) {
     for (int attempt = 0, status, code = 0; attempt < ATTEMPTS; ++attempt) {
         shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         for (me = 0; me < RANKS; ++me)
-            if (fork() == 0) shared->pids[me] = getpid(), alarm(20), steps(), _exit(0);
+            if (fork() == 0) { shared->pids[me] = getpid(); alarm(20); steps(); _exit(0); }
         while (code == 0 && wait(&status) > 0)
             if (WIFEXITED(status)) code = WEXITSTATUS(status);
             else if (WTERMSIG(status) != SIGKILL) code = 1, psignal(WTERMSIG(status), "a rank died");

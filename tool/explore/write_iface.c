@@ -149,15 +149,48 @@ static void depart(writer_t *w, unsigned rank)
     w->is_closed[rank] = true;
 }
 
-/* Each step's operation is a function, which adds up the bytes that were
- * accepted: for each endpoint those of messages, and for each step the rest. */
+/* For free(): the variable that adds up the bytes that were accepted. Each
+ * endpoint has one for its messages, and each other step has its own. */
+static char *name_sum(const writer_t *w, unsigned index)
+{
+    const cts_step_t *step = &w->sequence->steps[index];
+
+    return (type_of(step) == CTS_AM) ?
+                   cts_format("shared->sent[%u]", step->ep) :
+                   cts_format("shared->moved[%u]", index);
+}
+
+static void write_in_line(writer_t *w, unsigned index)
+{
+    const cts_step_t *step = &w->sequence->steps[index];
+    char *sum              = name_sum(w, index);
+    char *at               = (type_of(step) == CTS_AM) ?
+                                     cts_format("%s", sum) :
+                             (step->kind == CTS_STEP_POST) ?
+                                     cts_format("%zu", w->offsets[index]) :
+                                     cts_format("%zu + %s", w->offsets[index], sum);
+    char *call             = cts_write_call(step, at, w->offsets[index]);
+
+    if (step->kind == CTS_STEP_POST) {
+        LINE(w, "ON(%u) AWAIT(accepted(%s, &%s, %zu));", w->eps[step->ep].rank,
+             call, sum, cts_step_length(step));
+    } else {
+        LINE(w, "ON(%u) for (int i = 0; i < %u; ++i)", w->eps[step->ep].rank,
+             step->count);
+        LINE(w, "    if (!accepted(%s, &%s, %zu)) break;", call, sum,
+             cts_step_length(step));
+    }
+    free(call);
+    free(at);
+    free(sum);
+}
+
+/* For an operation that may be queued, or may fail. */
 static void write_function(writer_t *w, unsigned index, const char *name)
 {
     const cts_step_t *step = &w->sequence->steps[index];
-    bool is_message        = type_of(step) == CTS_AM;
-    char *sum  = is_message ? cts_format("shared->sent[%u]", step->ep) :
-                              cts_format("shared->moved[%u]", index);
-    char *call = cts_write_call(step, "at", w->offsets[index]);
+    char *sum              = name_sum(w, index);
+    char *call             = cts_write_call(step, "at", w->offsets[index]);
 
     fprintf(w->before,
             "static ucs_status_t %s(uct_pending_req_t *request) {\n    size_t "
@@ -175,7 +208,6 @@ static void write_function(writer_t *w, unsigned index, const char *name)
     }
     fprintf(w->before, "    return %s += status >= 0 ? %zu : 0, UCS_OK;\n}\n\n",
             sum, cts_step_length(step));
-    w->eps[step->ep].has_completions |= cts_op_takes_completion(step->op);
     free(call);
     free(sum);
 }
@@ -184,14 +216,17 @@ static void write_operation(writer_t *w, unsigned index)
 {
     const cts_step_t *step = &w->sequence->steps[index];
     endpoint_t *ep         = &w->eps[step->ep];
-    char *name = cts_format("%s_%u", cts_op_info(step->op)->name, index + 1);
+    char *name;
 
+    ep->has_completions |= cts_op_takes_completion(step->op);
+    if ((step->kind != CTS_STEP_PENDING) && !ep->may_fail) {
+        write_in_line(w, index);
+        return;
+    }
+    name = cts_format("%s_%u", cts_op_info(step->op)->name, index + 1);
     write_function(w, index, name);
     if (step->kind == CTS_STEP_POST) {
-        LINE(w,
-             ep->may_fail ? "ON(%u) %s(NULL);" :
-                            "ON(%u) AWAIT(%s(NULL) == UCS_OK);",
-             ep->rank, name);
+        LINE(w, "ON(%u) %s(NULL);", ep->rank, name);
     } else if (step->kind == CTS_STEP_BURST) {
         LINE(w, "ON(%u) for (int i = 0; i < %u && %s(NULL) == UCS_OK; ++i) {}",
              ep->rank, step->count, name);
@@ -205,6 +240,19 @@ static void write_operation(writer_t *w, unsigned index)
         ep->has_queue = true;
     }
     free(name);
+}
+
+/* Once an endpoint has failed, the flush may end with its error. */
+static void write_iface_flush(writer_t *w, unsigned rank)
+{
+    bool may_fail = false;
+
+    for (unsigned n = 0; n < CTS_SEQUENCE_EPS; ++n) {
+        may_fail |= w->eps[n].may_fail;
+    }
+    LINE(w, "ON(%u) AWAIT(%s);", rank,
+         may_fail ? "is_flushed()" :
+                    "uct_iface_flush(iface, 0, NULL) == UCS_OK");
 }
 
 static void write_purge(writer_t *w, unsigned n)
@@ -242,11 +290,6 @@ static void write_destroy(writer_t *w, unsigned n)
     LINE(w, "ON(%u) uct_ep_destroy(ep[%u]), ep[%u] = NULL;", w->eps[n].rank, n,
          n);
     w->eps[n].exists = false;
-}
-
-static void write_iface_flush(writer_t *w, unsigned rank)
-{
-    LINE(w, "ON(%u) AWAIT(is_flushed());", rank);
 }
 
 static void write_data_check(writer_t *w, unsigned index, const char *verb)

@@ -150,7 +150,7 @@ static bool take_exit(cts_job_t *job, cts_job_process_t *process,
         terminate_state(&job->states[first + i]);
     }
 
-    process->exited = true;
+    process->exited   = true;
     job->earlier_jobs = death->earlier_jobs;
     if (death->killed || process->leaving ||
         (process->done && (death->wait_status == 0))) {

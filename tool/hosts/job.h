@@ -1,6 +1,6 @@
 /*
- * A job is one task run by a group of processes. This is the runner's record of it:
- * what to start, and what its ranks said or died of.
+ * A job is one task run by a group of processes. This is the runner's record of
+ * it: what to start, and what its ranks said or died of.
  */
 #ifndef CTS_JOB_H
 #define CTS_JOB_H
@@ -51,7 +51,7 @@ typedef struct cts_job {
     size_t log_length;
     double seconds;
     unsigned earlier_jobs; /* That its processes had run */
-    bool was_suspended; /* The runner stood still for a while as it ran */
+    bool was_suspended;    /* The runner stood still for a while as it ran */
 
     /* While it runs. */
     uint32_t id;

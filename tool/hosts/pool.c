@@ -145,7 +145,7 @@ void cts_pool_start(cts_pool_t *pool, cts_job_t *job)
     start->per_process  = job->per_process;
     start->wrapped_rank = -1;
     start->memory_bound = job->memory_bound;
-    start->warm_key = job->warm_key;
+    start->warm_key     = job->warm_key;
     if (job->wrap != NULL) {
         start->wrapped_rank = (int)CTS_MIN(job->wrapped_rank, job->ranks - 1);
         CTS_COPY(start->wrap, job->wrap);

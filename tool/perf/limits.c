@@ -36,7 +36,9 @@ static const char *choose_protocol(cts_perf_benchmark_t *benchmark,
     if (benchmark->test.by_kernel) {
         /* The host's puts carry the barriers. */
         benchmark->plan.protocol = CTS_PUT;
-        return (cts_batch_unmet(&instance) != NULL) ? cts_batch_unmet(&instance) : cts_channel_unmet(&instance, CTS_PUT);
+        return (cts_batch_unmet(&instance) != NULL) ?
+                       cts_batch_unmet(&instance) :
+                       cts_channel_unmet(&instance, CTS_PUT);
     }
     if ((op_type != CTS_OP_TYPE_NONE) && (op_type != CTS_ATOMIC)) {
         benchmark->plan.protocol = op_type;
@@ -179,7 +181,9 @@ char *cts_perf_plan(cts_perf_benchmark_t *benchmark,
     cts_forms_t forms;
     char *reason;
 
-    plan->ops         = benchmark->test.by_kernel ? CTS_BIT(CTS_PUT_ZCOPY) : ops_of(benchmark->test.op_type, perf->form);
+    plan->ops         = benchmark->test.by_kernel ?
+                                CTS_BIT(CTS_PUT_ZCOPY) :
+                                ops_of(benchmark->test.op_type, perf->form);
     plan->min_size    = or_default(perf->min_size, DEFAULT_MIN_SIZE);
     plan->large_size  = or_default(perf->large_size, DEFAULT_LARGE_SIZE);
     plan->window      = or_default(perf->window, 1);

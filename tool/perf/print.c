@@ -24,7 +24,8 @@ char *cts_perf_benchmark_name(const json_t *row)
         fprintf(text, ", %.0f rail%s", rails, (rails > 1) ? "s" : "");
     }
     if (figure(row, "work_groups") > 0) {
-        fprintf(text, ", %.0f work-group%s", figure(row, "work_groups"), (figure(row, "work_groups") > 1) ? "s" : "");
+        fprintf(text, ", %.0f work-group%s", figure(row, "work_groups"),
+                (figure(row, "work_groups") > 1) ? "s" : "");
     }
     if (memory[0] != '\0') {
         fprintf(text, ", %s", memory);

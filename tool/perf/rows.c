@@ -25,7 +25,9 @@ json_t *cts_perf_axes(const cts_perf_benchmark_t *benchmark)
                             json_integer((json_int_t)benchmark->plan.rails));
     }
     if (benchmark->plan.work_groups > 0) {
-        json_object_set_new(axes, "work_groups", json_integer((json_int_t)benchmark->plan.work_groups));
+        json_object_set_new(
+                axes, "work_groups",
+                json_integer((json_int_t)benchmark->plan.work_groups));
     }
     return axes;
 }
@@ -116,12 +118,15 @@ static json_t *row_of(const cts_perf_benchmark_t *benchmark,
         json_object_update(row, more);
         json_decref(more);
     } else if (benchmark->test.by_kernel) {
-        cts_json_set_text(row, "operation", "%s", (benchmark->test.op_type == CTS_GET) ? "pointer" : "device_put");
+        cts_json_set_text(row, "operation", "%s",
+                          (benchmark->test.op_type == CTS_GET) ? "pointer" :
+                                                                 "device_put");
     } else {
         cts_json_set_text(row, "operation", "%s",
                           cts_op_info(record->op)->name);
     }
-    if ((benchmark->test.kind == CTS_PERF_ALL_TO_ALL) && !benchmark->test.by_kernel) {
+    if ((benchmark->test.kind == CTS_PERF_ALL_TO_ALL) &&
+        !benchmark->test.by_kernel) {
         json_object_set_new(row, "matrix",
                             matrix_of(benchmark, job, record->size));
     }

@@ -15,7 +15,7 @@
 #include <uct-cts/gpu.h>
 #include <uct-cts/rail.h>
 
-#define DEFAULT_RAILS 2
+#define DEFAULT_RAILS       2
 #define DEFAULT_WORK_GROUPS 64
 
 /* The time-out is that of one size with up to this many loops. */
@@ -161,13 +161,14 @@ static char *name_of(const cts_perf_benchmark_t *benchmark)
 {
     json_t *axes       = cts_perf_axes(benchmark);
     const char *memory = cts_json_get_text(axes, "memory");
-    char axis[32]     = "", *name;
+    char axis[32]      = "", *name;
 
     if (benchmark->plan.rails > 0) {
         snprintf(axis, sizeof(axis), "/rails_%ju",
                  (uintmax_t)benchmark->plan.rails);
     } else if (benchmark->plan.work_groups > 0) {
-        snprintf(axis, sizeof(axis), "/work_groups_%u", (unsigned)benchmark->plan.work_groups);
+        snprintf(axis, sizeof(axis), "/work_groups_%u",
+                 (unsigned)benchmark->plan.work_groups);
     }
     name = cts_format("%s/%s/perf/%s%s%s%s", benchmark->entry.dut->resource.tl,
                       benchmark->entry.dut->resource.device,
@@ -258,7 +259,8 @@ static void run_memories(const run_t *run, cts_perf_benchmark_t *benchmark)
 /* Other transports are not told that they lack it, unless it is asked for. */
 static void run_kernel_test(const run_t *run, cts_perf_benchmark_t benchmark)
 {
-    unsigned most = (run->perf->work_groups != 0) ? run->perf->work_groups : DEFAULT_WORK_GROUPS;
+    unsigned most = (run->perf->work_groups != 0) ? run->perf->work_groups :
+                                                    DEFAULT_WORK_GROUPS;
 
     benchmark.plan.rails = 0;
     if (!cts_resource_has_device_ep(&benchmark.entry.dut->resource)) {

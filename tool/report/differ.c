@@ -164,8 +164,8 @@ void cts_compare_resources(json_t *lines, const json_t *before,
 /* For free(): all that tells a row from the others of its file. */
 static char *name_row(const json_t *row, const json_t *pairs)
 {
-    static const char *const axes[] = {"form", "memory", "ranks", "rails", "work_groups",
-                                       "size"};
+    static const char *const axes[] = {"form",  "memory",      "ranks",
+                                       "rails", "work_groups", "size"};
     char *own  = cts_format("%s/%s", cts_json_get_text(row, "transport"),
                             cts_json_get_text(row, "device"));
     char *name = cts_devices_rename(pairs, own), *text;

@@ -228,7 +228,9 @@ void cts_terminal_show(cts_terminal_t *terminal, const cts_tally_t *tally,
         putchar('\n');
     }
     if (result->after_others[0] != '\0') {
-        printf("%s%sNOTICE ", (terminal->style == CTS_STYLE_BAR) ? CLEAR_LINE : "", prefix_of(terminal));
+        printf("%s%sNOTICE ",
+               (terminal->style == CTS_STYLE_BAR) ? CLEAR_LINE : "",
+               prefix_of(terminal));
         print_one_line(result->name);
         fputs(" fails only after other cases in the same process; ", stdout);
         print_one_line(result->after_others);
@@ -266,7 +268,9 @@ void cts_terminal_end(cts_terminal_t *terminal, const cts_tally_t *tally,
     }
     cts_print_closing(terminal, tally, prefix);
     if (terminal->after_others > 0) {
-        printf("%s%zu failed only after other cases in the same process, and not alone; see the notices above.\n", prefix, terminal->after_others);
+        printf("%s%zu failed only after other cases in the same process, and "
+               "not alone; see the notices above.\n",
+               prefix, terminal->after_others);
     }
     if (terminal->lacks_v2_header) {
         printf("%sThe v2 API was not tested: this build has no uct_v2.h. Name "

@@ -39,7 +39,7 @@ static const member_t members[] = {
         MEMBER(probe, FLAG),      MEMBER(retries, COUNT),
         MEMBER(flaky, FLAG),      MEMBER(interrupted, FLAG),
         MEMBER(baseline, STATUS), MEMBER(failed_as, STATUS),
-        MEMBER(stack, LIST), MEMBER(after_others, TEXT)};
+        MEMBER(stack, LIST),      MEMBER(after_others, TEXT)};
 
 bool cts_list_has(const cts_list_t *list, const char *text)
 {

@@ -34,7 +34,8 @@ typedef struct cts_result {
     const char *where;
     const char *again; /* The command that reruns the case */
     const char *log;
-    const char *after_others; /* How it failed in processes that had run other cases */
+    const char *after_others; /* How it failed in processes that had run other
+                                 cases */
     cts_list_t defects;
     cts_list_t hosts;
     cts_list_t stack; /* Of the rank that crashed or hung */

@@ -9,8 +9,9 @@
 #include "runner/plan.h"
 
 /* Chooses the modules that the job loads, and whether it runs warm. */
-void cts_drivers_spare(const cts_inventory_t *inventory, const cts_entry_t *entry,
-                       bool may_run_warm, cts_job_t *job);
+void cts_drivers_spare(const cts_inventory_t *inventory,
+                       const cts_entry_t *entry, bool may_run_warm,
+                       cts_job_t *job);
 
 /* Adds to a case's result what it gave in warm processes, if that was worse.
  * Frees `warm`. */

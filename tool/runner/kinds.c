@@ -107,10 +107,14 @@ char *cts_kinds_unmet(const cts_inventory_t *inventory,
 
 static uint64_t types_without_kind(const cts_resource_t *resource)
 {
-    uint64_t types = resource->md_attr.cap.access_mem_types | resource->md_attr.cap.alloc_mem_types |
-            (cts_resource_is_gpu(resource) ? resource->md_attr.cap.reg_mem_types : 0);
+    uint64_t types = resource->md_attr.cap.access_mem_types |
+                     resource->md_attr.cap.alloc_mem_types |
+                     (cts_resource_is_gpu(resource) ?
+                              resource->md_attr.cap.reg_mem_types :
+                              0);
 
-    /* The managed memory of ROCm is a kind, though UCX takes it for the host's. */
+    /* The managed memory of ROCm is a kind, though UCX takes it for the host's.
+     */
     types &= ~CTS_BIT(UCS_MEMORY_TYPE_ROCM_MANAGED);
     for (size_t i = 0; cts_memory_kinds[i] != NULL; ++i) {
         types &= ~CTS_BIT(cts_memory_kinds[i]->type);
@@ -124,11 +128,18 @@ void cts_kinds_notice_untested(const cts_inventory_t *inventory)
         const cts_resource_t *resource = &inventory->duts[i].resource;
 
         for (int type = 0; type < UCS_MEMORY_TYPE_LAST; ++type) {
-            const char *why = (resource->untested_types & CTS_BIT(type)) ? "it registers only as a dmabuf; name UCX's source tree with -Ducx_source" :
-                              (types_without_kind(resource) & CTS_BIT(type)) ? "the suite cannot allocate it" : NULL;
+            const char *why = (resource->untested_types & CTS_BIT(type)) ?
+                                      "it registers only as a dmabuf; name "
+                                      "UCX's source tree with -Ducx_source" :
+                              (types_without_kind(resource) & CTS_BIT(type)) ?
+                                      "the suite cannot allocate it" :
+                                      NULL;
 
             if (why != NULL) {
-                cts_notice(inventory->notices, "%s memory is not tested on %s/%s: %s", ucs_memory_type_names[type], resource->tl, resource->device, why);
+                cts_notice(inventory->notices,
+                           "%s memory is not tested on %s/%s: %s",
+                           ucs_memory_type_names[type], resource->tl,
+                           resource->device, why);
             }
         }
     }

@@ -149,13 +149,15 @@ static double case_timeout(const cts_options_t *options,
 
 bool cts_instance_uses_gpu(const cts_instance_t *instance)
 {
-    return cts_resource_is_gpu(instance->resource) || cts_resource_has_device_ep(instance->resource) ||
+    return cts_resource_is_gpu(instance->resource) ||
+           cts_resource_has_device_ep(instance->resource) ||
            (instance->local->gpu != NULL) || (instance->remote->gpu != NULL);
 }
 
 bool cts_instance_uses_hardware(const cts_instance_t *instance)
 {
-    return !cts_resource_is_software(instance->resource) || cts_instance_uses_gpu(instance);
+    return !cts_resource_is_software(instance->resource) ||
+           cts_instance_uses_gpu(instance);
 }
 
 static size_t memory_bound(const cts_options_t *options,
@@ -220,9 +222,12 @@ cts_job_t *cts_launch_prepare(const cts_inventory_t *inventory,
     task->time_scale   = options->time_scale;
     task->wait_timeout = job->timeout * WAIT_TIMEOUT_SHARE;
     task->verbose      = options->verbose;
-    CTS_COPY(task->crashing_components, (inventory->crashing_components != NULL) ? inventory->crashing_components : "");
-    task->has_cpus     = options->has_cpus;
-    task->cpus         = options->cpus;
+    CTS_COPY(task->crashing_components,
+             (inventory->crashing_components != NULL) ?
+                     inventory->crashing_components :
+                     "");
+    task->has_cpus = options->has_cpus;
+    task->cpus     = options->cpus;
     for (size_t i = 0; i < options->settings.count; ++i) {
         CTS_COPY(task->settings[i], options->settings.items[i]);
     }

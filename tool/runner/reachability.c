@@ -37,7 +37,10 @@ static const cts_dut_t *find_sender(const cts_inventory_t *inventory,
         const cts_resource_t *resource = &inventory->duts[i].resource;
 
         if ((resource->resource_type == CTS_RESOURCE_IFACE) &&
-            (cts_op_first(&resource->attr, (own->resource_type == CTS_RESOURCE_CM) ? CTS_BIT(CTS_AM_BCOPY) : CTS_EACH_OP) != CTS_OP_NONE) &&
+            (cts_op_first(&resource->attr,
+                          (own->resource_type == CTS_RESOURCE_CM) ?
+                                  CTS_BIT(CTS_AM_BCOPY) :
+                                  CTS_EACH_OP) != CTS_OP_NONE) &&
             (strcmp(resource->device, device) == 0) &&
             ((own->resource_type == CTS_RESOURCE_CM) ||
              (strcmp(resource->tl, own->tl) == 0))) {

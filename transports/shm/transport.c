@@ -30,14 +30,17 @@ static const cts_setting_t error_handling[] = {
         {"ERROR_HANDLING", "y", CTS_MISSING_SKIPS}, {0}};
 
 CTS_TRANSPORT(mm, .names = "posix sysv xpmem",
-        .variants = CTS_VARIANTS(
-                {"large_segments", CTS_EACH_SIZE_VARIANT, large_segments},
-                {"medium_segments", CTS_EACH_SIZE_VARIANT, medium_segments},
-                {"small_segments", CTS_EACH_SIZE_VARIANT, small_segments},
-                {"short_queues", CTS_EACH_QUEUE_VARIANT, short_queues}));
+              .variants = CTS_VARIANTS(
+                      {"large_segments", CTS_EACH_SIZE_VARIANT, large_segments},
+                      {"medium_segments", CTS_EACH_SIZE_VARIANT,
+                       medium_segments},
+                      {"small_segments", CTS_EACH_SIZE_VARIANT, small_segments},
+                      {"short_queues", CTS_EACH_QUEUE_VARIANT, short_queues}));
 
 CTS_TRANSPORT(shm, .names = "posix sysv",
-        .variants = CTS_VARIANTS({"error_handling", CTS_EACH_FAILURE_VARIANT, error_handling}));
+              .variants = CTS_VARIANTS({"error_handling",
+                                        CTS_EACH_FAILURE_VARIANT,
+                                        error_handling}));
 
 CTS_TRANSPORT(xpmem, .names = "xpmem", .peers_must_stay = true);
 

@@ -11,7 +11,7 @@
 
 #define TIMEOUT_SECONDS 1.0
 #define QKEY            0x11111111
-#define FULL_MEMBER 0x8000
+#define FULL_MEMBER     0x8000
 #define PROBLEM_MAX     160
 
 /* 4.096 us times two to this power is 67 ms. */
@@ -68,7 +68,9 @@ static void choose_gid(side_t *side)
     for (size_t i = 1; i < count; ++i) {
         best = (gid_priority(&gids[i]) > gid_priority(&gids[best])) ? i : best;
     }
-    for (size_t i = 0; (wanted != NULL) && isdigit((unsigned char)wanted[0]) && (i < count); ++i) {
+    for (size_t i = 0;
+         (wanted != NULL) && isdigit((unsigned char)wanted[0]) && (i < count);
+         ++i) {
         best = (gids[i].gid_index == strtoul(wanted, NULL, 0)) ? i : best;
     }
     side->gid_index = gids[best].gid_index;
@@ -82,7 +84,8 @@ static uint16_t choose_partition(const verbs_port_t *port)
     for (int index = 0; index < port->attr.pkey_tbl_len; ++index) {
         __be16 key;
 
-        if ((ibv_query_pkey(port->context, port->number, index, &key) == 0) && (ntohs(key) > FULL_MEMBER)) {
+        if ((ibv_query_pkey(port->context, port->number, index, &key) == 0) &&
+            (ntohs(key) > FULL_MEMBER)) {
             return index;
         }
     }
@@ -91,15 +94,18 @@ static uint16_t choose_partition(const verbs_port_t *port)
 
 static bool needs_grh(const verbs_port_t *port)
 {
-    return (port->attr.link_layer != IBV_LINK_LAYER_INFINIBAND) || (port->attr.flags & IBV_QPF_GRH_REQUIRED);
+    return (port->attr.link_layer != IBV_LINK_LAYER_INFINIBAND) ||
+           (port->attr.flags & IBV_QPF_GRH_REQUIRED);
 }
 
 static void open_side(side_t *side, enum ibv_qp_type type, size_t length)
 {
     verbs_port_t *port      = side->port;
     size_t room             = sizeof(struct ibv_grh) + (2 * length);
-    struct ibv_qp_attr attr = {
-            .qp_state = IBV_QPS_INIT, .port_num = port->number, .qkey = QKEY, .pkey_index = choose_partition(port)};
+    struct ibv_qp_attr attr = {.qp_state   = IBV_QPS_INIT,
+                               .port_num   = port->number,
+                               .qkey       = QKEY,
+                               .pkey_index = choose_partition(port)};
 
     side->qp = verbs_qp_create(port, type, 0);
     require((side->qp == NULL) ? errno : 0, "ibv_create_qp");
@@ -130,9 +136,9 @@ static int connect_side(side_t *side)
             .ah_attr     = {.dlid      = side->peer.lid,
                             .port_num  = side->port->number,
                             .is_global = needs_grh(side->port),
-                            .grh = {.dgid       = side->peer.gid,
-                                    .sgid_index = side->gid_index,
-                                    .hop_limit  = UINT8_MAX}}};
+                            .grh       = {.dgid       = side->peer.gid,
+                                          .sgid_index = side->gid_index,
+                                          .hop_limit  = UINT8_MAX}}};
     int to_receive = IBV_QP_STATE, to_send = IBV_QP_STATE | IBV_QP_SQ_PSN;
     int error;
 

@@ -62,7 +62,8 @@ static _Noreturn void explain_absence(const cts_resource_t *resource,
                                       verbs_port_t *port)
 {
     if (!verbs_port_can_carry(port, resource->tl)) {
-        cts_skip("no-qp-type", "the device lacks this type of queue pair, or a shared receive queue for it");
+        cts_skip("no-qp-type", "the device lacks this type of queue pair, or a "
+                               "shared receive queue for it");
     }
     cts_fail("VERBS-01", "port-unlisted",
              "the port %s is active, but UCX lists no %s on it; check that "

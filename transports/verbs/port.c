@@ -125,7 +125,8 @@ bool verbs_port_can_carry(verbs_port_t *port, const char *tl)
         return false;
     }
     ibv_destroy_qp(qp);
-    return (verbs_qp_type(tl) == IBV_QPT_UD) || (port->device.orig_attr.max_srq > 0);
+    return (verbs_qp_type(tl) == IBV_QPT_UD) ||
+           (port->device.orig_attr.max_srq > 0);
 }
 
 enum ibv_qp_type verbs_qp_type(const char *tl)

@@ -34,7 +34,8 @@ static void active_ports(cts_t *t)
             cts_broken("libibverbs cannot open %s: %m", name);
         }
         cts_expect("VERBS-01", "port-unlisted",
-                   (port.attr.state != IBV_PORT_ACTIVE) || !verbs_port_can_carry(&port, resource->tl) ||
+                   (port.attr.state != IBV_PORT_ACTIVE) ||
+                           !verbs_port_can_carry(&port, resource->tl) ||
                            lists(cts_entity(t), resource->tl, name),
                    "the port %s is active, but UCX lists no %s on it", name,
                    resource->tl);

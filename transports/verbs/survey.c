@@ -64,7 +64,8 @@ static bool is_listed(const cts_resource_t *resources, size_t count,
 /* UCX leaves out in silence a port that is down or that it cannot use. With a
  * resource in its place, the preflight can say why. */
 static void add_unlisted(cts_resource_t **resources, size_t *count,
-                         const char *const *expected, const char *device, const char *port)
+                         const char *const *expected, const char *device,
+                         const char *port)
 {
     for (const char *tl; (tl = *expected++) != NULL;) {
         cts_resource_t resource = {.component     = "ib",
@@ -82,8 +83,8 @@ static void add_unlisted(cts_resource_t **resources, size_t *count,
     }
 }
 
-static void survey_device(const char *device, const char *const *expected, cts_resource_t **resources,
-                          size_t *count)
+static void survey_device(const char *device, const char *const *expected,
+                          cts_resource_t **resources, size_t *count)
 {
     for (unsigned number = 1, ports = 1; number <= ports; ++number) {
         char *name = cts_format("%s:%u", device, number);
@@ -115,10 +116,17 @@ void verbs_survey(cts_resource_t **resources, size_t *count)
 
         /* UCX leaves out the devices for subnet management. Of those that are
          * not InfiniBand or RoCE it knows only EFA. */
-        if ((devices[i]->transport_type == IBV_TRANSPORT_IB) && (strncmp(name, "smi", 3) != 0)) {
-            survey_device(name, (const char *[]){"rc_verbs", "ud_verbs", NULL}, resources, count);
+        if ((devices[i]->transport_type == IBV_TRANSPORT_IB) &&
+            (strncmp(name, "smi", 3) != 0)) {
+            survey_device(name, (const char *[]){"rc_verbs", "ud_verbs", NULL},
+                          resources, count);
         } else if (devices[i]->transport_type == IBV_TRANSPORT_UNSPECIFIED) {
-            survey_device(name, (const char *[]){(UCT_API >= UCT_VERSION(1, 20)) ? "srd" : NULL, NULL}, resources, count);
+            survey_device(name,
+                          (const char *[]){(UCT_API >= UCT_VERSION(1, 20)) ?
+                                                   "srd" :
+                                                   NULL,
+                                           NULL},
+                          resources, count);
         }
     }
     ibv_free_device_list(devices);

@@ -38,8 +38,8 @@ static void release(cts_gpu_pool_t pool, void *data)
 
 cts_gpu_t cts_cuda = {.name      = "cuda",
                       .family    = "cuda",
-                      .exporter = "cuda_cpy",
- .nodes     = "/dev/nvidiactl /dev/dxg",
+                      .exporter  = "cuda_cpy",
+                      .nodes     = "/dev/nvidiactl /dev/dxg",
                       .libraries = "libcudart.so libcudart.so.13 "
                                    "libcudart.so.12 libcudart.so.11.0",
                       .folder    = CTS_PREFIX_CUDA "/lib64",

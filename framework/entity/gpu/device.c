@@ -12,7 +12,9 @@ static void load_kernels(cts_gpu_t *gpu)
 
     free(path);
     if (module == NULL) {
-        gpu->no_kernels = cts_format("needs kernels; configure uct-cts with -Dkernels=%s (%s)", gpu->name, dlerror());
+        gpu->no_kernels = cts_format(
+                "needs kernels; configure uct-cts with -Dkernels=%s (%s)",
+                gpu->name, dlerror());
         return;
     }
     gpu->kernels = dlsym(module, CTS_KERNELS_SYMBOL);

@@ -48,10 +48,11 @@ typedef struct cts_gpu_calls {
 } cts_gpu_calls_t;
 
 struct cts_gpu {
-    const char *name;      /* As meson's options spell it */
-    const char *family;    /* Of its memory kinds and of UCX's module */
-    const char *exporter; /* The component that exports its memory as a dmabuf */
-    const char *nodes;     /* A host with such a GPU has one of these files */
+    const char *name;   /* As meson's options spell it */
+    const char *family; /* Of its memory kinds and of UCX's module */
+    const char
+            *exporter; /* The component that exports its memory as a dmabuf */
+    const char *nodes; /* A host with such a GPU has one of these files */
     const char *libraries; /* To try, in this order */
     const char *folder;    /* To look in before the loader's own */
     const char *variable;  /* Names a library, in place of the last three */

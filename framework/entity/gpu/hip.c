@@ -45,8 +45,8 @@ static void release(cts_gpu_pool_t pool, void *data)
 
 cts_gpu_t cts_hip = {.name      = "hip",
                      .family    = "rocm",
-                     .exporter = "rocm_cpy",
- .nodes     = "/dev/kfd",
+                     .exporter  = "rocm_cpy",
+                     .nodes     = "/dev/kfd",
                      .libraries = "libamdhip64.so libamdhip64.so.7 "
                                   "libamdhip64.so.6 libamdhip64.so.5",
                      .folder    = CTS_PREFIX_ROCM "/lib",

@@ -111,10 +111,13 @@ static void allocate_in_domain(cts_block_t *block)
     block->buffer.memh = block->allocation.memh;
 }
 
-void cts_range_register(cts_entity_t *entity, unsigned access, cts_buffer_t *range)
+void cts_range_register(cts_entity_t *entity, unsigned access,
+                        cts_buffer_t *range)
 {
-    if (!(entity->resource->dmabuf_types & CTS_BIT(range->memory->type)) || !cts_dmabuf_register(entity->md, access, range)) {
-        range->memh = cts_mem_reg(entity->md, range->data, range->length, access, range->memory->type);
+    if (!(entity->resource->dmabuf_types & CTS_BIT(range->memory->type)) ||
+        !cts_dmabuf_register(entity->md, access, range)) {
+        range->memh = cts_mem_reg(entity->md, range->data, range->length,
+                                  access, range->memory->type);
     }
 }
 
@@ -124,8 +127,10 @@ static void allocate(cts_block_t *block)
     const uct_md_attr_t *attr  = &block->entity->md_attr;
     uint64_t need =
             block->remote ? UCT_MD_FLAG_NEED_RKEY : UCT_MD_FLAG_NEED_MEMH;
-    bool can_register = (attr->cap.flags & UCT_MD_FLAG_REG) &&
-                        ((attr->cap.reg_mem_types | block->entity->resource->dmabuf_types) & CTS_BIT(memory->type));
+    bool can_register =
+            (attr->cap.flags & UCT_MD_FLAG_REG) &&
+            ((attr->cap.reg_mem_types | block->entity->resource->dmabuf_types) &
+             CTS_BIT(memory->type));
     bool can_allocate = (attr->cap.flags & UCT_MD_FLAG_ALLOC) &&
                         (attr->cap.alloc_mem_types & CTS_BIT(memory->type));
 
@@ -144,7 +149,8 @@ static void allocate(cts_block_t *block)
                    block->size, memory->name);
     }
     if (can_register) {
-        cts_buffer_t whole = {.memory = memory, .data = block->base, .length = block->size};
+        cts_buffer_t whole = {
+                .memory = memory, .data = block->base, .length = block->size};
 
         cts_range_register(block->entity, block->access, &whole);
         block->buffer.memh = whole.memh;

@@ -72,8 +72,10 @@ void cts_buffer_seal(cts_buffer_t *buffer, bool sealed)
 {
     cts_block_t *block = block_of(buffer);
 
-    /* A GPU's driver pins registered pages anew after mprotect(), as writable. */
-    if (block->fenced && (block->sealed != sealed) && !cts_resource_is_gpu(block->entity->resource)) {
+    /* A GPU's driver pins registered pages anew after mprotect(), as writable.
+     */
+    if (block->fenced && (block->sealed != sealed) &&
+        !cts_resource_is_gpu(block->entity->resource)) {
         if (mprotect(block->base, block->size,
                      sealed ? PROT_READ : (PROT_READ | PROT_WRITE)) != 0) {
             cts_broken("mprotect: %m; raise vm.max_map_count");

@@ -1,6 +1,7 @@
 /*
  * A network card whose driver cannot pin GPU memory by its address registers it
- * through a dmabuf, which the GPU's own memory domain exports. UCP prefers that.
+ * through a dmabuf, which the GPU's own memory domain exports. UCP prefers
+ * that.
  */
 #include "entity/entity.h"
 #include "entity/gpu/gpu.h"
@@ -14,7 +15,8 @@
 #include <unistd.h>
 
 #if CTS_V2_SINCE(1, 14)
-static bool export_on(uct_component_h component, const char *name, const cts_buffer_t *range, uct_md_mem_attr_t *dmabuf)
+static bool export_on(uct_component_h component, const char *name,
+                      const cts_buffer_t *range, uct_md_mem_attr_t *dmabuf)
 {
     uct_md_attr_v2_t attr = {.field_mask = UCT_MD_ATTR_FIELD_DMABUF_MEM_TYPES};
     uct_md_config_t *config;
@@ -24,8 +26,10 @@ static bool export_on(uct_component_h component, const char *name, const cts_buf
     cts_check_ok("CFG-01", uct_md_config_read(component, NULL, NULL, &config));
     cts_check_ok("ENUM-05", uct_md_open(component, name, config, &md));
     uct_config_release(config);
-    exported = (uct_md_query_v2(md, &attr) == UCS_OK) && (attr.dmabuf_mem_types & CTS_BIT(range->memory->type)) &&
-               (uct_md_mem_query(md, range->data, range->length, dmabuf) == UCS_OK) &&
+    exported = (uct_md_query_v2(md, &attr) == UCS_OK) &&
+               (attr.dmabuf_mem_types & CTS_BIT(range->memory->type)) &&
+               (uct_md_mem_query(md, range->data, range->length, dmabuf) ==
+                UCS_OK) &&
                (dmabuf->dmabuf_fd != UCT_DMABUF_FD_INVALID);
     uct_md_close(md);
     return exported;
@@ -33,19 +37,24 @@ static bool export_on(uct_component_h component, const char *name, const cts_buf
 
 bool cts_dmabuf_register(uct_md_h md, unsigned access, cts_buffer_t *range)
 {
-    const char *name = range->memory->gpu->exporter;
-    uct_component_h component = cts_component(name);
-    uct_md_mem_attr_t dmabuf = {.field_mask = UCT_MD_MEM_ATTR_FIELD_DMABUF_FD | UCT_MD_MEM_ATTR_FIELD_DMABUF_OFFSET};
+    const char *name               = range->memory->gpu->exporter;
+    uct_component_h component      = cts_component(name);
+    uct_md_mem_attr_t dmabuf       = {.field_mask =
+                                              UCT_MD_MEM_ATTR_FIELD_DMABUF_FD |
+                                              UCT_MD_MEM_ATTR_FIELD_DMABUF_OFFSET};
     uct_md_mem_reg_params_t params = {
-            .field_mask = UCT_MD_MEM_REG_FIELD_FLAGS | UCT_MD_MEM_REG_FIELD_DMABUF_FD | UCT_MD_MEM_REG_FIELD_DMABUF_OFFSET,
+            .field_mask = UCT_MD_MEM_REG_FIELD_FLAGS |
+                          UCT_MD_MEM_REG_FIELD_DMABUF_FD |
+                          UCT_MD_MEM_REG_FIELD_DMABUF_OFFSET,
             .flags = access};
 
     if ((component == NULL) || !export_on(component, name, range, &dmabuf)) {
         return false;
     }
-    params.dmabuf_fd = dmabuf.dmabuf_fd;
+    params.dmabuf_fd     = dmabuf.dmabuf_fd;
     params.dmabuf_offset = dmabuf.dmabuf_offset;
-    cts_check_ok("MD-09", uct_md_mem_reg_v2(md, range->data, range->length, &params, &range->memh));
+    cts_check_ok("MD-09", uct_md_mem_reg_v2(md, range->data, range->length,
+                                            &params, &range->memh));
     close(dmabuf.dmabuf_fd);
     return true;
 }
@@ -56,10 +65,13 @@ bool cts_dmabuf_register(uct_md_h md, unsigned access, cts_buffer_t *range)
 }
 #endif
 
-static void survey_kind(uct_md_h md, const cts_memory_t *kind, cts_resource_t *resource)
+static void survey_kind(uct_md_h md, const cts_memory_t *kind,
+                        cts_resource_t *resource)
 {
-    cts_buffer_t range = {.memory = kind, .data = kind->alloc(CTS_MIB), .length = CTS_MIB};
-    uint64_t *types = &resource->md_attr.cap.reg_mem_types, type = CTS_BIT(kind->type);
+    cts_buffer_t range = {
+            .memory = kind, .data = kind->alloc(CTS_MIB), .length = CTS_MIB};
+    uint64_t *types = &resource->md_attr.cap.reg_mem_types,
+             type   = CTS_BIT(kind->type);
 
     if (range.data == NULL) {
         return;
@@ -68,7 +80,9 @@ static void survey_kind(uct_md_h md, const cts_memory_t *kind, cts_resource_t *r
         resource->dmabuf_types |= type;
         *types |= type;
         uct_md_mem_dereg(md, range.memh);
-    } else if ((*types & type) && (uct_md_mem_reg(md, range.data, range.length, UCT_MD_MEM_ACCESS_ALL, &range.memh) == UCS_OK)) {
+    } else if ((*types & type) &&
+               (uct_md_mem_reg(md, range.data, range.length,
+                               UCT_MD_MEM_ACCESS_ALL, &range.memh) == UCS_OK)) {
         uct_md_mem_dereg(md, range.memh);
     } else if (!CTS_V2_SINCE(1, 14)) {
         resource->untested_types |= type;
@@ -85,8 +99,11 @@ void cts_dmabuf_survey(uct_md_h md, cts_resource_t *resource)
     bool takes_dmabuf = false;
 #endif
 
-    for (const cts_memory_t *const *kind = cts_memory_kinds; takes_dmabuf && (*kind != NULL); ++kind) {
-        if (((*kind)->gpu != NULL) && (*kind == cts_gpu_device_memory((*kind)->gpu)) && ((*kind)->absent() == NULL)) {
+    for (const cts_memory_t *const *kind = cts_memory_kinds;
+         takes_dmabuf && (*kind != NULL); ++kind) {
+        if (((*kind)->gpu != NULL) &&
+            (*kind == cts_gpu_device_memory((*kind)->gpu)) &&
+            ((*kind)->absent() == NULL)) {
             survey_kind(md, *kind, resource);
         }
     }

@@ -27,7 +27,8 @@ static words_t first_unit(uint64_t seed, size_t position)
     return (words_t){word, word + STEP};
 }
 
-static CTS_PER_JOB uint8_t local_guard = CTS_GUARD_LOCAL, remote_guard = CTS_GUARD_REMOTE;
+static CTS_PER_JOB uint8_t local_guard  = CTS_GUARD_LOCAL,
+                           remote_guard = CTS_GUARD_REMOTE;
 
 uint8_t cts_local_guard(void)
 {

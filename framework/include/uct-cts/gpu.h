@@ -32,7 +32,8 @@ const cts_memory_t *cts_gpu_pinned_memory(const cts_gpu_t *gpu);
 
 /* Sets the handle of a range that the case has allocated. A network card gets
  * GPU memory as a dmabuf where UCP would give it one. */
-void cts_range_register(cts_entity_t *entity, unsigned access, cts_buffer_t *range);
+void cts_range_register(cts_entity_t *entity, unsigned access,
+                        cts_buffer_t *range);
 
 /* How many GPUs, from the first on, can all access each other. */
 unsigned cts_gpu_count(cts_gpu_t *gpu);

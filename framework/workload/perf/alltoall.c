@@ -1,7 +1,8 @@
 /*
  * In each loop every rank puts a block to every other, or gets one, and then
  * all enter a barrier. Afterwards each link is timed alone, for the matrix.
- * If a kernel issues the operations, it runs the loops, and the barrier follows.
+ * If a kernel issues the operations, it runs the loops, and the barrier
+ * follows.
  */
 #include "workload/perf/bench.h"
 
@@ -18,7 +19,7 @@
 #define BURST_MAX   16
 
 #define KERNEL_PART_MIN ((size_t)16)
-#define KERNEL_LOOPS ((size_t)256)
+#define KERNEL_LOOPS    ((size_t)256)
 
 /* A local rank's blocks and operations, the latter in the order of
  * cts_nth_peer().
@@ -26,8 +27,8 @@
 typedef struct member {
     cts_span_t spans[CTS_SIDE_LAST];
     cts_channel_op_t *ops;
-    uint64_t *offsets; /* Of their blocks, which start at one place for all
-                          sizes */
+    uint64_t *offsets;  /* Of their blocks, which start at one place for all
+                           sizes */
     cts_batch_t *batch; /* If a kernel issues them */
 } member_t;
 
@@ -105,10 +106,13 @@ static void prepare_ops(cts_bench_t *bench, const cts_rank_ctx_t *ctx,
 }
 
 /* Each work-group gets an equal part of one peer's block. */
-static void prepare_batch(const cts_bench_t *bench, const cts_rank_ctx_t *ctx, member_t *member)
+static void prepare_batch(const cts_bench_t *bench, const cts_rank_ctx_t *ctx,
+                          member_t *member)
 {
     size_t size = bench->row->size;
-    size_t part = CTS_MAX((size + bench->plan.work_groups - 1) / bench->plan.work_groups, KERNEL_PART_MIN);
+    size_t part = CTS_MAX((size + bench->plan.work_groups - 1) /
+                                  bench->plan.work_groups,
+                          KERNEL_PART_MIN);
 
     drop_batch(member);
     member->batch = cts_batch_create(cts_gpu(bench->t), ctx->entity);
@@ -145,9 +149,12 @@ static void reset(cts_bench_t *bench)
 
 static void run_kernels(cts_bench_t *bench, size_t loops)
 {
-    member_t *members = bench->state;
-    cts_kernel_params_t params = {.op = (bench->test.op_type == CTS_GET) ? CTS_KERNEL_READ : CTS_KERNEL_PUT,
-            .level = CTS_LEVEL_BLOCK, .work_groups = bench->plan.work_groups * peer_count(bench)};
+    member_t *members          = bench->state;
+    cts_kernel_params_t params = {
+            .op          = (bench->test.op_type == CTS_GET) ? CTS_KERNEL_READ :
+                                                              CTS_KERNEL_PUT,
+            .level       = CTS_LEVEL_BLOCK,
+            .work_groups = bench->plan.work_groups * peer_count(bench)};
 
     /* A launch takes as long as many small loops. */
     bench->meter.group = CTS_MIN(loops, KERNEL_LOOPS);
@@ -164,7 +171,8 @@ static void run_kernels(cts_bench_t *bench, size_t loops)
     }
     cts_meter_stop(&bench->meter);
     for (unsigned i = 0; i < cts_local_ranks(bench->t); ++i) {
-        cts_check_ok((params.op == CTS_KERNEL_PUT) ? "KERN-02" : "KERN-05", cts_batch_status(members[i].batch));
+        cts_check_ok((params.op == CTS_KERNEL_PUT) ? "KERN-02" : "KERN-05",
+                     cts_batch_status(members[i].batch));
     }
     cts_bench_barrier(bench);
 }
@@ -247,7 +255,8 @@ static void verify(cts_bench_t *bench)
         cts_heap_check(ctx->heap, blocks);
     }
 
-    for (unsigned rank = 0; !bench->test.by_kernel && (rank < channel->ranks); ++rank) {
+    for (unsigned rank = 0; !bench->test.by_kernel && (rank < channel->ranks);
+         ++rank) {
         unsigned local = rank - channel->contexts->rank;
 
         cts_barrier(bench->t);

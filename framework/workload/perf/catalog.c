@@ -14,8 +14,10 @@ bool cts_perf_test_at(size_t index, cts_perf_test_t *test)
             {"striped_put", CTS_PERF_STRIPED, CTS_PUT},
             {"alltoall_put", CTS_PERF_ALL_TO_ALL, CTS_PUT},
             {"alltoall_get", CTS_PERF_ALL_TO_ALL, CTS_GET},
- {"kernel_alltoall_put", CTS_PERF_ALL_TO_ALL, CTS_PUT, .by_kernel = true},
- {"kernel_alltoall_get", CTS_PERF_ALL_TO_ALL, CTS_GET, .by_kernel = true}};
+            {"kernel_alltoall_put", CTS_PERF_ALL_TO_ALL, CTS_PUT,
+             .by_kernel = true},
+            {"kernel_alltoall_get", CTS_PERF_ALL_TO_ALL, CTS_GET,
+             .by_kernel = true}};
 
     if (index < CTS_COUNT(tests)) {
         *test = tests[index];

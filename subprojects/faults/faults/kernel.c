@@ -1,6 +1,7 @@
 #include "fault.h"
 
-#define NEEDS_GPU "It needs a GPU that runs kernels, and UCX's code is inlined into them."
+#define NEEDS_GPU \
+    "It needs a GPU that runs kernels, and UCX's code is inlined into them."
 
 FAULT_IMPOSSIBLE(KERN_01, .rule = "KERN-01", .about = NEEDS_GPU);
 FAULT_IMPOSSIBLE(KERN_02, .rule = "KERN-02", .about = NEEDS_GPU);

@@ -24,7 +24,7 @@ ucs_status_t tag_post(tag_engine_t *engine, const tag_receive_t *receive)
             return UCS_ERR_ALREADY_EXISTS;
         }
     }
-    other = fault_copy(receive, sizeof(*receive));
+    other        = fault_copy(receive, sizeof(*receive));
     other->start = engine->round + lag();
     TAILQ_INSERT_TAIL(&engine->posted, other, link);
     ++engine->posted_count;
@@ -50,9 +50,9 @@ ucs_status_t tag_cancel(tag_engine_t *engine, uct_tag_context_t *context,
         posted = TAILQ_NEXT(posted, link);
     }
     if ((posted != NULL) && force && (lag() > 0) && (context != NULL)) {
-        posted->context = NULL;
+        posted->context   = NULL;
         posted->cancelled = false;
-        posted->end = engine->round + lag();
+        posted->end       = engine->round + lag();
     } else if ((posted != NULL) && force) {
         unpost(engine, posted);
     } else if (posted != NULL) {
@@ -167,7 +167,8 @@ void tag_arrive(tag_engine_t *engine, const tag_header_t *header, void *data,
     tag_offer_t offer;
 
     TAILQ_FOREACH (posted, &engine->posted, link) {
-        if ((((posted->tag ^ header->tag) & posted->mask) == 0) && (posted->start <= engine->round)) {
+        if ((((posted->tag ^ header->tag) & posted->mask) == 0) &&
+            (posted->start <= engine->round)) {
             tag_receive_t receive = unpost(engine, posted);
 
             if (receive.context != NULL) {

@@ -11,5 +11,9 @@ static unsigned progress(uct_iface_h iface)
     return next.iface_progress(iface);
 }
 
-FAULT_MODE(slow_polls, .on = "tcp", .cases = "am/both_ways* completion/* event/* flush/* pending/* progress/*",
-           .depth = FAULT_DEPTH_DEVICE, .about = "Each progress of an iface sleeps first.", .hooks.iface_progress = progress);
+FAULT_MODE(slow_polls, .on = "tcp",
+           .cases = "am/both_ways* completion/* event/* flush/* pending/* "
+                    "progress/*",
+           .depth = FAULT_DEPTH_DEVICE,
+           .about = "Each progress of an iface sleeps first.",
+           .hooks.iface_progress = progress);

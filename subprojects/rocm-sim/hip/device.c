@@ -87,7 +87,9 @@ hipError_t hipExtMallocWithFlags(void **ptr, size_t size, unsigned flags)
     const char *fine = getenv("ROCM_SIM_FINE");
 
     /* As on a GPU without XGMI. */
-    return ((fine != NULL) && (strcasecmp(fine, "n") == 0)) ? hipErrorOutOfMemory : hipMalloc(ptr, size);
+    return ((fine != NULL) && (strcasecmp(fine, "n") == 0)) ?
+                   hipErrorOutOfMemory :
+                   hipMalloc(ptr, size);
 }
 
 hipError_t hipHostMalloc(void **ptr, size_t size, unsigned flags)

@@ -160,9 +160,14 @@ static void do_expose(const step_t *step)
     iface_shared->remote_address[step->ep] = (uintptr_t)buffer->data;
     if ((local.md_attr.cap.flags & UCT_MD_FLAG_NEED_RKEY) &&
         (buffer->memh != UCT_MEM_HANDLE_NULL)) {
-        cts_buffer_t whole = {.data = buffer->data, .length = buffer->size, .memh = buffer->memh};
+        cts_buffer_t whole = {.data   = buffer->data,
+                              .length = buffer->size,
+                              .memh   = buffer->memh};
 
-        must((pack_key != NULL) ? pack_key(local.md, &whole, iface_shared->key[step->ep]) : uct_md_mkey_pack(local.md, buffer->memh, iface_shared->key[step->ep]),
+        must((pack_key != NULL) ?
+                     pack_key(local.md, &whole, iface_shared->key[step->ep]) :
+                     uct_md_mkey_pack(local.md, buffer->memh,
+                                      iface_shared->key[step->ep]),
              "MD-15", "uct_md_mkey_pack");
         iface_shared->has_key[step->ep] = true;
     }

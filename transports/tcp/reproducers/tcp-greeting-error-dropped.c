@@ -1,6 +1,5 @@
 #define TRANSPORT "tcp"
 #define RANKS     2
-#define ATTEMPTS  1
 #include "reproducer.h"
 
 ssize_t send(int fd, const void *data, size_t length, int flags)
@@ -10,14 +9,24 @@ ssize_t send(int fd, const void *data, size_t length, int flags)
 
 static void steps(void)
 {
+    may_fail[me] = true;
     ON_EACH {
         open_md();
         MUST(open_iface("lo"));
+        MUST(create_ep(me));
+    }
+    /* The ports decide which rank greets, so only some attempts meet this. */
+    sabotage = me == 1;
+    ON_EACH {
+        shared->moved[0] |= pair_with(me, 1 - me) != UCS_OK;
+    }
+    /* Unless a call has failed, a message must arrive or an error be reported.
+     */
+    ON (1) {
+        MUST(uct_iface_set_am_handler(iface, 0, count_message, arrived, 0));
     }
     ON (0) {
-        sabotage = may_fail[0] = true;
-        if (connect_to(0, 1) == UCS_OK) {
-            flush(0, 0);
-        }
+        AWAIT(shared->moved[0] || errors[0] ||
+              (uct_ep_am_short(ep[0], 0, 0, NULL, 0) != UCS_ERR_NO_RESOURCE));
     }
 }
