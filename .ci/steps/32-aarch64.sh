@@ -28,7 +28,7 @@ pkgconfig = 'pkg-config'
 [properties]
 pkg_config_libdir = '$lib/pkgconfig'
 [built-in options]
-c_link_args = ['-Wl,-rpath-link,$lib:$scratch/root/lib/aarch64-linux-gnu']
+c_link_args = ['-L$lib', '-Wl,-rpath-link,$lib:$scratch/root/lib/aarch64-linux-gnu']
 [host_machine]
 system = 'linux'
 cpu_family = 'aarch64'

@@ -1,4 +1,5 @@
 framework_sources += files(
+    'per_job.c',
     'random.c',
     'room.c',
     'text.c',

@@ -56,4 +56,9 @@ uint64_t cts_hash(const void *data, size_t length);
 const char *cts_signal_name(int number);
 
 CTS_EXPORT_END
+
+/* Copy the CTS_PER_JOB variables, and put those values back. */
+void cts_per_job_save(void);
+void cts_per_job_restore(void);
+
 #endif

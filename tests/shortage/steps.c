@@ -15,7 +15,7 @@
 /* Into how many parts the trials cut what a step takes. */
 #define PARTS 8
 
-static const limit_t *limit;
+static CTS_PER_JOB const limit_t *limit;
 static CTS_PER_JOB atomic_bool is_short;
 
 static char *trial_prefix(const cts_t *t, cts_scenario_step_t step)

@@ -18,7 +18,7 @@
 #define IN_TURN(_flags) CTS_SCENARIO(_flags), .needs.also = "scenario one-host"
 
 /* The calls that are counted, and which of their errors the case takes. */
-static const call_t *calls;
+static CTS_PER_JOB const call_t *calls;
 static CTS_PER_JOB bool harmless;
 
 static CTS_PER_JOB atomic_bool is_counting;

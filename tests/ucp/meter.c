@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-static const char *metered_tl;
+static CTS_PER_JOB const char *metered_tl;
 static CTS_PER_JOB _Atomic uint64_t bytes;
 
 /* The ifaces of one transport share these. */

@@ -47,7 +47,7 @@ static bool begin(int rank) {
 }
 #define ON(rank) for (bool runs = begin(rank); runs; runs = false, shared->turn = turn)
 #define ON_EACH for (int each = 0; each < RANKS; ++each) ON(each)
-#define AWAIT(condition) for (time_t end = time(NULL) + 3; (shared->waits = !(condition)); usleep(10)) \
+#define AWAIT(condition) for (time_t end = time(NULL) + 3; (shared->waits = !(condition)) != 0; usleep(10)) \
     time(NULL) < end ? (void)uct_worker_progress(worker) : END(1, "waited in vain for " #condition)
 
 /* part: kill_rank */

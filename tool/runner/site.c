@@ -186,7 +186,8 @@ static bool opens_without(const cts_inventory_t *inventory,
         bool is_variable = strchr(suspects->items[i], '=') == NULL;
 
         if (((i >= first) && (i < end)) == is_variable) {
-            CTS_COPY(task->settings[count++], suspects->items[i]);
+            CTS_COPY(task->settings[count], suspects->items[i]);
+            ++count;
         }
     }
     opens = !cts_probe_has_failed(cts_probe_run(inventory, job));

@@ -233,7 +233,6 @@ extern const cts_site_t __stop_cts_sites[]
         __attribute__((weak, visibility("hidden")));
 extern char __start_cts_per_job[] __attribute__((weak, visibility("hidden")));
 extern char __stop_cts_per_job[] __attribute__((weak, visibility("hidden")));
-void cts_register_per_job(char *start, const char *end);
 bool cts_register_accepts(const char *suite_version, unsigned long uct_api);
 void cts_register_sites(const cts_site_t *start, const cts_site_t *end);
 void cts_register_case(cts_case_t *test_case);

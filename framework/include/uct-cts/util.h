@@ -81,6 +81,7 @@ CTS_PICK_FUNCTION(address, const void *)
 /* Cases on a GPU share processes. A variable that is `static CTS_PER_JOB` has
  * its first value again at the start of each. */
 #define CTS_PER_JOB __attribute__((section("cts_per_job")))
+void cts_register_per_job(char *start, const char *end);
 
 CTS_EXPORT_END
 #endif
