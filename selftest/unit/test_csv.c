@@ -29,7 +29,7 @@ static void check_row(void *arg, const cts_row_t *row)
 {
     rows_t *rows = arg;
 
-    assert_in_range(rows->read, 0, ROWS - 1);
+    assert_uint_in_range(rows->read, 0, ROWS - 1);
     assert_string_equal(row->key, rows->keys[rows->read]);
     assert_string_equal(row->value, rows->values[rows->read++]);
 }

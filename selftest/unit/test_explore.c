@@ -190,7 +190,7 @@ static void a_planted_shape_is_shrunk_and_excluded(void **state)
         assert_int_equal(shrunk.count, shape.count);
         assert_int_equal(shrunk.ranks, 2);
         assert_int_equal(shrunk.steps[1].kind, CTS_STEP_POST);
-        assert_in_range(shrunk.steps[1].length, 0, 8);
+        assert_uint_in_range(shrunk.steps[1].length, 0, 8);
     }
     assert_true(found > 10);
 }

@@ -14,8 +14,8 @@ static size_t count_runs(cts_pairs_t pairs, unsigned hosts)
 
     memset(links, 0, sizeof(links));
     for (size_t i = 0; i < count; ++i) {
-        assert_in_range(list[i].from, 0, hosts - 1);
-        assert_in_range(list[i].to, 0, hosts - 1);
+        assert_uint_in_range(list[i].from, 0, hosts - 1);
+        assert_uint_in_range(list[i].to, 0, hosts - 1);
         ++links[(list[i].from * hosts) + list[i].to];
     }
     free(list);
@@ -65,8 +65,8 @@ static size_t count_rounds(cts_pairs_t pairs, unsigned hosts)
 static void pairs_run_side_by_side(void **state)
 {
     for (unsigned hosts = 2; hosts <= HOSTS_MAX; ++hosts) {
-        assert_in_range(count_rounds(CTS_PAIRS_RING, hosts), 2, 6);
-        assert_in_range(count_rounds(CTS_PAIRS_ALL, hosts), 2, 2 * hosts);
+        assert_uint_in_range(count_rounds(CTS_PAIRS_RING, hosts), 2, 6);
+        assert_uint_in_range(count_rounds(CTS_PAIRS_ALL, hosts), 2, 2 * hosts);
     }
 }
 

@@ -52,14 +52,14 @@ static void stripes_tile_the_message_evenly(void **state)
         cts_stripe_t stripes[CTS_RAILS_MAX];
         unsigned count = cts_schedule(&s, size, stripes);
 
-        assert_in_range(count, 1, s.rails);
+        assert_uint_in_range(count, 1, s.rails);
         for (unsigned i = 0; i < count; ++i) {
             assert_int_equal(stripes[i].rail, i);
             assert_int_equal(stripes[i].offset, end);
             assert_int_equal(end % alignment, 0);
-            assert_in_range(stripes[i].size,
-                            (i + 1 < count) ? stripes[0].size : 1,
-                            stripes[0].size);
+            assert_uint_in_range(stripes[i].size,
+                                 (i + 1 < count) ? stripes[0].size : 1,
+                                 stripes[0].size);
             end += stripes[i].size;
         }
         assert_int_equal(end, size);

@@ -11,6 +11,11 @@
 
 #include <cmocka.h>
 
+/* Its name before cmocka 2. */
+#ifndef assert_uint_in_range
+#define assert_uint_in_range assert_in_range
+#endif
+
 #define UNIT_MAIN(...) \
     int main(void) \
     { \

@@ -24,21 +24,22 @@
     uct_md_mkey_pack_v2(_md, _memh, _params, _packed)
 #endif
 
-/* So that an older UCX is refused by name and not by the loader. */
-#pragma weak uct_ep_connect_to_ep_v2
-#pragma weak uct_ep_get_device_ep
-#pragma weak uct_ep_invalidate
-#pragma weak uct_ep_is_connected
-#pragma weak uct_ep_put_sgl_zcopy
-#pragma weak uct_iface_query_v2
-#pragma weak uct_md_mem_attach
-#pragma weak uct_md_mem_elem_pack
-#pragma weak uct_md_mem_elem_release
-#pragma weak uct_md_mem_query_v2
-#pragma weak uct_md_mem_reg_v2
-#pragma weak uct_md_mkey_pack_v2
-#pragma weak uct_md_query_v2
-#pragma weak uct_rkey_compare
-#pragma weak uct_rkey_unpack_v2
+/* So that an older UCX is refused by name and not by the loader. clang warns of
+ * a `#pragma weak` for a function that the header lacks. */
+__asm__(".weak uct_ep_connect_to_ep_v2\n"
+        ".weak uct_ep_get_device_ep\n"
+        ".weak uct_ep_invalidate\n"
+        ".weak uct_ep_is_connected\n"
+        ".weak uct_ep_put_sgl_zcopy\n"
+        ".weak uct_iface_query_v2\n"
+        ".weak uct_md_mem_attach\n"
+        ".weak uct_md_mem_elem_pack\n"
+        ".weak uct_md_mem_elem_release\n"
+        ".weak uct_md_mem_query_v2\n"
+        ".weak uct_md_mem_reg_v2\n"
+        ".weak uct_md_mkey_pack_v2\n"
+        ".weak uct_md_query_v2\n"
+        ".weak uct_rkey_compare\n"
+        ".weak uct_rkey_unpack_v2\n");
 
 #endif

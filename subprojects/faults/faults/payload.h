@@ -43,7 +43,7 @@ static inline void fault_touch(const void *byte)
 #define FAULT_WHEN(_name, _kinds, _condition, _way, ...) \
     static ssize_t _name##_post(fault_op_t *op) \
     { \
-        static uint64_t serial = 1; \
+        static uint64_t serial __attribute__((unused)) = 1; \
         ssize_t result; \
         if (!(op->kind & (_kinds))) { \
             return next.post(op); \
