@@ -18,6 +18,7 @@ for package in *.deb; do
     dpkg-deb -x "$package" root
 done
 lib=$scratch/root/usr/lib/aarch64-linux-gnu
+sed -i "1i libdir=$lib" "$lib/pkgconfig/cmocka.pc"
 sed -i "s|= */usr|=$scratch/root/usr|" "$lib"/pkgconfig/*.pc
 
 cat >cross.ini <<EOT

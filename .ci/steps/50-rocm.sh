@@ -37,6 +37,12 @@ for fault in drop_byte early_signal; do
         isolated ./dev rocm run --tl rocm_ipc --filter '*/rma/get_bounds/*' --fail-fast
 done
 
+# A fault that shows only in a warm process is reported, and is no verdict.
+ROCM_SIM_FAULT=second_iface isolated ./dev rocm run --quiet --tl rocm_ipc --mem rocm --jobs 1 \
+    --filter '*/rma/*_bounds/*' | grep 'failed only after other cases'
+
+ROCM_SIM_FINE=n isolated ./dev rocm devices | grep HSA_FORCE_FINE_GRAIN_PCIE
+
 need_packages hipcc
 meson setup "$scratch/build" "$root" -Dkernels=hip >/dev/null
 ninja -C "$scratch/build" framework/libuct-cts-hip.so

@@ -1,11 +1,14 @@
-"""The command loads the libraries that it was built with, or says that it has not."""
+"""The command loads the libraries that it was built with, or says that it has not.
+
+It also survives a component of UCX that cannot be listed.
+"""
 
 import shutil
 import subprocess
 import unittest
 from pathlib import Path
 
-from harness import SOURCE, CommandTest
+from harness import BUILD, SOURCE, CommandTest
 
 ONE_CASE = ["run", "--tl=self", "--filter=*/iface/attributes"]
 
@@ -30,6 +33,13 @@ class Libraries(CommandTest):
         said = self.cts(*ONE_CASE, "--one-host", env=env).stdout
         self.assertNotIn("not the copies", said)
         self.assertIn(f"({self.own})", said)
+
+    def test_a_component_that_crashes_costs_only_itself(self):
+        env = {"LD_PRELOAD": str(BUILD / "selftest/e2e/bad_component.so")}
+        cases = self.run_cases("--filter=*/iface/attributes", env=env, status=1)
+        statuses = {case["transport"]: case["status"] for case in cases.values()}
+        self.assertEqual((statuses["sysv"], statuses["posix"]), ("crash", "pass"))
+        self.assertIn("its component sysv", " ".join(self.results()["manifest"]["notices"]))
 
     def test_the_manifest_has_the_version_and_its_commit(self):
         self.cts(*ONE_CASE, "-o", self.tmp / "out")

@@ -286,7 +286,7 @@ static _Atomic int sabotage;
 #include <malloc.h>
 void __libc_free(void *block);
 void free(void *block) {
-    if (block) memset(block, 0xdd, malloc_usable_size(block));
+    if (block) memset(block, 0x80 | getpid(), malloc_usable_size(block));
     __libc_free(block);
 }
 #endif

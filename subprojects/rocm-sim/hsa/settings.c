@@ -49,7 +49,7 @@ static void read_settings(void)
     settings.large_bar = choose("ROCM_SIM_BAR", "small large", 1);
     settings.fault     = choose("ROCM_SIM_FAULT",
                                 "none drop_byte extra_byte early_signal "
-                                    "same_handle keep_mapping wrong_gpu",
+                                    "same_handle keep_mapping wrong_gpu second_iface",
                                 SIM_FAULT_NONE);
 }
 

@@ -21,6 +21,9 @@ typedef struct signal {
     copy_t copy;
 } signal_t;
 
+/* UCX does that as it closes an iface. */
+static _Atomic bool has_destroyed_signal;
+
 static signal_t *signal_of(hsa_signal_t signal)
 {
     return (signal_t *)(uintptr_t)signal.handle;
@@ -73,7 +76,9 @@ static void run(copy_t copy)
     }
     destination = resolve(copy.destination, copy.length);
     memmove(destination, resolve(copy.source, copy.length),
-            copy.length - (fault == SIM_FAULT_DROP_BYTE));
+            copy.length - ((fault == SIM_FAULT_DROP_BYTE) ||
+                           ((fault == SIM_FAULT_SECOND_IFACE) &&
+                            has_destroyed_signal)));
     if (fault == SIM_FAULT_EXTRA_BYTE) {
         destination[copy.length] = 0;
     }
@@ -95,6 +100,7 @@ hsa_status_t hsa_signal_create(hsa_signal_value_t value, uint32_t count,
 
 hsa_status_t hsa_signal_destroy(hsa_signal_t signal)
 {
+    has_destroyed_signal = true;
     free(signal_of(signal));
     return HSA_STATUS_SUCCESS;
 }

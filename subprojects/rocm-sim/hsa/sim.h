@@ -27,6 +27,7 @@ typedef enum sim_fault {
     SIM_FAULT_SAME_HANDLE,  /* An address that is reused keeps its IPC handle */
     SIM_FAULT_KEEP_MAPPING, /* Detaching leaves the memory mapped */
     SIM_FAULT_WRONG_GPU,    /* Copies between two GPUs move nothing */
+    SIM_FAULT_SECOND_IFACE, /* As DROP_BYTE, once a signal has been destroyed */
     SIM_FAULT_LAST
 } sim_fault_t;
 

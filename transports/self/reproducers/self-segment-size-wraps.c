@@ -8,8 +8,8 @@ static void steps(void)
     static char data[64 << 20];
     uct_iface_attr_t attr;
 
+    setenv("UCX_SELF_SEG_SIZE", "inf", true);
     open_md();
-    MUST(uct_config_modify(config, "SEG_SIZE", "inf"));
     if (open_iface("memory") != UCS_OK) {
         return;
     }

@@ -1,6 +1,7 @@
-#define TRANSPORT "posix"
-#define RANKS     1
-#define ATTEMPTS  1
+#define TRANSPORT       "posix"
+#define RANKS           1
+#define ATTEMPTS        1
+#define NEEDS_ASSERTION "fifo_poll_count >="
 #include "reproducer.h"
 
 static void steps(void)

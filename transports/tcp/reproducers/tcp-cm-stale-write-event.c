@@ -1,6 +1,7 @@
-#define TRANSPORT "tcp"
-#define RANKS     1
-#define ATTEMPTS  1
+#define TRANSPORT       "tcp"
+#define RANKS           1
+#define ATTEMPTS        1
+#define NEEDS_ASSERTION "cep->state"
 #include <sys/epoll.h>
 
 #include "reproducer.h"

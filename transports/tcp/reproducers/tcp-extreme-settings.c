@@ -5,8 +5,8 @@
 
 static void steps(void)
 {
+    setenv("UCX_TCP_MAX_POLL", "0", true);
     open_md();
-    MUST(uct_config_modify(config, "MAX_POLL", "0"));
     if (open_iface("lo") != UCS_OK) {
         return;
     }

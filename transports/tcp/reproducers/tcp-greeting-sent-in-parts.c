@@ -15,8 +15,11 @@ static void steps(void)
         open_md();
         MUST(open_iface("lo"));
     }
-    ON (0) {
+    /* Its next send is its answer to the greeting. */
+    ON (1) {
         sabotage = true;
+    }
+    ON (0) {
         OK(connect_to(0, 1));
     }
     ping();

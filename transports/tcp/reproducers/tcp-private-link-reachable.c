@@ -13,10 +13,11 @@ static void steps(void)
               "name far && ip address add 169.254.7.7/24 dev usb0 && ip link "
               "set far up && ip link set usb0 up && sleep 1");
         open_md();
-        MUST(open_iface("usb0"));
+        /* A mended UCX does not offer the device. */
+        shared->moved[0] |= open_iface("usb0") != UCS_OK;
     }
     ON (0) {
-        if (reaches(1)) {
+        if (!shared->moved[0] && reaches(1)) {
             OK(connect_to(0, 1));
         }
     }

@@ -6,6 +6,8 @@
 static void steps(void)
 {
     open_md();
-    MUST(uct_config_modify(config, "SYN_CNT", "3"));
+    /* Later releases want the prefix. */
+    MUST(uct_config_modify(config, "SYN_CNT", "3") &&
+         uct_config_modify(config, "TCP_SYN_CNT", "3"));
     OK(open_iface("lo"));
 }
