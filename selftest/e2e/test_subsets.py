@@ -43,6 +43,10 @@ class Subsets(ScriptedTest):
         self.assertIn("Shard 2/3 is missing", done.stdout)
         self.assertIn("<error", (self.out / "junit.xml").read_text())
 
+    def test_for_jenkins_each_resource_is_a_package(self):
+        self.cts("report", *self.play_shards(2), "-o", self.out, "--jenkins")
+        self.assertRegex((self.out / "junit.xml").read_text(), r'classname="self/\w+\.scripted"')
+
     def test_shards_that_all_skip_are_no_pass(self):
         shards = self.play_shards(2, **dict.fromkeys(NAMES, "skip"))
         self.refused("report", *shards, "-o", self.out, saying=["no case could run"])

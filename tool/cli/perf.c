@@ -77,7 +77,7 @@ static void write_files(const char *folder, json_t *document)
 {
     cts_folder_write_json(folder, CTS_PERF_FILE, document);
     if (cts_options.output != NULL) {
-        cts_render(folder);
+        cts_render(folder, false);
     }
     printf("\nThe figures are in %s/" CTS_PERF_FILE "\n", folder);
 }

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+static bool for_jenkins;
+
 static int merge(char **folders)
 {
     cts_summary_t summary;
@@ -14,7 +16,7 @@ static int merge(char **folders)
     size_t i;
 
     cts_shards_merge(folders, cts_options.output);
-    cts_render(cts_options.output);
+    cts_render(cts_options.output, for_jenkins);
     summary = cts_summary_read(cts_options.output);
     json_array_foreach (json_object_get(summary.head, "notes"), i, note) {
         puts(json_string_value(note));
@@ -39,7 +41,7 @@ static int report(char **operands)
     if (operands[1] != NULL) {
         cts_die("merging shards needs --output");
     }
-    cts_render(operands[0]);
+    cts_render(operands[0], for_jenkins);
     printf("%s/" CTS_HTML_FILE "\n", operands[0]);
     return CTS_EXIT_GREEN;
 }
@@ -47,6 +49,8 @@ static int report(char **operands)
 static const cts_option_t report_options[] = {
         {"output", "DIR", "merge the folders of a run's shards into this one",
          cts_set_text, &cts_options.output, 'o'},
+        {"jenkins", NULL, "in junit.xml, make each resource a package",
+         cts_set_flag, &for_jenkins},
         {0}};
 
 CTS_COMMAND(report,

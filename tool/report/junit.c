@@ -1,6 +1,7 @@
 /*
- * junit.xml: one test suite, in which a case's class is "tl/device.area".
- * Jenkins takes what precedes the last dot for the package.
+ * junit.xml: one test suite, in which a case's class is "tl/device/area". For
+ * Jenkins it is "tl/device.area", since that takes what precedes the last dot
+ * for the package.
  */
 #include "report/render.h"
 
@@ -113,8 +114,9 @@ static void write_outcome(FILE *file, const cts_summary_t *summary,
 void cts_junit_add(FILE *file, const cts_summary_t *summary,
                    const cts_result_t *result)
 {
-    char *class_name = cts_format("%s/%s.%s", result->transport, result->device,
-                                  result->area);
+    char *class_name =
+            cts_format("%s/%s%c%s", result->transport, result->device,
+                       summary->for_jenkins ? '.' : '/', result->area);
 
     fputs("<testcase", file);
     write_attribute(file, "classname", class_name);

@@ -252,7 +252,7 @@ static void render_cases(renderer_t *renderer)
     free(logs);
 }
 
-void cts_render(const char *folder)
+void cts_render(const char *folder, bool for_jenkins)
 {
     renderer_t renderer          = {.folder      = folder,
                                     .summary     = cts_summary_read(folder),
@@ -260,7 +260,8 @@ void cts_render(const char *folder)
     const cts_summary_t *summary = &renderer.summary;
     json_t *closing;
 
-    renderer.html = cts_folder_begin(folder, CTS_HTML_FILE);
+    renderer.summary.for_jenkins = for_jenkins;
+    renderer.html                = cts_folder_begin(folder, CTS_HTML_FILE);
     cts_html_begin(renderer.html, &renderer.summary);
     if (json_object_size(renderer.summary.head) > 0) {
         render_cases(&renderer);

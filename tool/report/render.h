@@ -8,7 +8,7 @@
 #include "results/tally.h"
 
 /* Dies if the JSON cannot be read, or a file cannot be written. */
-void cts_render(const char *folder);
+void cts_render(const char *folder, bool for_jenkins);
 
 /* What is known of a folder after one pass over it. */
 typedef struct cts_summary {
@@ -17,6 +17,7 @@ typedef struct cts_summary {
     json_t *qualification; /* Or NULL */
     const json_t *manifest;
     bool strict;
+    bool for_jenkins;
     cts_counts_t counts;
     size_t total;
     double seconds;

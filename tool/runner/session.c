@@ -360,7 +360,7 @@ void cts_session_close(cts_session_t *session)
     const char *folder = session->inventory->options->output;
 
     if (folder != NULL) {
-        cts_render(folder);
+        cts_render(folder, false);
     }
     if (!session->is_silent) {
         cts_terminal_end(&session->terminal, &session->tally, session->stop);
