@@ -25,7 +25,7 @@ is_red 'the host node3 fails' \
 ./dev cluster 2 --per-host 2 --setup "$healthy; [ \$HOSTNAME = node1 ] || export UCX_RNDV_THRESH=4k" \
     --exec unshare --ipc "$build/uct-cts" doctor | tee "$scratch/screen"
 grep -q '^4 hosts' "$scratch/screen"
-grep -q 'UCP falls back to tcp between node1 and node1-2' "$scratch/screen"
+grep -q 'UCP falls back to tcp .*between node1 and node1-2' "$scratch/screen"
 grep -q 'UCX_RNDV_THRESH differs between the hosts' "$scratch/screen"
 
 # The second host drops all packets once the first has recorded a pass.

@@ -106,7 +106,9 @@ cts_op_t cts_op_draw(const cts_t *t, uint64_t mask, uint64_t *random)
 
 size_t cts_fit(const cts_t *t, cts_op_t op, size_t length)
 {
-    cts_limits_t limits = cts_op_limits(&cts_entity(t)->attr, op);
+    cts_limits_t limits = cts_op_limits(
+            (t->entity != NULL) ? &t->entity->attr : &cts_resource(t)->attr,
+            op);
 
     return CTS_MIN(CTS_MAX(length, limits.min), limits.max);
 }
