@@ -274,10 +274,12 @@ void cts_session_open(cts_session_t *session)
     const cts_options_t *options = session->inventory->options;
     size_t count                 = session->plan->count;
 
-    session->manifest     = cts_manifest(session->inventory);
-    session->tally.strict = options->strict;
-    session->interrupted  = cts_alloc(count * sizeof(bool));
-    session->statuses     = memset(cts_alloc(count), CTS_STATUS_LAST, count);
+    session->manifest        = cts_manifest(session->inventory);
+    session->tally.strict    = options->strict;
+    session->may_run_nothing = (options->shard.count > 0) ||
+                               ((options->rerun != NULL) && (count == 0));
+    session->interrupted = cts_alloc(count * sizeof(bool));
+    session->statuses    = memset(cts_alloc(count), CTS_STATUS_LAST, count);
     if (session->baseline != NULL) {
         cts_baseline_pair_devices(session->baseline, session->manifest);
     }
@@ -380,9 +382,7 @@ int cts_session_status(const cts_session_t *session)
     if (cts_counts_failed(total, session->tally.strict) > 0) {
         return CTS_EXIT_RED;
     }
-    /* Other shards may have cases that run, and nothing may have been red. */
-    if ((session->inventory->options->shard.count == 0) &&
-        (session->plan->count > 0)) {
+    if (!session->may_run_nothing) {
         cts_counts_require_run(total);
     }
     return CTS_EXIT_GREEN;

@@ -24,10 +24,11 @@ typedef struct cts_session {
     cts_tally_t tally;
     cts_causes_t causes;
     cts_terminal_t terminal;
-    uint8_t *statuses; /* By entry; CTS_STATUS_LAST until it has one */
-    bool *interrupted; /* By entry: an earlier run stopped while it ran */
-    size_t added;      /* Results beyond the plan */
-    const char *stop;  /* Why it ended early, or NULL */
+    uint8_t *statuses;    /* By entry; CTS_STATUS_LAST until it has one */
+    bool *interrupted;    /* By entry: an earlier run stopped while it ran */
+    size_t added;         /* Results beyond the plan */
+    bool may_run_nothing; /* It is a shard, or the rerun of a green run */
+    const char *stop;     /* Why it ended early, or NULL */
 } cts_session_t;
 
 /* With --resume, takes over the results in the journal. Dies if they are of
