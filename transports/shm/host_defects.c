@@ -82,8 +82,7 @@ CTS_DEFECTS(shm_host,
          .cases = "@mm/*/shortage/runs_short/shm_files @mm/*/config/each_*",
          .rule = "HOST-05 CFG-1[01]", .status = CTS_CRASH,
          .finding = "signal",
-         .facts = "step=open signal=SIGSEGV "
-                  "frame=@(uct_mm_iface_*|uct_iface_mp_*|uct_iface_open)",
+         .facts = "signal=SIGABRT assertion=mem.memh_!=*",
          .intermittent = true},
 
         {.id = "posix-offered-without-room",
