@@ -207,4 +207,20 @@ CTS_DEFECTS(rocm,
          .facts = "function=uct_iface_is_reachable_params_valid"},
         {.id = "rocm-copy-is-connected-wants-device",
          .cases = "rocm_copy/*/v2/right_peer*",
-         .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"});
+         .rule = "V2-09", .status = CTS_FAIL, .finding = "peer-denied"},
+
+        /* Two threads take the same signal from the pool. */
+        {.id = "cma-multi-threaded-worker",
+         .cases = "rocm_ipc/*/thread/shared_worker/multi",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "function=uct_rocm_ipc_ep_zcopy", .intermittent = true},
+
+        {.id = "cma-multi-threaded-worker",
+         .cases = "rocm_ipc/*/thread/shared_worker/multi",
+         .rule = "MT-05", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=@(SIGSEGV|SIGABRT|SIGBUS)", .intermittent = true},
+
+        {.id = "cma-multi-threaded-worker",
+         .cases = "rocm_ipc/*/thread/shared_worker/multi",
+         .rule = "MT-05", .status = CTS_FAIL, .finding = "wrong-status",
+         .facts = "status=IO_ERROR", .intermittent = true});
