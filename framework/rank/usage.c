@@ -39,14 +39,20 @@ static size_t count_mappings(cts_usage_t *usage)
     while (getline(&line, &room, maps) > 0) {
         char *dash;
         uintmax_t start = strtoumax(line, &dash, 16);
+        bool is_shared  = strncmp(strchrnul(line, ' ') + 4, "s", 1) == 0;
 
+#ifdef __SANITIZE_ADDRESS__
+        /* Its allocator holds freed memory back, and keeps mapping more. */
+        if (!is_shared) {
+            continue;
+        }
+#endif
         if ((strstr(line, "[heap]") == NULL) &&
             (strstr(line, "[stack]") == NULL)) {
             usage->mapped_bytes += strtoumax(dash + 1, NULL, 16) - start;
         }
         ++usage->mappings;
-        usage->shared_mappings +=
-                strncmp(strchrnul(line, ' ') + 4, "s", 1) == 0;
+        usage->shared_mappings += is_shared;
         segments += (strstr(line, " /SYSV") != NULL) ||
                     (strstr(line, "/ucx_shm_") != NULL) ||
                     (strstr(line, " /dev/shm/#") != NULL);

@@ -33,7 +33,7 @@ e2e_depends = [
     shared_module('scripted', 'scripted.c', name_prefix: '', dependencies: cts_dep,
                   build_by_default: false),
     shared_module('bad_component', 'bad_component.c', name_prefix: '',
-                  dependencies: [ucx_dep, system_deps], build_by_default: false),
+                  dependencies: public_dep, build_by_default: false),
     shared_module('greedy', 'greedy.c', name_prefix: '', dependencies: cts_dep,
                   build_by_default: false),
     shared_module('trials', 'trials.c', name_prefix: '', dependencies: cts_dep,

@@ -27,7 +27,7 @@ static void steps(void);
 #include <unistd.h>
 
 static struct {
-    _Atomic int turn, waits, pids[RANKS];
+    volatile int turn, waits, pids[RANKS];
     char device[RANKS][1024], iface[RANKS][1024], ep[32][1024], key[32][1024];
     size_t address[32], sent[32], moved[64];
 } *shared;
@@ -41,13 +41,13 @@ static uct_worker_h worker;
 
 /* Each rank is a process. One at a time runs a block; the others progress only while it AWAITs. */
 static bool begin(int rank) {
-    for (++turn; me != rank && shared->turn < turn; usleep(10))
+    for (++turn; me != rank && __atomic_load_n(&shared->turn, __ATOMIC_SEQ_CST) < turn; usleep(10))
         if (shared->waits && worker) uct_worker_progress(worker);
     return me == rank;
 }
-#define ON(rank) for (bool runs = begin(rank); runs; runs = false, shared->turn = turn)
+#define ON(rank) for (bool runs = begin(rank); runs; runs = false, __atomic_store_n(&shared->turn, turn, __ATOMIC_SEQ_CST))
 #define ON_EACH for (int each = 0; each < RANKS; ++each) ON(each)
-#define AWAIT(condition) for (time_t end = time(NULL) + 3; (shared->waits = !(condition)) != 0; usleep(10)) \
+#define AWAIT(condition) for (time_t end = time(NULL) + 3; (shared->waits = !(condition)); usleep(10)) \
     time(NULL) < end ? (void)uct_worker_progress(worker) : END(1, "waited in vain for " #condition)
 
 /* part: kill_rank */
@@ -371,7 +371,7 @@ static void listen_on(const char *host, uct_cm_listener_conn_request_callback_t 
 
 /* part: on_request */
 static void on_request(uct_listener_h from, void *arg, const uct_cm_listener_conn_request_args_t *args) {
-    struct side *own = &side[*(const char *)args->remote_data->conn_priv_data];
+    struct side *own = &side[*(const uint8_t *)args->remote_data->conn_priv_data];
     if (listener == NULL) END(1, "a request came after uct_listener_destroy");
     own->request = args->conn_request;
     note(own, &own->requested, UCS_OK);

@@ -30,11 +30,12 @@ CTS_DEFECTS(cma,
          .facts = "status=IO_ERROR handler=CONNECTION_RESET"},
 
         {.id = "cma-multi-threaded-worker",
-         .summary = "cma and the CUDA transports open on a multi-threaded "
+         .summary = "cma, rocm_ipc and the CUDA transports open on a "
+"multi-threaded "
                     "worker, but are not thread safe.",
          .evidence = "They do not refuse UCS_THREAD_MODE_MULTI, and "
                      "uct_scopy_iface_progress and "
-                     "uct_cuda_base_iface_progress take no lock.",
+                     "uct_cuda_base_iface_progress take no lock. Nor does uct_rocm_ipc_ep_zcopy.",
          .kind = CTS_DOCUMENTATION, .harm = CTS_CRASHES,
          .when = "threads share a worker without a lock",
          .spares_ucp = "UCP asks for a serialized worker",
