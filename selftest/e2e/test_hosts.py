@@ -159,11 +159,11 @@ class Runs(HostTest):
         self.assertEqual(process.wait(TIMEOUT), 0, process.stdout.read())
 
     def test_a_closed_pipe_leaves_results(self):
-        process = self.start("--tl", "self,sysv", "--filter", "*/am/*")
+        process = self.start("--tl", "self,sysv", "--filter", "*/am/sizes/*")
         process.stdout.close()
         self.assertEqual(process.wait(TIMEOUT), -signal.SIGPIPE)
         self.assertFalse(self.results()["complete"])
-        self.run_cases("--tl", "self,sysv", "--filter", "*/am/*", "--resume")
+        self.run_cases("--tl", "self,sysv", "--filter", "*/am/sizes/*", "--resume")
 
     def test_a_closed_output_is_no_obstacle(self):
         self.run_cases("--filter", "self/*/am/ids", under=["sh", "-c", '"$@" >&- <&-', "sh"])
