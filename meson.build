@@ -76,7 +76,8 @@ ucx_dep = declare_dependency(
                    cc.find_library('ucs', dirs: ucx_libdir)])
 cmocka_dep = dependency('cmocka')
 jansson_dep = dependency('jansson', version: '>=2.11')
-system_deps = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
+system_deps = [dependency('threads'), cc.find_library('dl'), cc.find_library('m'),
+               cc.find_library('rt')]
 verbs_dep = dependency('libibverbs', version: '>=1.11', required: get_option('verbs'))
 pmix_dep = dependency('pmix', version: '>=3', required: get_option('pmix'),
                       include_type: 'system')
