@@ -141,7 +141,8 @@ cts_watch_t cts_watch_for(const char *rule, const char *finding)
 {
     return (cts_watch_t){cts_matches("AM-1[34] AMO-* RMA-* FLUSH-09", rule),
                          cts_matches(finding, "ucx-log"),
-                         cts_matches(finding, "descriptor-leak")};
+                         cts_matches(finding, "descriptor-leak"),
+                         cts_matches("healthy-peer-*", finding)};
 }
 
 static void print_definition(FILE *out, const char *name, const char *text)

@@ -10,6 +10,7 @@ typedef struct cts_watch {
     bool data;
     bool log;
     bool descriptors;
+    bool failures; /* Of endpoints whose peers are healthy */
 } cts_watch_t;
 
 cts_watch_t cts_watch_for(const char *rule, const char *finding);

@@ -444,6 +444,17 @@ static void write_step(writer_t *w, unsigned index)
     }
 }
 
+/* An endpoint may fail only if the ranks progress in step, as in the player. */
+static void write_progress_in_step(writer_t *w)
+{
+    for (unsigned rank = 0; rank < w->sequence->ranks; ++rank) {
+        if (w->has_exited[rank]) {
+            return;
+        }
+    }
+    LINE(w, "for (int i = 0; i < 16; ++i) ON_EACH progress(4);");
+}
+
 static void write_settling(writer_t *w)
 {
     LINE(w, "/* All that was accepted must complete and arrive. */");
@@ -520,6 +531,9 @@ void cts_write_iface_steps(FILE *before, FILE *out,
          w.on_gpu ? "new_gpu_buffer(1, 0), " : "");
     for (unsigned i = 0; i < sequence->count; ++i) {
         write_step(&w, i);
+    }
+    if (watch.failures) {
+        write_progress_in_step(&w);
     }
     write_settling(&w);
     write_closing(&w);
