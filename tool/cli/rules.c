@@ -133,7 +133,8 @@ static bool some_check_has(const char *glob)
             return true;
         }
     }
-    return false;
+    /* The runner makes this one, without a check. */
+    return strcmp(glob, "case-timeout") == 0;
 }
 
 /* A build for an older UCX lacks some checks, and the player of `explore`
