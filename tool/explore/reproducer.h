@@ -284,10 +284,9 @@ static _Atomic int sabotage;
 /* part: poisons_freed_memory */
 #ifdef poisons_freed_memory
 #include <malloc.h>
-void __libc_free(void *block);
+/* The block is never given back, since malloc would write its own data into it. */
 void free(void *block) {
     if (block) memset(block, 0x80 | getpid(), malloc_usable_size(block));
-    __libc_free(block);
 }
 #endif
 

@@ -1,6 +1,5 @@
 #define TRANSPORT "tcp"
 #define RANKS     2
-#define ATTEMPTS  1000 /* About one in twenty meets the race */
 #define poisons_freed_memory
 #include "reproducer.h"
 
