@@ -91,10 +91,6 @@ unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory,
                                cts_load_t load);
 unsigned cts_inventory_jobs(const cts_inventory_t *inventory);
 
-/* A name with brackets may be given as it is, though it is no glob for itself.
- */
-bool cts_is_or_matches(const char *glob, const char *name);
-
 bool cts_select_excludes(const cts_options_t *options, const char *name);
 
 /* Whether --exclude, --shard and --rerun all leave the case in. */

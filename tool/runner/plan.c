@@ -5,6 +5,7 @@
 #include "runner/launch.h"
 #include "runner/placement.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,12 @@ uint64_t cts_entry_seed(const cts_entry_t *entry, uint64_t run_seed)
             cts_hash(rest, strlen(rest)));
 }
 
+/* The glob is one pattern, even if it has commas or spaces. */
+static bool selects(const char *glob, const char *name)
+{
+    return (strcmp(glob, name) == 0) || (fnmatch(glob, name, 0) == 0);
+}
+
 static bool passes_filters(planner_t *planner)
 {
     const cts_options_t *options = planner->inventory->options;
@@ -70,7 +77,7 @@ static bool passes_filters(planner_t *planner)
     for (size_t i = 0; cites && (i < options->filters.count); ++i) {
         const char *filter = options->filters.items[i];
 
-        if (cts_is_or_matches(filter, planner->entry.name)) {
+        if (selects(filter, planner->entry.name)) {
             named = planner->filter_used[i] = true;
         }
     }
@@ -305,7 +312,7 @@ static void warn_of_idle_exclusions(const cts_plan_t *plan,
         size_t i = 0;
 
         while ((i < plan->count) &&
-               !cts_is_or_matches(globs->items[g], plan->entries[i].name)) {
+               !selects(globs->items[g], plan->entries[i].name)) {
             ++i;
         }
         if (i == plan->count) {

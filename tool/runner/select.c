@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool cts_is_or_matches(const char *glob, const char *name)
+static bool is_or_matches(const char *glob, const char *name)
 {
     return (strcmp(glob, name) == 0) || cts_matches(glob, name);
 }
@@ -16,7 +16,7 @@ bool cts_is_or_matches(const char *glob, const char *name)
 static bool list_matches(const cts_list_t *list, const char *name)
 {
     for (size_t i = 0; i < list->count; ++i) {
-        if (cts_is_or_matches(list->items[i], name)) {
+        if (is_or_matches(list->items[i], name)) {
             return true;
         }
     }
@@ -54,7 +54,7 @@ static bool has_transport(const cts_inventory_t *inventory,
     const cts_options_t *options = inventory->options;
 
     if ((options->component != NULL) &&
-        !cts_is_or_matches(options->component, resource->component)) {
+        !is_or_matches(options->component, resource->component)) {
         return false;
     }
     if ((options->transports.count == 0) ||
@@ -105,7 +105,7 @@ static void require_match(const cts_inventory_t *inventory, const char *what,
         if (of_selected && !has_transport(inventory, resource)) {
             continue;
         }
-        if (cts_is_or_matches(glob, name)) {
+        if (is_or_matches(glob, name)) {
             free(choices);
             return;
         }
@@ -124,7 +124,7 @@ static void require_match(const cts_inventory_t *inventory, const char *what,
     }
     for (size_t i = 0; i < inventory->absence_count; ++i) {
         CTS_FOR_WORDS (name, inventory->absences[i].subject) {
-            if (cts_is_or_matches(glob, name)) {
+            if (is_or_matches(glob, name)) {
                 cts_die("no %s matches '%s': %s. The choices are: %s", what,
                         glob, inventory->absences[i].text,
                         (choices != NULL) ? choices : "none");
@@ -210,7 +210,7 @@ const cts_resource_t *cts_select_peer(const cts_inventory_t *inventory,
 
         if ((peer->resource_type == resource->resource_type) &&
             (strcmp(peer->tl, resource->tl) == 0) &&
-            cts_is_or_matches(device, peer->device)) {
+            is_or_matches(device, peer->device)) {
             return peer;
         }
     }
