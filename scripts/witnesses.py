@@ -50,9 +50,10 @@ def ucx_flags(build: Path) -> list[str]:
     return [*output(*query, "--cflags").split(), f"-L{lib}", f"-Wl,-rpath,{lib}"]
 
 
-def lacks_assertion(source: Path, flags: list[str]) -> bool:
+def lacks_assertion(folder: Path, flags: list[str]) -> bool:
     """Some defects show only as an assertion, which a release build leaves out."""
-    needed = re.search(r'#define NEEDS_ASSERTION +"(.*)"', source.read_text())
+    sources = "".join(path.read_text() for path in folder.glob("reproducer.*"))
+    needed = re.search(r'NEEDS_ASSERTION +"(.*)"', sources)
     (library,) = [Path(flag[2:], "libuct.so") for flag in flags if flag.startswith("-L")]
     return needed is not None and needed[1].encode() not in library.read_bytes()
 
@@ -67,7 +68,7 @@ def judge(program: Path, flags: list[str], folder: Path, is_listed: bool) -> str
     done = attempt("cc", "-rdynamic", source, "-o", binary, *flags, *libraries)
     if done.returncode != 0:
         return f"does not build\n{done.stdout[:300]}"
-    if lacks_assertion(source, flags):
+    if lacks_assertion(folder, flags):
         print(f"{folder.name} was only built: it needs a UCX with assertions", flush=True)
         return ""
     done = attempt(binary)

@@ -5,6 +5,7 @@
 #include "traffic/transfer.h"
 
 #include <stdlib.h>
+#include <uct-cts/gpu.h>
 #include <uct-cts/process.h>
 #include <uct-cts/sweep.h>
 
@@ -128,9 +129,12 @@ void cts_series_close(cts_series_t *series)
 
 size_t cts_long_count(const cts_t *t)
 {
-    /* Under an emulator, the overhead that a transport claims says nothing. */
-    bool cheap = (cts_resource(t)->attr.overhead < CHEAP_CALL) &&
-                 (cts_time_scale() <= 1);
+    /* Under an emulator, the overhead that a transport claims says nothing. A
+     * GPU's transport claims none, though each call takes microseconds. */
+    bool cheap =
+            (cts_resource(t)->attr.overhead < CHEAP_CALL) &&
+            (cts_time_scale() <= 1) &&
+            (t->instance.full_tier || !cts_resource_is_gpu(cts_resource(t)));
 
     return cheap ? CTS_LONG_COUNT_MAX : CTS_BIT(16) + 4096;
 }

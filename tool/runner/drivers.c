@@ -3,6 +3,7 @@
 #include "model/defects.h"
 #include "runner/launch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* One in so many cases runs beside all of UCX's modules, as a program does. */
@@ -10,6 +11,9 @@
 
 /* These change the environment or the process, or judge its first calls. */
 #define COLD_AREAS "config enum"
+
+/* The ids of skips that follow from the iface alone. */
+#define SKIPS_OF_ANY_MEMORY "no-config-key no-put-sgl single-iov"
 
 static bool expects_defect(const cts_inventory_t *inventory,
                            const cts_entry_t *entry)
@@ -64,6 +68,43 @@ void cts_drivers_spare(const cts_inventory_t *inventory,
          */
         job->warm_key = 1 + (entry->test_case->layout != NULL);
     }
+}
+
+/* The same for entries that differ only in their kinds of memory. */
+static char *skip_key(const cts_entry_t *entry)
+{
+    const cts_instance_t *instance = &entry->instance;
+
+    return cts_format("%p %p %d %d %s", entry->dut, entry->test_case,
+                      instance->op, instance->mode, instance->param);
+}
+
+void cts_drivers_note_skip(json_t *skips, const cts_entry_t *entry,
+                           const cts_result_t *result)
+{
+    if ((result->status == CTS_SKIP) &&
+        cts_has_word(SKIPS_OF_ANY_MEMORY, result->finding)) {
+        char *key = skip_key(entry);
+
+        json_object_set_new(skips, key,
+                            json_pack("{ss ss}", "id", result->finding,
+                                      "reason", result->reason));
+        free(key);
+    }
+}
+
+bool cts_drivers_repeat_skip(const json_t *skips, cts_entry_t *entry)
+{
+    char *key          = skip_key(entry);
+    const json_t *skip = json_object_get(skips, key);
+
+    free(key);
+    if ((skip == NULL) || !cts_instance_uses_gpu(&entry->instance)) {
+        return false;
+    }
+    CTS_COPY(entry->skip_id, cts_json_get_text(skip, "id"));
+    entry->skip = cts_format("%s", cts_json_get_text(skip, "reason"));
+    return true;
 }
 
 void cts_drivers_compare(cts_result_t *alone, cts_result_t *warm)

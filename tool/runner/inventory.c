@@ -15,9 +15,6 @@
 /* A real job shares its devices too. */
 #define APPLICATION_JOBS 2
 
-/* Most of the time of a case on a GPU is the driver's, on the CPU. */
-#define GPU_JOBS 4
-
 static cts_job_t *probe(const cts_inventory_t *inventory, const char *name)
 {
     return cts_probe_run(inventory,
@@ -357,12 +354,10 @@ unsigned cts_inventory_jobs(const cts_inventory_t *inventory)
     for (size_t i = 0; i < inventory->dut_count; ++i) {
         has_hardware |= !cts_resource_is_software(&inventory->duts[i].resource);
     }
-    return cts_inventory_jobs_on(inventory,
-                                 has_hardware ? CTS_ON_NIC : CTS_ON_CPUS);
+    return cts_inventory_jobs_on(inventory, has_hardware);
 }
 
-unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory,
-                               cts_load_t load)
+unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory, bool hardware)
 {
     const cts_options_t *options = inventory->options;
     cpu_set_t cpus               = options->cpus;
@@ -373,17 +368,13 @@ unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory,
     if (options->as_application) {
         return CTS_MIN((size_t)APPLICATION_JOBS, inventory->most_jobs);
     }
-    if (load == CTS_ON_NIC) {
+    /* Processes take turns on a GPU, and each small copy would wait a turn. */
+    if (hardware) {
         return 1;
     }
     if (!options->has_cpus &&
         (sched_getaffinity(0, sizeof(cpus), &cpus) != 0)) {
         return 1;
-    }
-    if (load == CTS_ON_GPU) {
-        return CTS_MIN(
-                (size_t)CTS_MAX(CTS_MIN(CPU_COUNT(&cpus) / 4, GPU_JOBS), 1),
-                inventory->most_jobs);
     }
     /* A case has two ranks, which on a small host may share a core. */
     return CTS_MIN(

@@ -79,16 +79,9 @@ bool cts_select_covers(const cts_inventory_t *inventory, const char *name);
 /* Adds a sentence to an array of them, unless it is there. */
 void cts_notice(json_t *notices, const char *format, ...) CTS_PRINTF(2, 3);
 
-/* What a job loads most. */
-typedef enum cts_load {
-    CTS_ON_CPUS,
-    CTS_ON_GPU,
-    CTS_ON_NIC
-} cts_load_t;
-
-/* How many jobs to run side by side: of one sort, or on any of the DUTs. */
-unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory,
-                               cts_load_t load);
+/* How many jobs to run side by side: with or without a NIC or GPU, or on any of
+ * the DUTs. */
+unsigned cts_inventory_jobs_on(const cts_inventory_t *inventory, bool hardware);
 unsigned cts_inventory_jobs(const cts_inventory_t *inventory);
 
 bool cts_select_excludes(const cts_options_t *options, const char *name);

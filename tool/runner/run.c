@@ -23,6 +23,7 @@ typedef struct run {
     cts_trials_t **trials;  /* By entry: while its trials run */
     json_t *reachability;   /* See reachability.h */
     json_t *fallout;        /* See fallout.h */
+    json_t *skips;          /* See drivers.h */
     size_t *crowded_out;    /* Entries that met a limit beside other jobs */
     size_t crowded_count;
     unsigned jobs; /* Side by side at present */
@@ -116,6 +117,7 @@ static void judge_job(run_t *run, const cts_job_t *job)
         cts_drivers_compare(result, run->warm[index]);
         run->warm[index] = NULL;
     }
+    cts_drivers_note_skip(run->skips, entry, result);
     if (run->observer->on_job != NULL) {
         run->observer->on_job(run->observer->arg, index, job);
     }
@@ -208,7 +210,7 @@ static void run_entry(run_t *run, size_t index)
 
     entry.skip =
             cts_reachability_skip(run->reachability, run->inventory, &entry);
-    if (entry.skip != NULL) {
+    if ((entry.skip != NULL) || cts_drivers_repeat_skip(run->skips, &entry)) {
         deliver(run, index, cts_verdict(run->inventory, &entry, NULL));
         free(entry.skip);
     } else if (cts_fallout_hung_ops(run->fallout, planned) &
@@ -234,19 +236,13 @@ static int stage_of(const cts_entry_t *entry)
 static unsigned jobs_beside(const run_t *run, const cts_entry_t *entry)
 {
     const cts_inventory_t *inventory = run->inventory;
-    const cts_resource_t *resource   = entry->instance.resource;
 
     if ((inventory->options->wrap != NULL) ||
         (entry->test_case->flags & CTS_ALONE)) {
         return 1;
     }
     return cts_inventory_jobs_on(inventory,
-                                 !cts_instance_uses_hardware(&entry->instance) ?
-                                         CTS_ON_CPUS :
-                                 (cts_resource_is_software(resource) ||
-                                  cts_resource_is_gpu(resource)) ?
-                                         CTS_ON_GPU :
-                                         CTS_ON_NIC);
+                                 cts_instance_uses_hardware(&entry->instance));
 }
 
 static void run_entries(run_t *run, int stage)
@@ -328,7 +324,8 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
                  .warm      = cts_alloc(plan->count * sizeof(cts_result_t *)),
                  .trials    = cts_alloc(plan->count * sizeof(cts_trials_t *)),
                  .reachability = json_object(),
-                 .fallout      = json_object()};
+                 .fallout      = json_object(),
+                 .skips        = json_object()};
 
     check_required(&run);
     for (int stage = 0; stage <= CTS_STAGES; ++stage) {
@@ -352,6 +349,7 @@ bool cts_run_plan(const cts_inventory_t *inventory, const cts_plan_t *plan,
     }
     json_decref(run.reachability);
     json_decref(run.fallout);
+    json_decref(run.skips);
     free(run.retried);
     free(run.warm);
     free(run.trials);

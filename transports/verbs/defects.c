@@ -61,11 +61,12 @@ CTS_DEFECTS(verbs,
                      "UCT_SEND_FLAG_PEER_CHECK; rc_verbs gives NO_RESOURCE "
                      "and sends nothing.",
          .kind = CTS_DOCUMENTATION, .harm = CTS_HANGS,
-         .when = "a peer dies while the sender is out of credits",
+         .when = "a peer dies while the sender has no credits and nothing "
+                 "in flight",
          .seen_on = "Soft-RoCE",
          .cases = "@rc/*/error/peer_check/*/full",
          .rule = "ERR-21", .status = CTS_TIMEOUT,
-         .finding = "await-peer-check"},
+         .finding = "await-peer-check", .intermittent = true},
 
         {.id = "tcp-unready-request-stalls",
          .cases = "@rc/*/pending/stays_queued/unready*",

@@ -16,8 +16,8 @@ void cts_sweep_contents(cts_t *t);
 void cts_sweep_entries(cts_t *t);
 void cts_sweep_empty_entries(cts_t *t);
 
-/* How many operations make a long stream: past 2^16, and past 2^17 where the
- * iface says that a call is cheap. */
+/* How many operations make a long stream: past 2^16, and past 2^17 where a
+ * call is cheap. */
 #define CTS_LONG_COUNT_MAX (CTS_BIT(17) + 4096)
 size_t cts_long_count(const cts_t *t);
 
