@@ -4,9 +4,13 @@
 #include <string.h>
 #include <ucs/config/global_opts.h>
 #include <ucs/debug/log_def.h>
+#include <uct-cts/process.h>
 
-/* So many warnings within one call of UCX show a loop that will not end. */
-#define ENDLESS_WARNINGS 20000
+/* So many warnings within one call of UCX show a loop that will not end. On a
+ * busy host fewer must do, or a peer's wait would give up first. */
+#define ENDLESS_WARNINGS      20000
+#define SLOW_ENDLESS_WARNINGS 1000
+#define SLOW_ENDLESS_SECONDS  2.0
 
 static CTS_PER_JOB atomic_uint allowances;
 static CTS_PER_JOB atomic_uint allowed_messages;
@@ -32,12 +36,19 @@ static void watch_for_loop(const char *function)
 {
     static __thread unsigned long last_round;
     static __thread unsigned warnings;
+    static __thread double since;
+    bool is_endless;
 
     warnings   = (cts_progress_rounds() == last_round) ? warnings + 1 : 0;
     last_round = cts_progress_rounds();
+    since      = (warnings <= 1) ? cts_now() : since;
+    is_endless =
+            (warnings > ENDLESS_WARNINGS) ||
+            ((warnings > SLOW_ENDLESS_WARNINGS) &&
+             (cts_now() - since > SLOW_ENDLESS_SECONDS * cts_time_scale()));
 
     /* Only a thread that runs a rank has a phase. */
-    if ((warnings > ENDLESS_WARNINGS) && (cts_rank_state()->phase[0] != '\0')) {
+    if (is_endless && (cts_rank_state()->phase[0] != '\0')) {
         cts_end_case(CTS_TIMEOUT, NULL, CTS_ID("endless-log"),
                      "UCX logs without end in %s", function);
     }

@@ -1,5 +1,6 @@
 /* An endpoint ends: it is closed, or its peer dies. */
 #include "message.h"
+#include "quarantine.h"
 
 #include <uct-cts/ranks.h>
 
@@ -109,6 +110,35 @@ static app_t *connect_with_error_handling(cts_t *t, const char *rule)
     return app;
 }
 
+static void progress_alone(cts_t *t, cts_role_t role, unsigned calls)
+{
+    while (cts_is(t, role) && (calls-- > 0)) {
+        cts_progress();
+    }
+    cts_barrier_idle(t);
+}
+
+/* The ranks take turns, so that the initiator always learns two things in one
+ * call: that there is room again, and that the target has closed too. */
+static void close_second(app_t *app)
+{
+    cts_t *t = app->t;
+
+    cts_context("closing");
+    cts_context_fact("step", "closing");
+    cts_set_rule("UCP-10");
+
+    /* UCP destroys a closed endpoint only in a later call. */
+    progress_alone(t, CTS_INITIATOR, 10);
+    if (cts_is(t, CTS_TARGET)) {
+        app_close_ep(app, UCP_EP_CLOSE_FLAG_FORCE);
+    }
+    progress_alone(t, CTS_TARGET, 1000);
+    quarantine_begin();
+    progress_alone(t, CTS_INITIATOR, 10);
+    quarantine_end();
+}
+
 static void close_force(cts_t *t)
 {
     app_t *app        = connect_with_error_handling(t, "UCP-13");
@@ -120,6 +150,7 @@ static void close_force(cts_t *t)
         await_orphans(&orphans);
     }
     cts_barrier_idle(t);
+    close_second(app);
     app_close(app);
 }
 

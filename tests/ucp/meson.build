@@ -9,6 +9,7 @@ suite_sources += files(
     'messages.c',
     'meter.c',
     'payload.c',
+    'quarantine.c',
     'rma.c',
     'selection.c',
     'wake_up.c',

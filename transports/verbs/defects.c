@@ -122,6 +122,23 @@ CTS_DEFECTS(verbs,
          .rule = "EP-09 EP-10 LIFE-07", .status = CTS_FAIL, .finding = "steady-leak",
          .facts = "leaked=heap each<=16384", .intermittent = true},
 
+        {.id = "ud-connect-request-overwritten",
+         .summary = "If peers connect to each other at the same time, one may "
+                    "get a reply that was meant for another, and aborts.",
+         .evidence = "uct_ud_ep_rx_creq takes the peer's request as the "
+                     "acknowledgement of its own, and frees that while the "
+                     "card may not have read it. The next reply is written "
+                     "into the same buffer.",
+         .harm = CTS_CRASHES,
+         .when = "the request is too long to be sent inline, as on EFA, and "
+                 "the card is slow to read it",
+         .seen_on = "1.22.0 over verbs-sim",
+         .cases = "ud_verbs/*",
+         .rule = "*", .status = CTS_CRASH, .finding = "signal",
+         .facts = "signal=SIGABRT "
+                  "assertion=*==_@(ctl->conn_rep.src_ep_id|UCT_UD_PACKET_CREQ)",
+         .intermittent = true},
+
         {.id = "rdmacm-packing-client",
          .summary = "A client with a pack callback crashes if its connection "
                     "fails or is rejected.",
