@@ -124,6 +124,17 @@ static char *skip(char id[CTS_FINDING_ID_MAX], const char *name, char *reason)
     return reason;
 }
 
+/* Some transports exist only so that UCP opens their memory domain. */
+static bool needs_more_than_stub(const cts_case_t *test_case,
+                                 const cts_resource_t *resource)
+{
+    return (test_case->resource_type == CTS_RESOURCE_IFACE) &&
+           (resource->attr.max_num_eps == 0) &&
+           (cts_op_first(&resource->attr, CTS_EACH_OP) == CTS_OP_NONE) &&
+           ((test_case->setup < CTS_SETUP_MD) ||
+            !cts_has_word("enum md", test_case->area));
+}
+
 char *cts_needs_unmet(const cts_case_t *test_case,
                       const cts_instance_t *instance,
                       char id[CTS_FINDING_ID_MAX])
@@ -134,6 +145,11 @@ char *cts_needs_unmet(const cts_case_t *test_case,
     const cts_need_t *need;
     bool lacks;
 
+    if (needs_more_than_stub(test_case, instance->resource)) {
+        return skip(id, "md-only",
+                    cts_format("has only a memory domain: its iface offers no "
+                               "endpoints and no operations"));
+    }
     if ((op != CTS_OP_NONE) && cts_op_supported(attr, op) &&
         (cts_op_limits(attr, op).max == 0)) {
         /* That breaks IFACE-05, which has a case of its own. */

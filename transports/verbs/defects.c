@@ -124,12 +124,13 @@ CTS_DEFECTS(verbs,
 
         {.id = "ud-connect-request-overwritten",
          .summary = "If peers connect to each other at the same time, one may "
-                    "get a reply that was meant for another, and aborts.",
+                    "get another packet, cut short, in place of the request. "
+                    "It then aborts, or delivers a wrong message.",
          .evidence = "uct_ud_ep_rx_creq takes the peer's request as the "
-                     "acknowledgement of its own, and frees that while the "
-                     "card may not have read it. The next reply is written "
+                     "acknowledgment of its own, and frees that while the "
+                     "card may not have read it. The next packet is written "
                      "into the same buffer.",
-         .harm = CTS_CRASHES,
+         .harm = CTS_WRONG_DATA,
          .when = "the request is too long to be sent inline, as on EFA, and "
                  "the card is slow to read it",
          .seen_on = "1.22.0 over verbs-sim",
@@ -137,6 +138,18 @@ CTS_DEFECTS(verbs,
          .rule = "*", .status = CTS_CRASH, .finding = "signal",
          .facts = "signal=SIGABRT "
                   "assertion=*==_@(ctl->conn_rep.src_ep_id|UCT_UD_PACKET_CREQ)",
+         .intermittent = true},
+        /* The payload of a packet as long as the request is on EFA. */
+        {.id = "ud-connect-request-overwritten",
+         .cases = "ud_verbs/*",
+         .rule = "*", .status = CTS_FAIL, .finding = "message-length",
+         .facts = "arrived=51", .intermittent = true},
+        /* A request whose address is overwritten has no LID and no GID. */
+        {.id = "ud-connect-request-overwritten",
+         .cases = "ud_verbs/*",
+         .rule = "ERR-15", .status = CTS_FAIL, .finding = "ucx-log",
+         .facts = "function=uct_ib_device_create_ah "
+                  "log=*dlid=0_*src_path_bits=0?_for_UD_verbs_connect*",
          .intermittent = true},
 
         {.id = "rdmacm-packing-client",

@@ -82,6 +82,28 @@ FAULT_SHAPE(no_host_ops, true, .on = "cma",
             .hooks.iface_fence = refuse_iface_call,
             .about             = "The host can only connect, as on rc_gda.");
 
+static void md_only(uct_iface_attr_t *attr)
+{
+    no_host_ops(attr);
+    attr->max_num_eps = 0;
+}
+
+static ucs_status_t refuse_create(const uct_ep_params_t *params, uct_ep_h *ep)
+{
+    return UCS_ERR_UNSUPPORTED;
+}
+
+static ucs_status_t refuse_flush(uct_iface_h iface, unsigned flags,
+                                 uct_completion_t *comp)
+{
+    return UCS_ERR_UNSUPPORTED;
+}
+
+FAULT_SHAPE(md_only, true, .on = "cma", .hooks.ep_create = refuse_create,
+            .hooks.iface_flush = refuse_flush,
+            .hooks.iface_fence = refuse_iface_call,
+            .about = "Only the memory domain works, as on gaudi_gdr.");
+
 static void no_ep_check(uct_iface_attr_t *attr)
 {
     attr->cap.flags &= ~UCT_IFACE_FLAG_EP_CHECK;
