@@ -102,16 +102,22 @@ void cts_bench_expect(cts_span_t span, uint64_t seed, size_t position,
 
 void cts_bench_wait_step(cts_bench_t *bench, bool restart, const char *what);
 
+static inline void cts_bench_check_posted(const cts_channel_op_t *op,
+                                          ucs_status_t status)
+{
+    if (status != UCS_OK) {
+        cts_fail(NULL, "wrong-status", "%s failed with %s",
+                 cts_op_info(op->call.op)->name, cts_status_fact(status));
+    }
+}
+
 static inline void cts_bench_post(cts_bench_t *bench, cts_channel_op_t *op)
 {
     ucs_status_t status;
 
     CTS_BENCH_AWAIT(bench, "room to send",
                     (status = cts_channel_op_post(op)) != UCS_ERR_NO_RESOURCE);
-    if (status != UCS_OK) {
-        cts_fail(NULL, "wrong-status", "%s failed with %s",
-                 cts_op_info(op->call.op)->name, cts_status_fact(status));
-    }
+    cts_bench_check_posted(op, status);
 }
 
 /* Waits until fewer than this many operations are in flight. */

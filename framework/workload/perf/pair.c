@@ -93,7 +93,8 @@ static uint8_t stamp_of(size_t number)
     return number % 64;
 }
 
-static inline void ping(cts_bench_t *bench, pair_t *pair, size_t number)
+static inline void ping_by_any_op(cts_bench_t *bench, pair_t *pair,
+                                  size_t number)
 {
     const cts_span_t *source = &pair->spans[CTS_PRIVATE];
     uint8_t stamp            = stamp_of(number);
@@ -103,6 +104,26 @@ static inline void ping(cts_bench_t *bench, pair_t *pair, size_t number)
         source->memory->copy(source->data + source->length - 1, &stamp, 1);
     }
     cts_bench_post(bench, &pair->op);
+}
+
+/* A short message travels so briefly that even choosing the call would show. */
+static inline __attribute__((always_inline)) void
+ping(cts_bench_t *bench, pair_t *pair, size_t number)
+{
+    const cts_call_t *call = &pair->op.call;
+    const uint64_t *words  = call->local.buffer;
+
+    if (call->op == CTS_AM_SHORT) {
+        ucs_status_t status =
+                uct_ep_am_short(call->ep, call->id, words[0], &words[1],
+                                call->local.length - sizeof(*words));
+
+        if (status != UCS_ERR_NO_RESOURCE) {
+            cts_bench_check_posted(&pair->op, status);
+            return;
+        }
+    }
+    ping_by_any_op(bench, pair, number);
 }
 
 static inline bool has_stamp(const cts_span_t *span, size_t number)
