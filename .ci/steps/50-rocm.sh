@@ -9,11 +9,10 @@ trap 'rm -rf "$scratch"' EXIT
 
 # Fetching needs the network that the runs are kept from.
 ./dev rocm --version
-quietly isolated ./dev rocm run "${rocm[@]}" --mem host,rocm
-quietly isolated ./dev rocm run "${rocm[@]}" --filter '*/rocm/*' --filter '*/rma/*_bounds/*'
+quietly isolated ./dev rocm run "${rocm[@]}"
 ROCM_SIM_BAR=small quietly isolated ./dev rocm run "${rocm[@]}" --mem rocm \
     --filter '*/rocm/*' --filter '*/rma/*_bounds/*' --filter '*/collective/all_reduce/*'
-quietly isolated ./dev rocm run --tl posix --filter '*/rocm/staged*'
+quietly isolated ./dev rocm run --tl posix --filter '*/rocm/staged*' --filter '*/other_user/*'
 isolated ./dev rocm faults
 
 # This UCX has much more of the v2 API than Debian 12's. Not every mirror of

@@ -61,6 +61,8 @@ static void become_nobody(cts_t *t)
     if (!cts_is(t, cts_param_is(t, "target") ? CTS_TARGET : CTS_INITIATOR)) {
         return;
     }
+    /* The other user may not be allowed to read UCX's modules. */
+    cts_component(cts_resource(t)->component);
     if ((getuid() == NOBODY) || (setgroups(0, NULL) != 0) ||
         (setgid(NOBODY) != 0) || (setuid(NOBODY) != 0)) {
         cts_skip("no-other-user", "needs root, to run a rank as another user");

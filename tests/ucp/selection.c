@@ -40,9 +40,10 @@ static bool needs_wireup_helper(const cts_resource_t *resource)
     return !(resource->attr.cap.flags & UCT_IFACE_FLAG_CONNECT_TO_IFACE);
 }
 
+/* In UCP's eyes, to which ROCm's managed memory is host memory. */
 static bool is_on_device(const cts_memory_t *memory)
 {
-    return !memory->host_access;
+    return memory->type != UCS_MEMORY_TYPE_HOST;
 }
 
 /* UCP copies between host and GPU memory through an iface that reaches only its
