@@ -1,7 +1,6 @@
 #include "sim.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -112,7 +111,8 @@ uint16_t sim_subnet(void)
 
 bool sim_is_alive(pid_t pid)
 {
-    return (pid != 0) && ((pid == sim_pid) || (kill(pid, 0) == 0));
+    /* Unlike kill(), this may ask about a process of another user. */
+    return (pid != 0) && ((pid == sim_pid) || (getpgid(pid) >= 0));
 }
 
 bool sim_claim(sim_owner_t *owner)

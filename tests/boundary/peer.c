@@ -1,4 +1,5 @@
 /* A peer on the same host, but in another container or of another user. */
+#include <uct-cts/config.h>
 #include <uct-cts/namespace.h>
 #include <uct-cts/scenario.h>
 

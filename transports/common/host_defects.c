@@ -26,6 +26,11 @@ CTS_DEFECTS(common_host,
          .rule = "HOST-07", .status = CTS_CRASH, .finding = "signal",
          .facts = "trial=*:epoll_ctl:2:* step=open signal=SIGSEGV",
          .intermittent = true},
+        {.id = "async-failed-start-aborts",
+         .cases = "@ib/*/syscall/fails*",
+         .rule = "HOST-07", .status = CTS_CRASH, .finding = "signal",
+         .facts = "trial=*:epoll_ctl:* signal=SIGSEGV frame=uct_ib_device_init",
+         .intermittent = true},
 
         {.id = "progress-enable-aborts",
          .summary = "Without memory for the list of progress callbacks, "

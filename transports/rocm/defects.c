@@ -111,6 +111,18 @@ CTS_DEFECTS(rocm,
          .cases = "rocm_copy/*/rocm/sliding_host_buffer/*",
          .rule = "GPU-06", .status = CTS_FAIL, .finding = "wrong-data",
          .facts = "offset=4096 data=stale"},
+        /* UCP packs fragments at two offsets of a NIC's send buffers, so the
+         * data overwrites the header. */
+        {.id = "rocm-copy-wrong-host-range",
+         .cases = "@ib/*/ucp/tagged/bcopy/rocm_to_* "
+                  "@ib/*/ucp/tagged/bcopy/rocm-fine_to_*",
+         .rule = "UCP-04", .status = CTS_FAIL, .finding = "request-failed",
+         .facts = "status=MESSAGE_TRUNCATED", .intermittent = true},
+        {.id = "rocm-copy-wrong-host-range",
+         .cases = "@ib/*/ucp/tagged/bcopy/rocm_to_* "
+                  "@ib/*/ucp/tagged/bcopy/rocm-fine_to_*",
+         .rule = "UCP-04", .status = CTS_TIMEOUT, .finding = "await-request",
+         .intermittent = true},
 
         {.id = "rocm-copy-no-entries",
          .summary = "A zero-copy operation with no iov entry reads one all "

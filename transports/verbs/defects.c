@@ -37,17 +37,38 @@ CTS_DEFECTS(verbs,
 
         {.id = "rc-remote-flush-without-key",
          .summary = "On a device other than mlx5, a remote flush fails the "
-                    "endpoint.",
-         .evidence = "Only the mlx5 domain makes a flush key. "
+                    "endpoint, or is refused. So it does on mlx5 after "
+                    "uct_ep_connect_to_ep.",
+         .evidence = "Only the mlx5 domain makes a flush key, and only "
+                     "uct_ep_connect_to_ep_v2 takes it over. "
                      "uct_rc_verbs_ep_flush tests for one only in a build "
                      "that checks parameters, and else reads with the invalid "
                      "key.",
          .harm = CTS_LOST_DATA,
          .when = "a remote flush is asked of a device other than mlx5",
-         .since = "1.14", .seen_on = "Soft-RoCE",
-         .cases = "rc_verbs/*/flush/remote",
+         .since = "1.14", .seen_on = "Soft-RoCE; 1.16.0 to 1.20.1 over verbs-sim",
+         .cases = "rc_verbs/*/flush/remote* rc_mlx5/*/flush/remote",
          .rule = "FLUSH-03", .status = CTS_FAIL, .finding = "flush-status",
          .facts = "status=CONNECTION_RESET", .intermittent = true},
+        {.id = "rc-remote-flush-without-key",
+         .until = "1.21",
+         .cases = "rc_verbs/*/ucp/fenced_puts/*",
+         .rule = "UCP-08", .status = CTS_CRASH, .finding = "ucx-fatal",
+         .facts = "function=uct_rc_verbs_handle_failure", .intermittent = true},
+        /* The rest are in builds that check parameters. */
+        {.id = "rc-remote-flush-without-key",
+         .cases = "rc_verbs/*/flush/remote* rc_mlx5/*/flush/remote "
+                  "rc_verbs/*/ucp/fenced_puts/*",
+         .rule = "FLUSH-09 UCP-08", .status = CTS_FAIL,
+         .finding = "wrong-status request-failed",
+         .facts = "status=UNSUPPORTED", .intermittent = true},
+        {.id = "rc-remote-flush-without-key",
+         .cases = "rc_verbs/*/flush/remote* rc_mlx5/*/flush/remote "
+                  "rc_verbs/*/ucp/fenced_puts/*",
+         .rule = "ERR-15", .status = CTS_FAIL,
+         .finding = "ucx-log too-many-findings",
+         .facts = "log=*@(flush?remote?_is_not_*|during_flush:_Unsupported*)",
+         .intermittent = true},
 
         {.id = "mm-forgets-failure",
          .cases = "@ib/*/error/after_failure*",
@@ -83,7 +104,15 @@ CTS_DEFECTS(verbs,
          .rule = "FENCE-07", .status = CTS_TIMEOUT,
          .finding = "await-fenced-data", .intermittent = true},
 
-        {.id = "ucp-few-iov-breaks",
+        {.id = "ucp-short-ignores-max-iov",
+         .summary = "UCP sends a short active message in three iov entries, "
+                    "even if the transport takes only two. rc_verbs then "
+                    "aborts.",
+         .evidence = "ucp_am_eager_short_probe_common does not look at "
+                     "am.max_iov until 1.19.",
+         .harm = CTS_CRASHES, .setting = "TX_MIN_SGE",
+         .remedy = "Leave TX_MIN_SGE at its default.",
+         .until = "1.18", .seen_on = "1.13.1, 1.16.0 and 1.18.1 over verbs-sim",
          .cases = "rc_verbs/*/ucp/active_messages/*/small_segments",
          .rule = "UCP-05", .status = CTS_CRASH, .finding = "signal",
          .facts = "signal=SIGABRT frame=uct_rc_verbs_ep_am_short_iov",
