@@ -188,7 +188,8 @@ char *cts_source_of(const cts_inventory_t *inventory, const cts_dut_t *dut,
     FILE *out  = open_memstream(&source, &size),
          *body = open_memstream(&steps, &size);
 
-    fprintf(out, "#define RANKS %u\n", sequence->ranks);
+    /* A race between the steps may show in one attempt of ten. */
+    fprintf(out, "#define RANKS %u\n#define ATTEMPTS 100\n", sequence->ranks);
     print_definition(out, "COMPONENT", resource->component);
     if (!is_cm) {
         print_definition(out, "MD", resource->md);

@@ -260,3 +260,33 @@ char *cts_results_locate(const char *path)
                    cts_format("%s/" CTS_RESULTS_FILE, path) :
                    cts_format("%s", path);
 }
+
+static const char *first_difference(const json_t *head, const json_t *other,
+                                    const cts_run_trait_t *trait)
+{
+    while ((trait->path != NULL) &&
+           json_equal(cts_json_at(head, trait->path),
+                      cts_json_at(other, trait->path))) {
+        ++trait;
+    }
+    return trait->other;
+}
+
+const char *cts_results_difference(const json_t *head, const json_t *other,
+                                   const cts_run_trait_t *more)
+{
+    static const cts_run_trait_t always[] = {
+            {"manifest ucx version", "another UCX"},
+            {"manifest ucx build_id", "another build of UCX"},
+            {"manifest ucx settings", "other UCX settings"},
+            {"manifest emulation", "another emulation"},
+            {"manifest tier", "another tier"},
+            {"seed", "another seed"},
+            {"strict", "another choice of --strict"},
+            {"baseline", "another baseline"},
+            {0}};
+    const char *difference = first_difference(head, other, always);
+
+    return (difference != NULL) ? difference :
+                                  first_difference(head, other, more);
+}

@@ -40,6 +40,18 @@ json_t *cts_results_read_other(const char *folder, const char *name);
 /* For free(): the results.json of a folder, or else the path itself. */
 char *cts_results_locate(const char *path);
 
+/* A member of a file's head, as for cts_json_at(), and the words for a run that
+ * differs in it. Lists of them end with a NULL path. */
+typedef struct cts_run_trait {
+    const char *path;
+    const char *other;
+} cts_run_trait_t;
+
+/* The words for the first thing that keeps two runs from being parts of one, or
+ * NULL. `more` adds to the traits that always count. */
+const char *cts_results_difference(const json_t *head, const json_t *other,
+                                   const cts_run_trait_t *more);
+
 void cts_results_check_format(const json_t *head, const char *path);
 
 #endif

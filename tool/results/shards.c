@@ -60,25 +60,16 @@ static void note_status(void *arg, cts_result_t *result)
 static void require_same_run(const merger_t *merger, const char *folder,
                              const json_t *head)
 {
-    static const char *const members[][2] = {
+    static const cts_run_trait_t traits[] = {
             {"shard count", "another number of shards"},
             {"manifest suite", "another version of uct-cts"},
-            {"manifest ucx version", "another UCX"},
-            {"manifest ucx build_id", "another build of UCX"},
-            {"manifest ucx settings", "other UCX settings"},
-            {"manifest emulation", "another emulation"},
-            {"manifest tier", "another tier"},
-            {"seed", "another seed"},
-            {"strict", "another choice of --strict"},
-            {"baseline", "another baseline"},
-            {"shard digest", "other cases to share out"}};
+            {"shard digest", "other cases to share out"},
+            {0}};
+    const char *other = cts_results_difference(merger->head, head, traits);
 
-    for (size_t i = 0; i < CTS_COUNT(members); ++i) {
-        if (!json_equal(cts_json_at(merger->head, members[i][0]),
-                        cts_json_at(head, members[i][0]))) {
-            cts_die("cannot merge %s with the first folder: its run had %s",
-                    folder, members[i][1]);
-        }
+    if (other != NULL) {
+        cts_die("cannot merge %s with the first folder: its run had %s", folder,
+                other);
     }
 }
 

@@ -152,28 +152,19 @@ static void replay(cts_session_t *session)
 static void require_same_run(const char *folder, const json_t *old,
                              const json_t *head)
 {
-    static const char *const members[][2] = {
-            {"manifest ucx version", "another UCX"},
-            {"manifest ucx build_id", "another build of UCX"},
+    static const cts_run_trait_t traits[] = {
             {"manifest host", "another host"},
             {"manifest ucx config_files", "another ucx.conf"},
-            {"manifest ucx settings", "other UCX settings"},
-            {"manifest emulation", "another emulation"},
             {"manifest preloaded", "other preloaded libraries"},
-            {"manifest tier", "another tier"},
-            {"seed", "another seed"},
-            {"strict", "another choice of --strict"},
-            {"baseline", "another baseline"},
-            {"plan digest", "other cases"}};
-    char *command = NULL;
+            {"plan digest", "other cases"},
+            {0}};
+    const char *other = cts_results_difference(old, head, traits);
+    char *command     = NULL;
     json_t *word;
-    size_t i = 0, w;
+    size_t w;
 
-    while (json_equal(cts_json_at(old, members[i][0]),
-                      cts_json_at(head, members[i][0]))) {
-        if (++i == CTS_COUNT(members)) {
-            return;
-        }
+    if (other == NULL) {
+        return;
     }
     json_array_foreach (cts_json_at(old, "manifest command"), w, word) {
         command = cts_format("%s %s", (command != NULL) ? command : "",
@@ -182,7 +173,7 @@ static void require_same_run(const char *folder, const json_t *old,
                                                      ""));
     }
     cts_die("cannot resume %s: its run had %s. Add --resume to its command:%s",
-            folder, members[i][1], (command != NULL) ? command : " unknown");
+            folder, other, (command != NULL) ? command : " unknown");
 }
 
 static json_int_t count_cases_and_variants(void)
