@@ -248,6 +248,10 @@ void cts_entity_close_iface(cts_entity_t *entity)
     if (entity->iface != NULL) {
         uct_iface_close(entity->iface);
         entity->iface = NULL;
+        if (!own->owns_worker) {
+            /* UCS keeps the iface's events that found the worker busy. */
+            __ucs_async_poll_missed(entity->async);
+        }
     }
     if (entity->cm != NULL) {
         cts_handles_close(entity);
@@ -289,9 +293,6 @@ void cts_entity_close(cts_entity_t *entity)
     if (own->owns_worker) {
         uct_worker_destroy(entity->worker);
         ucs_async_context_destroy(entity->async);
-    } else {
-        /* UCS keeps the iface's events that found the worker busy. */
-        __ucs_async_poll_missed(entity->async);
     }
     if (own->config != NULL) {
         uct_config_release(own->config);
