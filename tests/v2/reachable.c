@@ -97,14 +97,14 @@ static void check_info(cts_t *t, const cts_address_t *peer, size_t length)
 
     params.field_mask |= UCT_IFACE_IS_REACHABLE_FIELD_INFO_STRING |
                          UCT_IFACE_IS_REACHABLE_FIELD_INFO_STRING_LENGTH;
-    params.info_string        = info->data;
+    params.info_string        = memset(info->data, CTS_POISON, length);
     params.info_string_length = length;
     is_reachable              = reaches(t, &params);
     cts_buffer_check(info, "V2-07");
 
     /* UCP passes an empty string, so one that is left alone does no harm. */
     if (!is_reachable) {
-        bool is_written = params.info_string[0] != (char)info->guard;
+        bool is_written = !cts_is_poison(info->data, 1);
 
         cts_check("V2-07", "info-unterminated",
                   !is_written || (memchr(info->data, '\0', length) != NULL),
